@@ -1,0 +1,146 @@
+import { restoreFields } from "../large-values.ts";
+import type { ContextInput } from "../schema/context.ts";
+import type { Descriptor, EnrolRunner, RunnerCredential } from "../schema/descriptor.ts";
+import type { EventPage, SessionEvent } from "../schema/events.ts";
+import type { OptionValue } from "../schema/offer.ts";
+import type {
+  CancelAccepted,
+  CreateSession,
+  Decision,
+  SessionPage,
+  Summary,
+  TurnAccepted,
+  TurnInput,
+  UpdateSession,
+} from "../schema/session.ts";
+import { type SubscribeOptions, Subscription } from "./subscription.ts";
+import { type ClientOptions, Transport } from "./transport.ts";
+
+function session(id: string, ...rest: string[]): string {
+  return `/sessions/${[id, ...rest].map(encodeURIComponent).join("/")}`;
+}
+
+/**
+ * The Longline API. A refusal is thrown as a `LonglineError`, and a server that cannot be
+ * reached as an `UnreachableError`.
+ */
+export class Client {
+  readonly #transport: Transport;
+
+  constructor(options: ClientOptions) {
+    this.#transport = new Transport(options);
+  }
+
+  get url(): string {
+    return this.#transport.url;
+  }
+
+  /** Harnesses, runners, tools and the caller's grants. */
+  describe(): Promise<Descriptor> {
+    return this.#transport.json("GET", "");
+  }
+
+  /** Trades this client's credential for one that can act as a runner and nothing else. */
+  enrolRunner(body: EnrolRunner): Promise<RunnerCredential> {
+    return this.#transport.json("POST", "/runners", { body });
+  }
+
+  create(body: CreateSession = {}): Promise<Summary> {
+    return this.#transport.json("POST", "/sessions", { body });
+  }
+
+  list(query: { limit?: number; before?: string | undefined } = {}): Promise<SessionPage> {
+    return this.#transport.json("GET", "/sessions", { query });
+  }
+
+  /** The most recently used session that has not ended. */
+  current(): Promise<Summary> {
+    return this.#transport.json("GET", "/sessions/current");
+  }
+
+  get(id: string): Promise<Summary> {
+    return this.#transport.json("GET", session(id));
+  }
+
+  update(id: string, body: UpdateSession): Promise<Summary> {
+    return this.#transport.json("PATCH", session(id), { body });
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.#transport.text("DELETE", session(id));
+  }
+
+  /** Resolves once the prompt is stored. It is sent again if the answer is lost, and runs once. */
+  prompt(id: string, turn: TurnInput): Promise<TurnAccepted> {
+    const body = { ...turn, turn_id: turn.turn_id ?? crypto.randomUUID() };
+    return this.#transport.json("POST", session(id, "turns"), { body, repeatable: true });
+  }
+
+  /** Cancels that turn, or the open one. */
+  cancel(id: string, turnId?: string): Promise<CancelAccepted> {
+    return this.#transport.json("POST", session(id, "cancel"), {
+      body: { turn_id: turnId },
+      repeatable: turnId !== undefined,
+    });
+  }
+
+  answer(id: string, permissionId: string, optionId: string): Promise<Decision> {
+    return this.#transport.json("POST", session(id, "permissions", permissionId), {
+      body: { option_id: optionId },
+      repeatable: true,
+    });
+  }
+
+  async shareContext(id: string, context: ContextInput): Promise<void> {
+    await this.#transport.text("PUT", session(id, "context"), { body: context });
+  }
+
+  /** Sets the model, the mode or another option that the agent advertises. */
+  configure(id: string, optionId: string, value: OptionValue): Promise<Summary> {
+    const body = { option_id: optionId, value };
+    return this.#transport.json("POST", session(id, "config"), { body, slow: true });
+  }
+
+  /** Starts the agent and waits for it. */
+  resume(id: string): Promise<Summary> {
+    return this.#transport.json("POST", session(id, "resume"), { slow: true });
+  }
+
+  /** Restarts the agent with fresh settings. */
+  reload(id: string): Promise<Summary> {
+    return this.#transport.json("POST", session(id, "reload"), { slow: true });
+  }
+
+  /** Stops the agent. The next turn starts it again. */
+  close(id: string): Promise<Summary> {
+    return this.#transport.json("POST", session(id, "close"), { slow: true });
+  }
+
+  /** Stops the agent for good, and keeps the transcript. */
+  end(id: string): Promise<Summary> {
+    return this.#transport.json("POST", session(id, "end"));
+  }
+
+  /** A page of events. Both cursors are exclusive. */
+  events(
+    id: string,
+    query: { after?: number | undefined; before?: number | undefined; limit?: number } = {},
+  ): Promise<EventPage> {
+    return this.#transport.json("GET", session(id, "events"), { query });
+  }
+
+  subscribe(id: string, options: SubscribeOptions): Subscription {
+    return new Subscription(this.#transport, session(id, "events"), options);
+  }
+
+  blob(id: string, blobId: string): Promise<string> {
+    return this.#transport.text("GET", session(id, "blobs", blobId));
+  }
+
+  /** The event with every field that was cut for size fetched whole. */
+  async whole<Event extends SessionEvent>(id: string, event: Event): Promise<Event> {
+    const blobs = event.blobs ?? [];
+    const texts = await Promise.all(blobs.map((blob) => this.blob(id, blob.blob_id)));
+    return restoreFields(event, texts);
+  }
+}

@@ -1,0 +1,79 @@
+import { parseJson } from "./json.ts";
+
+/** Every error type and its HTTP status. A type without a row here does not compile. */
+export const ERROR_STATUS = {
+  InvalidRequest: 400,
+  UnknownHarness: 400,
+  UnknownAccount: 400,
+  UnknownCommand: 400,
+  UnknownConfigOption: 400,
+  Unauthenticated: 401,
+  Forbidden: 403,
+  NotFound: 404,
+  Busy: 409,
+  Ended: 409,
+  AlreadyDecided: 409,
+  Conflict: 409,
+  Fenced: 410,
+  TooLarge: 413,
+  ProtocolMismatch: 426,
+  RateLimited: 429,
+  Lagged: 429,
+  Store: 500,
+  Internal: 500,
+  HarnessFailed: 502,
+  AuthRequired: 502,
+  HarnessUnavailable: 503,
+  AccountEnvironmentAbsent: 503,
+  RunnerOffline: 503,
+  NotCommissioned: 503,
+} as const;
+
+export type ErrorType = keyof typeof ERROR_STATUS;
+
+export interface ErrorBody {
+  error_type: ErrorType;
+  message: string;
+  [detail: string]: unknown;
+}
+
+/** A refusal. The server throws it anywhere and answers it in one place; the SDK throws it again. */
+export class LonglineError extends Error {
+  override readonly name = "LonglineError";
+  readonly type: ErrorType;
+  readonly details: Record<string, unknown>;
+
+  constructor(type: ErrorType, message: string, details: Record<string, unknown> = {}) {
+    super(message);
+    this.type = type;
+    this.details = details;
+  }
+
+  static from({ error_type, message, ...details }: ErrorBody): LonglineError {
+    return new LonglineError(error_type, message, details);
+  }
+
+  get status(): number {
+    return ERROR_STATUS[this.type];
+  }
+
+  get body(): ErrorBody {
+    return { error_type: this.type, message: this.message, ...this.details };
+  }
+}
+
+/** The refusal in a response's text, or null when something other than Longline answered. */
+export function parseRefusal(text: string): LonglineError | null {
+  const body = parseJson(text) as Partial<ErrorBody> | null | undefined;
+  const typed = typeof body?.error_type === "string" && typeof body.message === "string";
+  return typed ? LonglineError.from(body as ErrorBody) : null;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Names what is on offer, for a refusal of something that is not. */
+export function onOffer(names: readonly string[]): string {
+  return names.length > 0 ? `On offer: ${names.join(", ")}.` : "None is on offer.";
+}

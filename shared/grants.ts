@@ -1,0 +1,17 @@
+/** What a credential may do. Routes enforce this table and the descriptor lists it. */
+export const GRANTS = {
+  read: "Read sessions and transcripts, search them and export them.",
+  drive:
+    "Create sessions, prompt, cancel, share context, set options, start and stop agents, " +
+    "and reach workspace files.",
+  approve:
+    "Answer permission requests, and choose allow_once or any mode in which the agent " +
+    "does not ask.",
+  shell: "Use a session's shell.",
+  settings: "Manage extensions, machines and one's own tokens.",
+  admin: "Manage other operators.",
+} as const;
+
+export type Grant = keyof typeof GRANTS;
+
+export const ALL_GRANTS = Object.keys(GRANTS) as Grant[];

@@ -1,0 +1,32 @@
+import { MAX_JSON_DEPTH } from "./limits.ts";
+
+/** The value in `text`, or undefined when it is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isTooDeep(value: unknown, room: number = MAX_JSON_DEPTH): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return room === 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1));
+}
+
+/** A copy in which whatever is nested deeper than `room` is replaced by a label. */
+export function cutDepth(value: unknown, room: number): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (room === 0) return `[cut: nested past the limit of ${MAX_JSON_DEPTH} levels]`;
+  return mapChildren(value, (inner) => cutDepth(inner, room - 1));
+}
+
+/** A copy of an array or object with `change` applied to each of its values. */
+export function mapChildren(value: object, change: (inner: unknown) => unknown): object {
+  if (Array.isArray(value)) return value.map(change);
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner)]));
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { ALL_GRANTS } from "../grants.ts";
+import { MAX_LIST_ITEMS } from "../limits.ts";
+import { ConfigOption } from "./offer.ts";
+import { Name, Path, Uuid } from "./primitives.ts";
+
+export const HarnessInfo = z.object({
+  name: Name,
+  title: z.string(),
+  kind: z.literal("acp"),
+  launch: z.string(),
+  available: z.boolean(),
+  install_hint: z.string().nullable(),
+  accounts: z.array(Name),
+  can_ask: z.boolean().describe("False if it acts without asking, whatever the policy."),
+  note: z.string().nullable(),
+  config_options: z.array(ConfigOption).describe("What it last advertised, in any session."),
+});
+export type HarnessInfo = z.infer<typeof HarnessInfo>;
+
+export const RunnerInfo = z.object({
+  id: Uuid,
+  name: Name,
+  online: z.boolean(),
+  roots: z.array(Path),
+  harnesses: z.array(Name).describe("Those it can run."),
+});
+export type RunnerInfo = z.infer<typeof RunnerInfo>;
+
+export const Descriptor = z
+  .object({
+    version: z.string(),
+    sessions_enabled: z.boolean(),
+    sessions_disabled_reason: z.string().nullable(),
+    default_harness: Name.nullable(),
+    harnesses: z.array(HarnessInfo),
+    runners: z.array(RunnerInfo),
+    tools: z.object({
+      assistant: z.object({
+        server: z.literal("assistant"),
+        route: z.string(),
+        tools: z.array(Name),
+        token: z.object({
+          kind: z.literal("bearer"),
+          minted_by: z.literal("server"),
+          scope: z.literal("session"),
+          description: z.string(),
+        }),
+      }),
+    }),
+    grants: z.array(
+      z.object({ name: z.enum(ALL_GRANTS), description: z.string(), held: z.boolean() }),
+    ),
+  })
+  .meta({ id: "Descriptor" });
+export type Descriptor = z.infer<typeof Descriptor>;
+
+export const EnrolRunner = z.strictObject({
+  name: Name,
+  known_as: z
+    .array(Uuid)
+    .max(MAX_LIST_ITEMS)
+    .default([])
+    .describe("Ids this runner has had. If one is this server's, the runner keeps it."),
+});
+export type EnrolRunner = z.infer<typeof EnrolRunner>;
+
+export const RunnerCredential = z.object({ id: Uuid, token: z.string() });
+export type RunnerCredential = z.infer<typeof RunnerCredential>;

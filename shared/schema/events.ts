@@ -1,0 +1,184 @@
+import { z } from "zod";
+import { MAX_LIST_ITEMS } from "../limits.ts";
+import { Context, DocumentEdit } from "./context.ts";
+import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
+import { Count, Message, Name, Path, Time, Uuid } from "./primitives.ts";
+
+export const Lifecycle = z.enum(["live", "dormant", "ended"]);
+export type Lifecycle = z.infer<typeof Lifecycle>;
+
+export const Policy = z.enum(["ask", "allow_once", "deny"]);
+export type Policy = z.infer<typeof Policy>;
+
+export const WhenBusy = z.enum(["refuse", "queue", "interrupt"]);
+export type WhenBusy = z.infer<typeof WhenBusy>;
+
+export const ExitCause = z.enum([
+  "stopped",
+  "cancel_ignored",
+  "auth_required",
+  "harness_failed",
+  "keeper_lost",
+  "fenced",
+]);
+export type ExitCause = z.infer<typeof ExitCause>;
+
+export const BlobRef = z.object({
+  path: Name.describe("The field that was cut. Its blob is text if it is a string, else JSON."),
+  blob_id: Uuid,
+  bytes: Count,
+});
+export type BlobRef = z.infer<typeof BlobRef>;
+
+export const PermissionOption = z.object({ option_id: Name, name: Name, kind: Name });
+export type PermissionOption = z.infer<typeof PermissionOption>;
+
+export const ToolCallFields = z.object({
+  call_id: Name,
+  name: z.string().optional(),
+  kind: Name.optional(),
+  status: Name.optional().describe("`pending`, `in_progress`, `completed` or `failed`."),
+  input: z.unknown().optional(),
+  output: z.string().optional(),
+  content: z.array(z.unknown()).optional().describe("ACP content other than text, such as diffs."),
+  locations: z.array(z.unknown()).optional(),
+  raw_output: z.unknown().optional().describe("A structured result, where there was no text."),
+});
+export type ToolCallFields = z.infer<typeof ToolCallFields>;
+
+export const PlanEntry = z.object({ content: z.string(), status: Name, priority: Name });
+export type PlanEntry = z.infer<typeof PlanEntry>;
+
+const Blobs = z.array(BlobRef).optional();
+
+function event<Type extends string, Fields extends z.ZodRawShape>(
+  type: Type,
+  fields: Fields,
+): z.ZodObject<{ type: z.ZodLiteral<Type>; blobs: typeof Blobs } & Fields> {
+  return z.object({ type: z.literal(type), ...fields, blobs: Blobs });
+}
+
+/** Output belongs to no turn only if it came before the agent's first. */
+const outputTurn = { turn_id: Uuid.nullable() };
+
+/** The events a keeper may report. The session adds some of the same types itself. */
+const reported = [
+  event("session_opened", {
+    acp_session_ref: Path,
+    load_session: z.boolean(),
+    resumed: z.boolean(),
+  }),
+  event("turn_started", { turn_id: Uuid, prompt: z.string() }),
+  event("delta", { ...outputTurn, text: z.string() }),
+  event("thought", { ...outputTurn, text: z.string() }),
+  event("tool_call", {
+    ...outputTurn,
+    ...ToolCallFields.shape,
+    output_append: z.string().optional(),
+    unfinished: z.literal(true).optional().describe("Closed because its turn ended first."),
+  }),
+  event("permission_asked", {
+    ...outputTurn,
+    permission_id: Uuid,
+    tool_call: ToolCallFields,
+    options: z.array(PermissionOption).max(MAX_LIST_ITEMS),
+  }),
+  event("permission_decided", {
+    permission_id: Uuid,
+    option_id: Name.nullable(),
+    by: z.enum(["operator", "policy", "system"]),
+  }),
+  event("turn_completed", { turn_id: Uuid, stop_reason: Name }),
+  event("turn_failed", { turn_id: Uuid, code: Name, message: Message }),
+  event("available_commands", { commands: z.array(Command) }),
+  event("config_options", { options: z.array(ConfigOption) }),
+  event("config_settled", {
+    request_id: Uuid.nullable(),
+    option_id: Name,
+    error: Message.nullable(),
+  }),
+  event("plan", { ...outputTurn, entries: z.array(PlanEntry) }),
+  event("usage", {
+    ...outputTurn,
+    context: z.object({ used: z.number(), size: z.number() }).nullable(),
+    cost: z.object({ amount: z.number(), currency: Name }).nullable().describe("Session total."),
+    tokens: z.object({ input: z.number(), output: z.number(), total: z.number() }).nullable(),
+  }),
+  event("notice", {
+    ...outputTurn,
+    level: z.enum(["info", "warning", "error"]),
+    code: Name,
+    message: z.string(),
+  }),
+  event("title", { title: Name, by: z.enum(["operator", "agent"]) }),
+  event("raw", { ...outputTurn, method: z.string(), params: z.unknown().optional() }),
+] as const;
+
+/** The events that only the session appends. */
+const decided = [
+  event("session_created", {
+    session_id: Uuid,
+    harness: Name,
+    account: Name.nullable(),
+    runner: Uuid,
+    workdir: Path,
+    title: Name.nullable(),
+    permissions: Policy,
+    config: Choices,
+  }),
+  event("state", { state: Lifecycle, reason: Message.nullable() }),
+  event("epoch_requested", { epoch: Count }),
+  event("stop_requested", { epoch: Count, reason: Message }),
+  event("epoch_ended", { epoch: Count, cause: ExitCause, message: Message }),
+  event("request", {
+    turn_id: Uuid,
+    text: z.string(),
+    context: Context.nullable(),
+    command: Name.nullable(),
+    when_busy: WhenBusy,
+  }),
+  event("turn_dispatched", {
+    turn_id: Uuid,
+    epoch: Count,
+    request_index: Count,
+    context_index: Count.nullable().describe("The event whose context prefaces the prompt."),
+  }),
+  event("cancel_requested", { turn_id: Uuid }),
+  event("policy_changed", { permissions: Policy }),
+  event("config_requested", { request_id: Uuid, option_id: Name, value: OptionValue }),
+  event("context_shared", { context: Context }),
+  event("document_edit", {
+    edits: z.array(DocumentEdit),
+    revision: Count,
+    path: Path,
+    text: z.string().describe("The document after these edits."),
+  }),
+] as const;
+
+export const ReportedEvent = z.discriminatedUnion("type", reported);
+export type ReportedEvent = z.infer<typeof ReportedEvent>;
+
+/** An event before the session has numbered it. */
+export const EventBody = z.discriminatedUnion("type", [...reported, ...decided]);
+export type EventBody = z.infer<typeof EventBody>;
+
+export const SessionEvent = z
+  .object({ index: Count, at: Time })
+  .and(EventBody)
+  .meta({ id: "Event" });
+export type SessionEvent = z.infer<typeof SessionEvent>;
+
+export type EventType = EventBody["type"];
+export type BodyOf<Type extends EventType> = Extract<EventBody, { type: Type }>;
+export type EventOf<Type extends EventType> = BodyOf<Type> & { index: number; at: string };
+
+export const EventPage = z
+  .object({ events: z.array(SessionEvent), head: Count, has_more: z.boolean() })
+  .meta({ id: "EventPage" });
+export type EventPage = z.infer<typeof EventPage>;
+
+/** What the event socket sends, besides `pong` and an error before it closes. */
+export type SubscriberFrame =
+  | { type: "events"; events: SessionEvent[] }
+  | { type: "caught_up"; head: number }
+  | { type: "presence"; online: boolean };

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { ExitCause, Policy, type ReportedEvent } from "./events.ts";
+import { Choices, OptionValue } from "./offer.ts";
+import { Count, Message, Uuid } from "./primitives.ts";
+
+/** The socket between a keeper and its session. docs/protocol.md describes it. */
+
+export const HeartbeatMs = z.int().min(50).max(600_000);
+
+export const BlobPiece = z.object({
+  type: z.literal("blob_piece"),
+  blob_id: Uuid,
+  part: Count,
+  text: z.string(),
+});
+export type BlobPiece = z.infer<typeof BlobPiece>;
+
+/** The last entry of an epoch: the agent and everything it started are gone. */
+export const Exit = z.object({ type: z.literal("exit"), cause: ExitCause, message: Message });
+export type Exit = z.infer<typeof Exit>;
+
+/** One line of a spool. */
+export type SpoolEntry = ReportedEvent | BlobPiece | Exit;
+
+export const KeeperFrame = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("hello"),
+    /** The keeper has every order up to this event. */
+    after: z.int().min(-1),
+    needs_setup: z.boolean(),
+    heartbeat_ms: HeartbeatMs,
+    /** Set when a runner speaks for a dead keeper, to deliver its spool. It takes no orders. */
+    salvage: z.boolean(),
+  }),
+  // Entries are checked one by one, so that a bad one cannot block the rest.
+  z.object({ type: z.literal("batch"), seq: z.int().positive(), entries: z.array(z.unknown()) }),
+  z.object({ type: z.literal("may_stop"), reason: Message }),
+]);
+export type KeeperFrame = z.infer<typeof KeeperFrame>;
+
+/** What a keeper needs to open the agent's session. */
+export const Setup = z.object({
+  /** `certain` is false if the agent never answered, and so may have stored nothing. */
+  resume: z.object({ ref: z.string(), certain: z.boolean() }).nullable(),
+  choices: Choices,
+  permissions: Policy,
+  mcp_token: z.string(),
+});
+export type Setup = z.infer<typeof Setup>;
+
+/** A transcript event as the keeper must act on it. */
+export const Order = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("prompt"), turn_id: Uuid, prompt: z.string() }),
+  z.object({ type: z.literal("cancel"), turn_id: Uuid }),
+  z.object({ type: z.literal("decide"), permission_id: Uuid, option_id: z.string().nullable() }),
+  z.object({
+    type: z.literal("configure"),
+    request_id: Uuid,
+    option_id: z.string(),
+    value: OptionValue,
+  }),
+  z.object({ type: z.literal("stop"), reason: z.string() }),
+]);
+export type Order = z.infer<typeof Order>;
+
+export const SessionFrame = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("welcome"), setup: Setup.nullable(), pace_ms: Count }),
+  z.object({ type: z.literal("orders"), orders: z.array(Order), head: Count }),
+  z.object({ type: z.literal("ack"), seq: Count, head: Count }),
+  z.object({ type: z.literal("pace"), pace_ms: Count }),
+]);
+export type SessionFrame = z.infer<typeof SessionFrame>;
+
+/** Where, and under what name, an agent finds Longline's own tools. */
+export const MCP_ROUTE = "/assistant/mcp";
+export const MCP_SERVER_NAME = "assistant";

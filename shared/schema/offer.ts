@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { MAX_LIST_ITEMS } from "../limits.ts";
+import { Name, Path } from "./primitives.ts";
+
+/** What an agent advertises: slash commands, and options such as its model and mode. */
+
+export const Command = z
+  .object({ name: Name, description: z.string(), hint: z.string().nullable() })
+  .meta({ id: "Command" });
+export type Command = z.infer<typeof Command>;
+
+export const OptionValue = z.union([Path, z.boolean()]);
+export type OptionValue = z.infer<typeof OptionValue>;
+
+export const ConfigOption = z
+  .object({
+    id: Name,
+    name: z.string(),
+    description: z.string().nullable(),
+    category: z.string().nullable().describe("ACP's: `mode`, `model`, `thought_level` or another."),
+    current_value: z.union([z.string(), z.boolean()]),
+    options: z.array(
+      z.object({ value: OptionValue, name: z.string(), description: z.string().nullable() }),
+    ),
+  })
+  .meta({ id: "ConfigOption" });
+export type ConfigOption = z.infer<typeof ConfigOption>;
+
+export const Choices = z
+  .record(Name, OptionValue)
+  .refine((choices) => Object.keys(choices).length <= MAX_LIST_ITEMS, {
+    error: `expected at most ${MAX_LIST_ITEMS} options`,
+  });
+export type Choices = z.infer<typeof Choices>;

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { ERROR_STATUS, type ErrorType } from "../errors.ts";
+import { MAX_MESSAGE_LENGTH, MAX_NAME_LENGTH, MAX_PATH_LENGTH } from "../limits.ts";
+
+/** UUIDs compare as text, so either case is taken and lower case is kept. */
+export const Uuid = z.guid("expected a UUID").toLowerCase();
+export const Name = z.string().min(1).max(MAX_NAME_LENGTH);
+export const Path = z.string().min(1).max(MAX_PATH_LENGTH);
+export const Message = z.string().max(MAX_MESSAGE_LENGTH);
+export const Count = z.int().nonnegative();
+export const Time = z.iso.datetime();
+
+export const ErrorAnswer = z
+  .looseObject({
+    error_type: z.enum(Object.keys(ERROR_STATUS) as ErrorType[]),
+    message: z.string(),
+  })
+  .meta({ id: "Error" });
+
+/** The first thing wrong with a value, starting with the field it is in. */
+export function describeProblem(error: z.ZodError): string {
+  const [problem] = error.issues;
+  if (!problem) return error.message;
+  return problem.path.length > 0
+    ? `${problem.path.join(".")}: ${problem.message}`
+    : problem.message;
+}

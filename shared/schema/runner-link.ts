@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { HeartbeatMs } from "./keeper-link.ts";
+import { Count, ErrorAnswer, Message, Name, Path, Uuid } from "./primitives.ts";
+
+/** The control socket between a runner and its operator. docs/protocol.md describes it. */
+
+/** The version of this socket and of the keeper's. A change that an older peer can ignore keeps it. */
+export const LINK_PROTOCOL = 1;
+
+export const HarnessReport = z.object({
+  name: Name,
+  launch: Message,
+  /** Whether starting it needs no download. */
+  installed: z.boolean(),
+  /** Why it cannot run here; null if it can. */
+  install_hint: Message.nullable(),
+  /** `missing` names the runner's variables that the account reads and that are not set. */
+  accounts: z.array(z.object({ name: Name, missing: z.array(Name) })),
+});
+export type HarnessReport = z.infer<typeof HarnessReport>;
+
+export const RunnerReport = z.object({
+  name: Name,
+  version: Name,
+  roots: z.array(Path).min(1),
+  allow: z.array(Name),
+  harnesses: z.array(HarnessReport),
+});
+export type RunnerReport = z.infer<typeof RunnerReport>;
+
+/** What the server may ask of a machine, and the shape of each answer. */
+export const QUESTIONS = {
+  report: { input: z.object({}), answer: RunnerReport },
+  workdir: { input: z.object({ path: Path.nullable() }), answer: z.object({ path: Path }) },
+  check_document: {
+    input: z.object({ workdir: Path, path: Path, text: z.string() }),
+    /** Null when the runner's config names no checker for the file's extension. */
+    answer: z.object({ command: z.string(), passed: z.boolean(), output: z.string() }).nullable(),
+  },
+} as const;
+
+export type Question = keyof typeof QUESTIONS;
+export type InputOf<Asked extends Question> = z.infer<(typeof QUESTIONS)[Asked]["input"]>;
+export type AnswerOf<Asked extends Question> = z.infer<(typeof QUESTIONS)[Asked]["answer"]>;
+
+const epochOf = { session_id: Uuid, epoch: Count };
+
+export const StartOrder = z.object({
+  ...epochOf,
+  harness: Name,
+  account: Name.nullable(),
+  workdir: Path,
+});
+export type StartOrder = z.infer<typeof StartOrder>;
+
+export const RunnerFrame = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("hello"), report: RunnerReport, heartbeat_ms: HeartbeatMs }),
+  z.object({ type: z.literal("claim"), ...epochOf, digest: z.string().length(64) }),
+  z.object({ type: z.literal("decline"), ...epochOf, message: Message }),
+  z.object({ type: z.literal("answer"), id: Uuid, value: z.unknown() }),
+  z.object({ type: z.literal("refusal"), id: Uuid, error: ErrorAnswer }),
+]);
+export type RunnerFrame = z.infer<typeof RunnerFrame>;
+
+export const OperatorFrame = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("welcome") }),
+  z.object({ type: z.literal("start"), order: StartOrder }),
+  z.object({ type: z.literal("claimed"), ...epochOf, granted: z.boolean() }),
+  z.object({ type: z.literal("ask"), id: Uuid, question: z.string(), input: z.unknown() }),
+]);
+export type OperatorFrame = z.infer<typeof OperatorFrame>;

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { MAX_NAME_LENGTH } from "../limits.ts";
+import { Context } from "./context.ts";
+import { Lifecycle, Policy, WhenBusy } from "./events.ts";
+import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
+import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
+
+export const Activity = z.enum(["idle", "working", "waiting"]);
+export type Activity = z.infer<typeof Activity>;
+
+export const Summary = z
+  .object({
+    session_id: Uuid,
+    harness: Name,
+    account: Name.nullable(),
+    runner: Uuid,
+    workdir: Path,
+    title: Name.nullable(),
+    permissions: Policy,
+    state: Lifecycle,
+    reason: z.string().nullable(),
+    activity: Activity.nullable().describe("Null when the machine cannot be reached."),
+    turns: Count.describe("Turns accepted."),
+    turns_ended: Count,
+    pending_permissions: Count,
+    created_at: Time,
+    updated_at: Time,
+    commands: z.array(Command),
+    config_options: z.array(ConfigOption),
+  })
+  .meta({ id: "Summary" });
+export type Summary = z.infer<typeof Summary>;
+
+export const SessionPage = z.object({
+  items: z.array(Summary),
+  next_cursor: z.string().nullable().describe("Pass as `before` for the next page."),
+});
+export type SessionPage = z.infer<typeof SessionPage>;
+
+const Title = z.string().trim().min(1, "a title cannot be blank").max(MAX_NAME_LENGTH);
+
+export const CreateSession = z.strictObject({
+  harness: Name.nullish(),
+  account: Name.nullish(),
+  title: Title.nullish(),
+  runner: Name.nullish().describe("A runner's id or name."),
+  workdir: Path.nullish().describe("Absolute, or relative to the runner's first root."),
+  permissions: Policy.nullish(),
+  config: Choices.nullish(),
+});
+export type CreateSession = z.infer<typeof CreateSession>;
+
+export const UpdateSession = z.strictObject({
+  title: Title.nullish(),
+  permissions: Policy.nullish(),
+});
+export type UpdateSession = z.infer<typeof UpdateSession>;
+
+export const TurnRequest = z
+  .strictObject({
+    text: z.string(),
+    turn_id: Uuid.nullish().describe("Sending the same id again never runs the turn again."),
+    when_busy: WhenBusy.nullish(),
+    command: Name.nullish().describe("A slash command's name. `text` is then its input."),
+    context: Context.nullish(),
+    attachments: z.array(z.unknown()).max(0, "this server takes no attachments").nullish(),
+  })
+  .refine((turn) => turn.command || turn.text.trim() !== "", {
+    path: ["text"],
+    error: "a prompt cannot be blank",
+  });
+export type TurnRequest = z.infer<typeof TurnRequest>;
+export type TurnInput = z.input<typeof TurnRequest>;
+
+export const TurnAccepted = z.object({ turn_id: Uuid });
+export type TurnAccepted = z.infer<typeof TurnAccepted>;
+
+export const CancelRequest = z.strictObject({ turn_id: Uuid.nullish() });
+
+export const CancelAccepted = z.object({
+  turn_id: Uuid.nullable().describe("Null when there was nothing left to cancel."),
+});
+export type CancelAccepted = z.infer<typeof CancelAccepted>;
+
+export const PermissionAnswer = z.strictObject({ option_id: Name });
+
+export const Decision = z.object({ permission_id: Uuid, option_id: Name });
+export type Decision = z.infer<typeof Decision>;
+
+export const ConfigRequest = z.strictObject({ option_id: Name, value: OptionValue });
+export type ConfigRequest = z.infer<typeof ConfigRequest>;
