@@ -1,0 +1,118 @@
+import { OpenAPIHono } from "@hono/zod-openapi";
+import type { Context } from "hono";
+import { z } from "zod";
+import type { Grant } from "../../shared/grants.ts";
+import { ErrorAnswer, Uuid } from "../../shared/schema/primitives.ts";
+import type { TokenKind } from "../../shared/tokens.ts";
+import type { Env } from "../env.ts";
+import { needsGrant } from "../session/refusals.ts";
+import { authenticate, type Caller, requireCommissioned } from "./auth.ts";
+import { readBody, validate, validateId } from "./input.ts";
+import { RateLimit } from "./rate-limit.ts";
+
+export interface AppEnv {
+  Bindings: Env;
+}
+
+/**
+ * Who may call a route: anybody, any signed-in caller, one who holds a grant, or a machine with
+ * its own kind of token, which the route's object verifies. Every route states one.
+ */
+export type Access = "public" | "signed_in" | Grant | `${TokenKind}_token`;
+
+interface Route<Path extends string, Allowed extends Access, Query, Body, Answer> {
+  method: "get" | "post" | "put" | "patch" | "delete";
+  /** With `{name}` for each parameter. */
+  path: Path;
+  summary: string;
+  access: Allowed;
+  query?: z.ZodObject & z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  status?: 101 | 200 | 201 | 202 | 204;
+  answer?: z.ZodType<Answer>;
+}
+
+type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | ParamsOf<Rest>
+  : never;
+
+export interface Call<Path, Allowed, Query, Body> {
+  request: Request;
+  env: Env;
+  caller: Allowed extends "signed_in" | Grant ? Caller : null;
+  params: Record<ParamsOf<Path>, string>;
+  query: Query;
+  body: Body;
+}
+
+/** The HTTP API. One description of a route gives its access check, validation and OpenAPI entry. */
+export class Api {
+  readonly hono = new OpenAPIHono<AppEnv>();
+  readonly #rateLimit = new RateLimit();
+
+  route<Path extends string, Allowed extends Access, Query, Body, Answer = void>(
+    route: Route<Path, Allowed, Query, Body, Answer>,
+    handle: (call: Call<Path, Allowed, Query, Body>) => Promise<NoInfer<Answer> | Response>,
+  ): void {
+    this.#document(route);
+    this.hono.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
+      const caller = await this.#admit(c, route.access);
+      const ids = Object.entries<string>(c.req.param());
+      const answer = await handle({
+        request: c.req.raw,
+        env: c.env,
+        caller,
+        params: Object.fromEntries(ids.map(([name, id]) => [name, validateId(name, id)])),
+        query: route.query && validate<Query>(route.query, c.req.query()),
+        body: route.body && validate(route.body, await readBody(c.req.raw)),
+      } as Call<Path, Allowed, Query, Body>);
+      if (answer instanceof Response) return answer;
+      const status = route.status ?? 200;
+      return status === 204 ? c.body(null, 204) : Response.json(answer, { status });
+    });
+  }
+
+  async #admit(c: Context<AppEnv>, access: Access): Promise<Caller | null> {
+    if (access === "public") return null;
+    requireCommissioned(c.env);
+    if (access.endsWith("_token")) return null;
+    const caller = await authenticate(c.req.raw, c.env);
+    this.#rateLimit.take(caller.subject, Date.now());
+    if (access !== "signed_in") requireGrant(caller, access as Grant, "make this request");
+    return caller;
+  }
+
+  #document(route: Route<string, Access, unknown, unknown, unknown>): void {
+    const { method, path, summary, access, query, body, status = 200, answer } = route;
+    const names = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => [name, Uuid]);
+    this.hono.openAPIRegistry.registerPath({
+      method,
+      path,
+      summary,
+      "x-access": access,
+      security: access === "public" ? [] : [{ bearer: [] }],
+      request: {
+        params: z.object(Object.fromEntries(names)),
+        ...(query && { query }),
+        ...(body && { body: asJson(body) }),
+      },
+      responses: {
+        [status]: { description: "Success.", ...(answer && asJson(answer)) },
+        default: { description: "A refusal.", ...asJson(ErrorAnswer) },
+      },
+    });
+  }
+}
+
+function asJson(schema: z.ZodType): { content: { "application/json": { schema: z.ZodType } } } {
+  return { content: { "application/json": { schema } } };
+}
+
+export function requireGrant(caller: Caller, grant: Grant, toDo: string): void {
+  if (!caller.grants.includes(grant)) throw needsGrant(grant, toDo);
+}
+
+/** A whole number in a query string. */
+export function queryInt(min: number, max: number = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
+  return z.coerce.number().int().min(min).max(max);
+}

@@ -1,0 +1,60 @@
+import type { Context } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { LonglineError } from "../../shared/errors.ts";
+import { formatBytes, MAX_BODY_BYTES } from "../../shared/limits.ts";
+import { log, stackOf } from "../platform/log.ts";
+import { Api, type AppEnv } from "./api.ts";
+import { addDescriptorRoutes } from "./routes/descriptor.ts";
+import { addEventRoutes } from "./routes/events.ts";
+import { addMachineRoutes } from "./routes/machines.ts";
+import { addMcpRoute } from "./routes/mcp.ts";
+import { addMetaRoutes } from "./routes/meta.ts";
+import { addSessionRoutes } from "./routes/sessions.ts";
+import { addTurnRoutes } from "./routes/turns.ts";
+
+const api = new Api();
+export const app: Api["hono"] = api.hono;
+
+app.use(
+  bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError: () => {
+      throw new LonglineError("TooLarge", `A body is limited to ${formatBytes(MAX_BODY_BYTES)}.`);
+    },
+  }),
+);
+
+addMetaRoutes(api);
+addDescriptorRoutes(api);
+addSessionRoutes(api);
+addTurnRoutes(api);
+addEventRoutes(api);
+addMachineRoutes(api);
+addMcpRoute(api);
+
+app.notFound((c) => {
+  const message = `There is no route ${c.req.method} ${c.req.path}. /openapi.json lists them.`;
+  return answerError(new LonglineError("NotFound", message), c);
+});
+app.onError(answerError);
+
+/** The one place where a failure becomes a response. */
+function answerError(error: Error, c: Context<AppEnv>): Response {
+  const known = error instanceof LonglineError;
+  const refusal = known ? error : new LonglineError("Internal", "The server failed.");
+  const { body, status } = refusal;
+  const request_id = crypto.randomUUID();
+  log(status === 500 ? "error" : "info", "request_refused", {
+    request_id,
+    method: c.req.method,
+    route: c.req.routePath,
+    session_id: /\/sessions\/([\da-f-]{36})/.exec(c.req.path)?.[1],
+    error_type: refusal.type,
+    stack: known ? undefined : stackOf(error),
+  });
+  const message = `${body.message} The server's log has more under request ${request_id}.`;
+  return Response.json(status === 500 ? { ...body, message, request_id } : body, {
+    status,
+    headers: { "x-request-id": request_id, ...(status === 429 && { "retry-after": "1" }) },
+  });
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { LonglineError } from "../../../shared/errors.ts";
+import { EnrolRunner, RunnerCredential } from "../../../shared/schema/descriptor.ts";
+import { LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
+import { operatorOf, operatorStub, sessionStub } from "../../objects.ts";
+import type { OperatorTicket } from "../../operator/operator-object.ts";
+import { upgrade } from "../../platform/upgrade.ts";
+import type { SessionTicket } from "../../session/session-slot.ts";
+import { type Api, queryInt } from "../api.ts";
+import { notAccepted, presentedClaims } from "../auth.ts";
+
+const LinkQuery = z.object({ protocol: queryInt(0).optional() });
+
+function requireProtocol({ protocol }: z.infer<typeof LinkQuery>): void {
+  if (protocol === LINK_PROTOCOL) return;
+  const older = (protocol ?? 0) < LINK_PROTOCOL ? "Longline on this machine" : "the server";
+  throw new LonglineError(
+    "ProtocolMismatch",
+    `This machine speaks link protocol ${protocol ?? 0} and the server speaks ${LINK_PROTOCOL}. ` +
+      `Upgrade ${older}. Output that is not yet delivered stays on the machine until then.`,
+  );
+}
+
+export function addMachineRoutes(api: Api): void {
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/runners",
+      summary: "Get a token that can act as one runner and nothing else",
+      access: "settings",
+      body: EnrolRunner,
+      status: 201,
+      answer: RunnerCredential,
+    },
+    ({ env, caller: { subject }, body }) => operatorOf(env, subject).enrolRunner(subject, body),
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/link/runner",
+      summary: "A runner's control socket",
+      access: "runner_token",
+      query: LinkQuery,
+      status: 101,
+    },
+    async ({ request, env, query }) => {
+      const { subject, runner, digest } = await presentedClaims(request, "runner");
+      requireProtocol(query);
+      const stub = operatorStub(env, subject);
+      return upgrade<OperatorTicket>(request, stub, { role: "runner", runner, digest });
+    },
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/link/keeper",
+      summary: "A keeper's socket to its session",
+      access: "keeper_token",
+      query: LinkQuery,
+      status: 101,
+    },
+    async ({ request, env, query }) => {
+      const { subject, runner, session, digest } = await presentedClaims(request, "keeper");
+      requireProtocol(query);
+      try {
+        const stub = sessionStub(env, subject, session);
+        return await upgrade<SessionTicket>(request, stub, { role: "keeper", digest });
+      } catch (error) {
+        // A fence makes a keeper drop its spool. Another server that has come up at the same
+        // address has no right to say so, and is told apart by not knowing the keeper's runner.
+        const isFence = error instanceof LonglineError && error.type === "Fenced";
+        if (isFence && !(await operatorOf(env, subject).knowsRunner(runner))) throw notAccepted();
+        throw error;
+      }
+    },
+  );
+}

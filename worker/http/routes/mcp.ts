@@ -1,0 +1,25 @@
+import { MCP_ROUTE } from "../../../shared/schema/keeper-link.ts";
+import { serveMcp } from "../../mcp/server.ts";
+import { operatorOf, sessionOf } from "../../objects.ts";
+import type { Api } from "../api.ts";
+import { notAccepted, presentedClaims } from "../auth.ts";
+
+export function addMcpRoute(api: Api): void {
+  api.route(
+    {
+      method: "post",
+      path: MCP_ROUTE,
+      summary: "The agent's tools, as a Streamable HTTP MCP server",
+      access: "mcp_token",
+    },
+    async ({ request, env }) => {
+      const { subject, session: id, digest } = await presentedClaims(request, "mcp");
+      const session = sessionOf(env, subject, id);
+      if (!(await session.admitsTools(digest))) throw notAccepted();
+      return serveMcp(request, { session, operator: operatorOf(env, subject) });
+    },
+  );
+
+  // MCP's way of saying that a server opens no stream and keeps no session. Clients take a 404 for a fault.
+  api.hono.on(["GET", "DELETE"], MCP_ROUTE, (c) => c.body(null, 405, { allow: "POST" }));
+}

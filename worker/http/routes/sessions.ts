@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS } from "../../../shared/limits.ts";
+import type { Policy } from "../../../shared/schema/events.ts";
+import {
+  ConfigRequest,
+  CreateSession,
+  SessionPage,
+  Summary,
+  UpdateSession,
+} from "../../../shared/schema/session.ts";
+import { operatorOf, sessionOf } from "../../objects.ts";
+import { noSuchSession } from "../../session/refusals.ts";
+import { type Api, queryInt, requireGrant } from "../api.ts";
+import type { Caller } from "../auth.ts";
+
+const CONTROLS = {
+  resume: "Start the agent and wait for it",
+  reload: "Restart the agent with fresh settings",
+  close: "Cancel every turn and stop the agent",
+  end: "Stop the agent for good, and keep the transcript",
+} as const;
+
+function requirePolicyGrant(caller: Caller, permissions: Policy | null | undefined): void {
+  if (permissions === "allow_once") requireGrant(caller, "approve", "choose allow_once");
+}
+
+export function addSessionRoutes(api: Api): void {
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sessions",
+      summary: "Create a dormant session",
+      access: "drive",
+      body: CreateSession,
+      status: 201,
+      answer: Summary,
+    },
+    ({ env, caller, body }) => {
+      requirePolicyGrant(caller, body.permissions);
+      const { subject, grants } = caller;
+      return operatorOf(env, subject).createSession(subject, body, grants.includes("approve"));
+    },
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/sessions",
+      summary: "List sessions, newest first",
+      access: "read",
+      query: z.object({ limit: queryInt(1).optional(), before: queryInt(0).optional() }),
+      answer: SessionPage,
+    },
+    ({ env, caller: { subject }, query }) => {
+      const limit = Math.min(query.limit ?? DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS);
+      return operatorOf(env, subject).listSessions(subject, query.before, limit);
+    },
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/sessions/current",
+      summary: "The most recently used session that has not ended",
+      access: "read",
+      answer: Summary,
+    },
+    async ({ env, caller: { subject } }) => {
+      const id = await operatorOf(env, subject).currentSession(subject);
+      return sessionOf(env, subject, id).summary();
+    },
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/sessions/{id}",
+      summary: "Read a session",
+      access: "read",
+      answer: Summary,
+    },
+    ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).summary(),
+  );
+
+  api.route(
+    {
+      method: "patch",
+      path: "/assistant/sessions/{id}",
+      summary: "Change a session's title or permission policy",
+      access: "drive",
+      body: UpdateSession,
+      answer: Summary,
+    },
+    ({ env, caller, params, body }) => {
+      requirePolicyGrant(caller, body.permissions);
+      return sessionOf(env, caller.subject, params.id).update(body);
+    },
+  );
+
+  api.route(
+    {
+      method: "delete",
+      path: "/assistant/sessions/{id}",
+      summary: "Stop a session and erase it",
+      access: "drive",
+      status: 204,
+    },
+    async ({ env, caller, params }) => {
+      // In this order, a delete that fails halfway leaves a listed session that can be deleted again.
+      const erased = await sessionOf(env, caller.subject, params.id).erase();
+      const unlisted = await operatorOf(env, caller.subject).removeSession(params.id);
+      if (!erased && !unlisted) throw noSuchSession();
+    },
+  );
+
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sessions/{id}/config",
+      summary: "Set the model, the mode or another option",
+      access: "drive",
+      body: ConfigRequest,
+      answer: Summary,
+    },
+    ({ env, caller, params, body }) =>
+      sessionOf(env, caller.subject, params.id).configure(body, caller.grants.includes("approve")),
+  );
+
+  for (const action of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
+    api.route(
+      {
+        method: "post",
+        path: `/assistant/sessions/{id}/${action}`,
+        summary: CONTROLS[action],
+        access: "drive",
+        answer: Summary,
+      },
+      ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).control(action),
+    );
+  }
+}

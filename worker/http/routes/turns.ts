@@ -1,0 +1,80 @@
+import { Context } from "../../../shared/schema/context.ts";
+import {
+  CancelAccepted,
+  CancelRequest,
+  Decision,
+  PermissionAnswer,
+  TurnAccepted,
+  TurnRequest,
+} from "../../../shared/schema/session.ts";
+import { sessionOf } from "../../objects.ts";
+import type { Api } from "../api.ts";
+
+export function addTurnRoutes(api: Api): void {
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sessions/{id}/turns",
+      summary: "Send a prompt or a slash command; answered once it is stored",
+      access: "drive",
+      body: TurnRequest,
+      status: 202,
+      answer: TurnAccepted,
+    },
+    async ({ env, caller, params, body }) => {
+      const turn_id = body.turn_id ?? crypto.randomUUID();
+      await sessionOf(env, caller.subject, params.id).prompt({
+        turn_id,
+        text: body.text,
+        context: body.context ?? null,
+        command: body.command ?? null,
+        when_busy: body.when_busy ?? "refuse",
+      });
+      return { turn_id };
+    },
+  );
+
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sessions/{id}/cancel",
+      summary: "Cancel the named turn, or the open one",
+      access: "drive",
+      body: CancelRequest,
+      status: 202,
+      answer: CancelAccepted,
+    },
+    async ({ env, caller, params, body }) => ({
+      turn_id: await sessionOf(env, caller.subject, params.id).cancel(body.turn_id ?? null),
+    }),
+  );
+
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sessions/{id}/permissions/{permission_id}",
+      summary: "Answer a permission request; the first answer wins",
+      access: "approve",
+      body: PermissionAnswer,
+      answer: Decision,
+    },
+    async ({ env, caller, params: { id, permission_id }, body: { option_id } }) => {
+      await sessionOf(env, caller.subject, id).answer(permission_id, option_id);
+      return { permission_id, option_id };
+    },
+  );
+
+  api.route(
+    {
+      method: "put",
+      path: "/assistant/sessions/{id}/context",
+      summary: "Share what the person is looking at, without starting a turn",
+      access: "drive",
+      body: Context,
+      status: 204,
+    },
+    async ({ env, caller, params, body }) => {
+      await sessionOf(env, caller.subject, params.id).shareContext(body);
+    },
+  );
+}

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { MAX_DOCUMENT_EDITS } from "../../shared/limits.ts";
+import { oneBased } from "../../shared/prompt.ts";
+import { DocumentEdit, type SharedDocument } from "../../shared/schema/context.ts";
+import type { OperatorCalls } from "../operator/operator-calls.ts";
+import type { Remote } from "../platform/rpc.ts";
+import { requireDocument } from "../session/decide/context.ts";
+import type { SessionCalls } from "../session/session-calls.ts";
+import { checkSyntax, type Diagnostic } from "./syntax-check.ts";
+
+/** All that a session's token reaches. */
+export interface ToolScope {
+  session: Remote<SessionCalls>;
+  operator: Remote<OperatorCalls>;
+}
+
+interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  readOnly: boolean;
+  run(scope: ToolScope, input: Input): Promise<object>;
+}
+
+const context: Tool = {
+  name: "assistant_context",
+  description:
+    "What the person is looking at now: a page, concepts, and the whole text of any document " +
+    "they have shared, with its cursor and selection. Lines and columns count from 1.",
+  input: z.object({}),
+  readOnly: true,
+  async run({ session }): Promise<object> {
+    const { context, revision } = await session.toolView();
+    if (!context) return { shared: false, message: "The person has not shared any context." };
+    const document = context.document && { ...forAgent(context.document), revision };
+    return { shared: true, ...context, document };
+  },
+};
+
+function forAgent({ selection, cursor, ...document }: SharedDocument): SharedDocument {
+  return {
+    ...document,
+    cursor: cursor && oneBased(cursor),
+    selection: selection && { start: oneBased(selection.start), end: oneBased(selection.end) },
+  };
+}
+
+const documentEdit: Tool<{ edits: DocumentEdit[] }> = {
+  name: "assistant_document_edit",
+  description:
+    "Edits the document the person has shared. It changes the buffer in their editor, never a " +
+    "file. Edits apply in order, all or none, and each old_string must occur exactly once.",
+  input: z.object({ edits: z.array(DocumentEdit).min(1).max(MAX_DOCUMENT_EDITS) }),
+  readOnly: false,
+  async run({ session }, { edits }): Promise<object> {
+    return { applied: edits.length, revision: await session.editDocument(edits) };
+  },
+};
+
+const documentCheck: Tool = {
+  name: "assistant_document_check",
+  description:
+    "Reports diagnostics for the shared document as it is now, with your edits. JSON, TOML and " +
+    "YAML syntax is built in; other types need a checker on the person's machine.",
+  input: z.object({}),
+  readOnly: true,
+  async run({ session, operator }): Promise<object> {
+    const { context, revision, runner, workdir } = await session.toolView();
+    const { path, text } = requireDocument(context?.document);
+    const verdict = (checker: string, diagnostics: Diagnostic[]): object => ({
+      path,
+      revision,
+      status: diagnostics.length === 0 ? "clean" : "problems",
+      checker,
+      diagnostics,
+    });
+    const builtIn = checkSyntax(path, text);
+    if (builtIn) return verdict(builtIn.checker, builtIn.diagnostics);
+    const ran = await operator.checkDocument(runner, { workdir, path, text });
+    if (!ran) {
+      const message =
+        "No checker is configured for this type of file, so nothing is known about it. " +
+        "One can be named under [checkers] in the runner's config.";
+      return { path, revision, status: "not_checked", message };
+    }
+    if (ran.passed) return { ...verdict(ran.command, []), output: ran.output };
+    return verdict(ran.command, [{ line: null, column: null, message: ran.output }]);
+  },
+};
+
+/** The MCP server offers these, and the descriptor lists them. */
+export const TOOLS: readonly Tool[] = [context, documentEdit, documentCheck];

@@ -1,0 +1,21 @@
+import type { Env } from "./env.ts";
+import type { OperatorCalls } from "./operator/operator-calls.ts";
+import { type ObjectStub, type Remote, remote } from "./platform/rpc.ts";
+import type { SessionCalls } from "./session/session-calls.ts";
+
+/** The subject is part of the name, so no caller can even address another operator's session. */
+export function sessionStub(env: Env, subject: string, sessionId: string): ObjectStub {
+  return env.SESSIONS.getByName(`${subject}/${sessionId}`);
+}
+
+export function operatorStub(env: Env, subject: string): ObjectStub {
+  return env.OPERATORS.getByName(subject);
+}
+
+export function sessionOf(env: Env, subject: string, sessionId: string): Remote<SessionCalls> {
+  return remote(() => sessionStub(env, subject, sessionId));
+}
+
+export function operatorOf(env: Env, subject: string): Remote<OperatorCalls> {
+  return remote(() => operatorStub(env, subject));
+}

@@ -1,0 +1,121 @@
+import { Timer } from "../../shared/clock.ts";
+import { LonglineError } from "../../shared/errors.ts";
+import { DEFAULT_HEARTBEAT_MS } from "../../shared/line.ts";
+import { describeProblem } from "../../shared/schema/primitives.ts";
+import {
+  type AnswerOf,
+  type InputOf,
+  type OperatorFrame,
+  QUESTIONS,
+  type Question,
+} from "../../shared/schema/runner-link.ts";
+import {
+  close,
+  liveSockets,
+  openSockets,
+  type Pulse,
+  type Socket,
+  type SocketHost,
+  send,
+} from "../platform/sockets.ts";
+import type { Accept } from "../platform/upgrade.ts";
+
+export const RUNNER_TAG = "runner";
+
+/** How long each question may take. A checker is somebody's own program, and may be slow. */
+const ANSWER_DEADLINE_MS: Record<Question, number> = {
+  report: 5000,
+  workdir: 5000,
+  check_document: 45_000,
+};
+
+export interface RunnerAttachment extends Pulse {
+  runner: string;
+  greeted: boolean;
+}
+
+type Reply = { value: unknown } | { error: LonglineError };
+
+export function runnerOffline(): LonglineError {
+  const message = "The machine did not answer. Check that `longline runner` is running on it.";
+  return new LonglineError("RunnerOffline", message);
+}
+
+export function attachmentOf(socket: Socket): RunnerAttachment {
+  return socket.deserializeAttachment() as RunnerAttachment;
+}
+
+/** The control sockets of an operator's runners, one each, and the questions out on them. */
+export class RunnerSockets {
+  readonly #host: SocketHost;
+  readonly #waiting = new Map<string, { socket: Socket; settle(reply: Reply): void }>();
+
+  constructor(host: SocketHost) {
+    this.#host = host;
+  }
+
+  admit(accept: Accept, runner: string): void {
+    this.dismiss(runner);
+    accept(RUNNER_TAG, runner).serializeAttachment({
+      runner,
+      greeted: false,
+      opened_at: this.#host.now(),
+      heartbeat_ms: DEFAULT_HEARTBEAT_MS,
+    } satisfies RunnerAttachment);
+  }
+
+  dismiss(runner: string): void {
+    for (const socket of openSockets(this.#host, runner)) {
+      close(socket, "replaced");
+      this.abandonQuestions(socket);
+    }
+  }
+
+  isOnline(runner: string): boolean {
+    return this.#current(runner) !== undefined;
+  }
+
+  /** Sends if the runner is there. Whatever it must hear is said again when it connects. */
+  tell(runner: string, frame: OperatorFrame): void {
+    const socket = this.#current(runner);
+    if (socket) send(socket, frame);
+  }
+
+  async ask<Asked extends Question>(
+    runner: string,
+    question: Asked,
+    input: InputOf<Asked>,
+  ): Promise<AnswerOf<Asked>> {
+    const socket = this.#current(runner);
+    if (!socket) throw runnerOffline();
+    const id = crypto.randomUUID();
+    const deadline = new Timer();
+    const reply = await new Promise<Reply>((settle) => {
+      this.#waiting.set(id, { socket, settle });
+      deadline.set(ANSWER_DEADLINE_MS[question], () => settle({ error: runnerOffline() }));
+      send<OperatorFrame>(socket, { type: "ask", id, question, input });
+    });
+    deadline.clear();
+    this.#waiting.delete(id);
+    if ("error" in reply) throw reply.error;
+    const answer = QUESTIONS[question].answer.safeParse(reply.value);
+    if (answer.success) return answer.data as AnswerOf<Asked>;
+    const problem = describeProblem(answer.error);
+    throw new LonglineError("RunnerOffline", `The runner's answer is unusable (${problem}).`);
+  }
+
+  /** A reply counts only on the socket that was asked. */
+  receiveReply(socket: Socket, id: string, reply: Reply): void {
+    const waiting = this.#waiting.get(id);
+    if (waiting?.socket === socket) waiting.settle(reply);
+  }
+
+  abandonQuestions(socket: Socket): void {
+    for (const id of this.#waiting.keys())
+      this.receiveReply(socket, id, { error: runnerOffline() });
+  }
+
+  #current(runner: string): Socket | undefined {
+    return liveSockets(this.#host, runner).find((socket) => attachmentOf(socket).greeted);
+  }
+}

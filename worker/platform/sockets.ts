@@ -1,0 +1,111 @@
+import type { z } from "zod";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { parseJson } from "../../shared/json.ts";
+import { formatBytes } from "../../shared/limits.ts";
+import { MISSED_HEARTBEATS } from "../../shared/line.ts";
+import { describeProblem } from "../../shared/schema/primitives.ts";
+import { exceeds } from "../../shared/text.ts";
+import { log, stackOf } from "./log.ts";
+
+/** A hibernatable socket. Whatever must outlive the object's memory is in its attachment. */
+export interface Socket {
+  readonly readyState: number;
+  /** Only newer runtimes have it. */
+  readonly bufferedAmount?: number;
+  send(text: string): void;
+  close(code?: number, reason?: string): void;
+  serializeAttachment(value: unknown): void;
+  deserializeAttachment(): unknown;
+}
+
+/** An object's sockets, by tag. */
+export interface SocketHost {
+  now(): number;
+  sockets(tag: string): Socket[];
+  /** When the runtime last answered this socket's `ping`, which it does without waking the object. */
+  lastPing(socket: Socket): number | null;
+}
+
+/** What the attachment of a runner's or keeper's socket says about its pulse. */
+export interface Pulse {
+  opened_at: number;
+  heartbeat_ms: number;
+}
+
+const OPEN = 1;
+const NORMAL_CLOSURE = 1000;
+const POLICY_VIOLATION = 1008;
+
+export function openSockets(host: SocketHost, tag: string): Socket[] {
+  return host.sockets(tag).filter((socket) => socket.readyState === OPEN);
+}
+
+/**
+ * The open sockets whose peers still ping. A silent one is closed on sight: were it to revive
+ * instead, its pings would not wake the object, and what was held back meanwhile would stay so.
+ */
+export function liveSockets(host: SocketHost, tag: string): Socket[] {
+  return openSockets(host, tag).filter((socket) => {
+    const { opened_at, heartbeat_ms } = socket.deserializeAttachment() as Pulse;
+    const silence = host.now() - Math.max(opened_at, host.lastPing(socket) ?? 0);
+    if (silence <= heartbeat_ms * MISSED_HEARTBEATS) return true;
+    close(socket, "no heartbeat");
+    return false;
+  });
+}
+
+export function isOpen(socket: Socket): boolean {
+  return socket.readyState === OPEN;
+}
+
+/** A socket that misses one frame is closed, so that its peer reconnects and finds no gap. */
+export function sendText(socket: Socket, text: string): void {
+  try {
+    socket.send(text);
+  } catch (error) {
+    log("warn", "send_failed", { reason: messageOf(error) });
+    close(socket, "send failed");
+  }
+}
+
+export function send<Frame>(socket: Socket, frame: Frame): void {
+  sendText(socket, JSON.stringify(frame));
+}
+
+/** Says why, then closes. */
+export function refuse(socket: Socket, refusal: LonglineError): void {
+  send(socket, { type: "error", ...refusal.body });
+  close(socket, refusal.type, POLICY_VIOLATION);
+}
+
+export function close(socket: Socket, reason: string, code: number = NORMAL_CLOSURE): void {
+  try {
+    socket.close(code, reason);
+  } catch (error) {
+    log("info", "close_failed", { reason: messageOf(error) });
+  }
+}
+
+/** Ends a socket over whatever went wrong with its frame. The peer reconnects and repeats it. */
+export function refuseFrame(socket: Socket, error: unknown, ids: Record<string, string>): void {
+  const known = error instanceof LonglineError;
+  log(known ? "warn" : "error", "frame_refused", {
+    ...ids,
+    reason: known ? error.type : stackOf(error),
+  });
+  refuse(socket, known ? error : new LonglineError("Internal", "The frame could not be handled."));
+}
+
+export function readFrame<Frame>(
+  schema: z.ZodType<Frame>,
+  message: string | ArrayBuffer,
+  maxBytes: number,
+): Frame {
+  if (typeof message !== "string") throw new LonglineError("InvalidRequest", "Frames are text.");
+  if (exceeds(message, maxBytes)) {
+    throw new LonglineError("TooLarge", `A frame is limited to ${formatBytes(maxBytes)}.`);
+  }
+  const frame = schema.safeParse(parseJson(message));
+  if (frame.success) return frame.data;
+  throw new LonglineError("InvalidRequest", `Invalid frame: ${describeProblem(frame.error)}`);
+}

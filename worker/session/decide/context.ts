@@ -1,0 +1,53 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import { formatBytes, MAX_DOCUMENT_BYTES } from "../../../shared/limits.ts";
+import type { Context, DocumentEdit, SharedDocument } from "../../../shared/schema/context.ts";
+import { exceeds } from "../../../shared/text.ts";
+import { requireNotEnded } from "../refusals.ts";
+import type { Draft } from "./draft.ts";
+
+export function requireDocumentFits(text: string): void {
+  if (!exceeds(text, MAX_DOCUMENT_BYTES)) return;
+  const limit = formatBytes(MAX_DOCUMENT_BYTES);
+  throw new LonglineError("TooLarge", `document.text: a shared document is limited to ${limit}.`);
+}
+
+export function requireDocument(document: SharedDocument | null | undefined): SharedDocument {
+  if (document) return document;
+  throw new LonglineError("NotFound", "The person has not shared a document.");
+}
+
+export function shareContext(draft: Draft, context: Context): void {
+  requireDocumentFits(context.document?.text ?? "");
+  requireNotEnded(draft.state);
+  draft.add({ type: "context_shared", context });
+}
+
+/** Applies edits in order, all or none, and returns the new revision. */
+export function editDocument(
+  draft: Draft,
+  document: SharedDocument | null,
+  edits: DocumentEdit[],
+): number {
+  requireNotEnded(draft.state);
+  const { path, text: before } = requireDocument(document);
+  const text = edits.reduce(applyEdit, before);
+  const revision = draft.state.revision + 1;
+  draft.add({ type: "document_edit", edits, revision, path, text });
+  return revision;
+}
+
+function applyEdit(text: string, { old_string, new_string }: DocumentEdit, at: number): string {
+  const start = text.indexOf(old_string);
+  // The empty string occurs once in an empty document, and so can begin one.
+  if (start < 0 || text.lastIndexOf(old_string) !== start) {
+    const problem =
+      start < 0
+        ? "is not in the document. Read it again with assistant_context."
+        : "occurs more than once. Include more of the text around it.";
+    const message = `No edit was applied: the old_string of edit ${at + 1} ${problem}`;
+    throw new LonglineError("InvalidRequest", message);
+  }
+  const edited = text.slice(0, start) + new_string + text.slice(start + old_string.length);
+  requireDocumentFits(edited);
+  return edited;
+}

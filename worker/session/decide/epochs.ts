@@ -1,0 +1,85 @@
+import type { ExitCause } from "../../../shared/schema/events.ts";
+import type { QueuedTurn, SessionState } from "../../../shared/session-state.ts";
+import { hasWorkOutstanding } from "../summary.ts";
+import type { Draft } from "./draft.ts";
+import { withdrawPermissions } from "./permissions.ts";
+import { endAsCancelled, endTurn, failQueuedTurns } from "./turn-ends.ts";
+
+/**
+ * Moves the queue along; it follows every decision. A turn is dispatched only over a live link,
+ * since a dispatched turn dies with its epoch while a queued one can wait for the next.
+ */
+export function advance(draft: Draft, linked: boolean): void {
+  const { epoch, turn, queue } = draft.state;
+  const [next] = queue;
+  if (!next || turn) return;
+  if (!epoch) requestEpoch(draft);
+  else if (epoch.ready && !epoch.stopping && linked) {
+    draft.add({
+      type: "turn_dispatched",
+      turn_id: next.turn_id,
+      epoch: epoch.number,
+      request_index: next.request_index,
+      context_index: contextFor(next, draft.state),
+    });
+  }
+}
+
+/** A turn's own context, else one that was pushed and that the agent has not yet been told of. */
+function contextFor(turn: QueuedTurn, { context, queue }: SessionState): number | null {
+  if (turn.is_command) return null;
+  if (turn.has_context) return turn.request_index;
+  if (!context || context.told) return null;
+  const belongsToLaterTurn = queue.some((later) => later.request_index === context.index);
+  return belongsToLaterTurn ? null : context.index;
+}
+
+export function requestEpoch(draft: Draft): number {
+  const epoch = (draft.state.last_exit?.epoch ?? 0) + 1;
+  draft.add({ type: "epoch_requested", epoch });
+  return epoch;
+}
+
+/** An idle keeper asks to stop. Only the session knows whether a turn is on its way. */
+export function allowStop(draft: Draft, reason: string): void {
+  const { epoch } = draft.state;
+  if (!epoch || hasWorkOutstanding(draft.state)) return;
+  draft.add({ type: "stop_requested", epoch: epoch.number, reason });
+}
+
+/** Closes the epoch with what it had open. Its keeper is fenced from then on. */
+export function endEpoch(draft: Draft, cause: ExitCause, message: string): void {
+  const { epoch, turn } = draft.state;
+  if (!epoch) return;
+  if (turn?.cancelling && (cause === "stopped" || cause === "cancel_ignored")) {
+    if (cause === "cancel_ignored") draft.warn(cause, message);
+    endAsCancelled(draft, turn.turn_id);
+  } else if (turn) {
+    const code = cause === "auth_required" ? cause : "interrupted";
+    endTurn(draft, { type: "turn_failed", turn_id: turn.turn_id, code, message });
+  }
+  withdrawPermissions(draft, () => true);
+  draft.add({ type: "epoch_ended", epoch: epoch.number, cause, message });
+}
+
+/** The keeper, or its runner, has said that the agent is gone. */
+export function settle(draft: Draft, cause: ExitCause, message: string): void {
+  const { epoch, agent } = draft.state;
+  if (!epoch) return;
+  endEpoch(draft, cause, message);
+  if (!epoch.ready) {
+    // Were the waiting turns kept, they would ask for the same failure again without end.
+    failQueuedTurns(draft, startFailureCode(cause), message);
+    draft.add({ type: "state", state: "dormant", reason: message });
+  } else if (agent?.loadable) {
+    draft.add({ type: "state", state: "dormant", reason: message });
+  } else {
+    const reason = `${message} This agent cannot load an earlier session, so this one has ended.`;
+    failQueuedTurns(draft, "interrupted", reason);
+    draft.add({ type: "state", state: "ended", reason });
+  }
+}
+
+function startFailureCode(cause: ExitCause): string {
+  return cause === "auth_required" || cause === "harness_failed" ? cause : "interrupted";
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { isTooDeep } from "../../../shared/json.ts";
+import { MAX_JSON_DEPTH, MAX_OFFER_BYTES } from "../../../shared/limits.ts";
+import { ReportedEvent } from "../../../shared/schema/events.ts";
+import { BlobPiece, Exit } from "../../../shared/schema/keeper-link.ts";
+import { describeProblem } from "../../../shared/schema/primitives.ts";
+import { exceeds } from "../../../shared/text.ts";
+import type { Draft } from "./draft.ts";
+import { settle } from "./epochs.ts";
+import { recordQuestion, withdrawPermissions } from "./permissions.ts";
+import { endTurn } from "./turn-ends.ts";
+
+const Entry = z.discriminatedUnion("type", [ReportedEvent, BlobPiece, Exit]);
+
+/** Adds a keeper's batch to the draft, and returns the blob pieces in it. */
+export function ingest(draft: Draft, entries: readonly unknown[]): BlobPiece[] {
+  const pieces: BlobPiece[] = [];
+  const problems: string[] = [];
+  for (const raw of entries) {
+    const entry = readEntry(raw);
+    if (typeof entry === "string") problems.push(entry);
+    else if (entry.type === "blob_piece") pieces.push(entry);
+    else if (entry.type === "exit") {
+      settle(draft, entry.cause, entry.message);
+      break;
+    } else record(draft, entry);
+  }
+  if (problems.length > 0) {
+    const message = `${problems.length} of the agent's updates could not be stored (${problems[0]}).`;
+    draft.warn("invalid_event", message);
+  }
+  return pieces;
+}
+
+/** The entry, or what is wrong with it. */
+function readEntry(raw: unknown): z.infer<typeof Entry> | string {
+  if (isTooDeep(raw)) return `nested past the limit of ${MAX_JSON_DEPTH} levels`;
+  const { data, error } = Entry.safeParse(raw);
+  if (error) return describeProblem(error);
+  const isOffer = data.type === "available_commands" || data.type === "config_options";
+  // The extra is room for the event around the list, which the keeper trims to the limit.
+  if (isOffer && exceeds(JSON.stringify(data), MAX_OFFER_BYTES + 100)) return "list too long";
+  return data;
+}
+
+/** A keeper is believed about its agent. What is open, and who decided what, the session knows. */
+function record(draft: Draft, event: ReportedEvent): void {
+  const { epoch, turn } = draft.state;
+  switch (event.type) {
+    case "session_opened":
+      if (epoch?.ready) return;
+      draft.add(event);
+      draft.add({ type: "state", state: "live", reason: null });
+      return;
+    case "turn_started":
+      if (turn?.turn_id === event.turn_id) draft.add(event);
+      return;
+    case "turn_completed":
+    case "turn_failed":
+      if (turn?.turn_id === event.turn_id) endTurn(draft, event);
+      return;
+    case "permission_asked":
+      recordQuestion(draft, event);
+      return;
+    case "permission_decided":
+      withdrawPermissions(draft, (pending) => pending.permission_id === event.permission_id);
+      return;
+    case "title":
+      if (draft.state.title?.by !== "operator") draft.add({ ...event, by: "agent" });
+      return;
+    default:
+      draft.add(event);
+  }
+}

@@ -1,0 +1,43 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import type { SessionState } from "../../../shared/session-state.ts";
+import { requireNotEnded } from "../refusals.ts";
+import type { Draft } from "./draft.ts";
+import { endEpoch, requestEpoch } from "./epochs.ts";
+import { failQueuedTurns } from "./turn-ends.ts";
+import { busy, cancelTurn, frontTurn } from "./turns.ts";
+
+/** The epoch that is running or starting; a new one only if there is none. */
+export function start(draft: Draft): number {
+  requireNotEnded(draft.state);
+  return draft.state.epoch?.number ?? requestEpoch(draft);
+}
+
+export function requireReloadable(state: SessionState): void {
+  requireNotEnded(state);
+  const front = frontTurn(state);
+  if (front) throw busy(front, "Wait for it or cancel it, then reload.");
+  if (state.agent?.loadable === false) {
+    const message = "This agent cannot load an earlier session, so a restart would end this one.";
+    throw new LonglineError("Conflict", message);
+  }
+}
+
+/** Cancels every turn and stops the agent. */
+export function close(draft: Draft, reason: string): void {
+  const { queue, epoch } = draft.state;
+  for (const { turn_id } of queue) cancelTurn(draft, turn_id);
+  cancelTurn(draft, null);
+  if (!epoch || epoch.stopping) return;
+  // An agent that has not opened its session has said nothing worth waiting for.
+  if (epoch.ready) draft.add({ type: "stop_requested", epoch: epoch.number, reason });
+  else endEpoch(draft, "fenced", "Closed while the agent was starting.");
+}
+
+/** Ends the session now, whether or not its machine can be told. */
+export function end(draft: Draft): void {
+  if (draft.state.state === "ended") return;
+  const reason = "Ended by the operator.";
+  endEpoch(draft, "fenced", reason);
+  failQueuedTurns(draft, "interrupted", reason);
+  draft.add({ type: "state", state: "ended", reason });
+}

@@ -1,0 +1,70 @@
+import { traitsOf } from "../../../shared/catalogue.ts";
+import { asksIn, isMode, requireOffered, switchToAsking } from "../../../shared/choices.ts";
+import { LonglineError } from "../../../shared/errors.ts";
+import type { BodyOf, Policy } from "../../../shared/schema/events.ts";
+import type { OptionValue } from "../../../shared/schema/offer.ts";
+import { needsGrant, requireNotEnded } from "../refusals.ts";
+import type { Draft } from "./draft.ts";
+import { applyPolicy } from "./permissions.ts";
+
+export function requirePolicyPossible(harness: string, permissions: Policy): void {
+  const { neverAsks, title } = traitsOf(harness);
+  if (permissions !== "deny" || !neverAsks) return;
+  const message = `permissions: ${title} never asks, so "deny" could stop nothing. Use another harness.`;
+  throw new LonglineError("InvalidRequest", message);
+}
+
+/** A mode in which the agent does not ask is a standing approval, and would make `deny` a lie. */
+export function requireModeAllowed(
+  { harness, permissions }: { harness: string; permissions: Policy },
+  mode: OptionValue,
+  mayApprove: boolean,
+): void {
+  if (asksIn(harness, mode)) return;
+  if (!mayApprove) throw needsGrant("approve", `choose the mode "${mode}"`);
+  if (permissions === "deny" && traitsOf(harness).askingModes) {
+    const message = `value: the agent does not ask in the mode "${mode}", so "deny" could stop nothing.`;
+    throw new LonglineError("InvalidRequest", message);
+  }
+}
+
+export function choose(
+  draft: Draft,
+  request: Omit<BodyOf<"config_requested">, "type">,
+  mayApprove: boolean,
+): void {
+  const { state } = draft;
+  requireNotEnded(state);
+  if (!state.agent && state.config_options.length === 0) {
+    throw new LonglineError(
+      "UnknownConfigOption",
+      `There is no option "${request.option_id}" yet: the agent lists its options once it has ` +
+        "been started. Resume the session, or pass `config` when creating one.",
+      { offered: [] },
+    );
+  }
+  const option = requireOffered(state.config_options, request.option_id, request.value);
+  if (isMode(option)) requireModeAllowed(state, request.value, mayApprove);
+  draft.add({ type: "config_requested", ...request });
+}
+
+/** A new policy also covers what is pending, and outranks a mode chosen before it. */
+export function changePolicy(draft: Draft, permissions: Policy): void {
+  const { state } = draft;
+  if (permissions === state.permissions) return;
+  requireNotEnded(state);
+  requirePolicyPossible(state.harness, permissions);
+  draft.add({ type: "policy_changed", permissions });
+  applyPolicy(draft);
+  if (permissions === "allow_once") return;
+  const asking = switchToAsking(state.harness, state.config_options) ?? askingChoice(draft);
+  if (asking) draft.add({ type: "config_requested", request_id: crypto.randomUUID(), ...asking });
+}
+
+/** A mode chosen at creation is in no list of options until the agent has started. */
+function askingChoice({ state }: Draft): { option_id: string; value: string } | null {
+  const { mode } = state.choices;
+  const [value] = traitsOf(state.harness).askingModes ?? [];
+  if (mode === undefined || value === undefined || asksIn(state.harness, mode)) return null;
+  return { option_id: "mode", value };
+}

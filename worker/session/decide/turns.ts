@@ -1,0 +1,83 @@
+import { LonglineError, onOffer } from "../../../shared/errors.ts";
+import { formatBytes, MAX_PROMPT_BYTES, MAX_QUEUED_TURNS } from "../../../shared/limits.ts";
+import type { BodyOf } from "../../../shared/schema/events.ts";
+import type { SessionState } from "../../../shared/session-state.ts";
+import { exceeds } from "../../../shared/text.ts";
+import { requireNotEnded } from "../refusals.ts";
+import { requireDocumentFits } from "./context.ts";
+import type { Draft } from "./draft.ts";
+import { withdrawPermissions } from "./permissions.ts";
+import { endAsCancelled } from "./turn-ends.ts";
+
+export type NewTurn = Omit<BodyOf<"request">, "type" | "blobs">;
+
+/** The turn that is running or, while the agent starts or is away, the one that will run first. */
+export function frontTurn({ turn, queue }: SessionState): string | null {
+  return (turn ?? queue[0])?.turn_id ?? null;
+}
+
+export function busy(turn_id: string, remedy: string): LonglineError {
+  return new LonglineError("Busy", `Turn ${turn_id} is still open. ${remedy}`, { turn_id });
+}
+
+/** `earlier` is the request already accepted under the same id, if there is one. */
+export function acceptTurn(draft: Draft, turn: NewTurn, earlier: NewTurn | undefined): void {
+  if (earlier) {
+    requireSame(turn, earlier);
+    return;
+  }
+  requireAcceptable(draft.state, turn);
+  const front = frontTurn(draft.state);
+  if (front && turn.when_busy === "refuse") {
+    throw busy(front, 'Wait for it, cancel it, or set when_busy to "queue" or "interrupt".');
+  }
+  draft.add({ type: "request", ...turn });
+  if (front && turn.when_busy === "interrupt") cancelTurn(draft, front);
+}
+
+/** Returns the turn that was cancelled; null if it had already ended. */
+export function cancelTurn(draft: Draft, wanted: string | null): string | null {
+  const { turn, queue } = draft.state;
+  const turn_id = wanted ?? frontTurn(draft.state);
+  if (turn?.turn_id === turn_id) {
+    if (!turn.cancelling) draft.add({ type: "cancel_requested", turn_id });
+    withdrawPermissions(draft, (pending) => pending.turn_id === turn_id);
+    return turn_id;
+  }
+  const queued = queue.find((each) => each.turn_id === turn_id);
+  if (!queued) return null;
+  draft.add({ type: "cancel_requested", turn_id: queued.turn_id });
+  endAsCancelled(draft, queued.turn_id);
+  return queued.turn_id;
+}
+
+function requireSame(turn: NewTurn, earlier: NewTurn): void {
+  const fields = ["text", "command", "context", "when_busy"] as const;
+  const differs = fields.filter((it) => JSON.stringify(turn[it]) !== JSON.stringify(earlier[it]));
+  if (differs.length === 0) return;
+  throw new LonglineError(
+    "Conflict",
+    `Turn ${turn.turn_id} was accepted with a different ${differs.join(" and ")}. ` +
+      "Use a new turn_id for a new turn.",
+    { differs },
+  );
+}
+
+function requireAcceptable(state: SessionState, { text, command, context }: NewTurn): void {
+  if (exceeds(text, MAX_PROMPT_BYTES)) {
+    const limit = formatBytes(MAX_PROMPT_BYTES);
+    throw new LonglineError("TooLarge", `text: a prompt is limited to ${limit}.`);
+  }
+  requireDocumentFits(context?.document?.text ?? "");
+  requireNotEnded(state);
+  const offered = state.commands.map(({ name }) => name);
+  if (command !== null && !offered.includes(command)) {
+    const hint = state.agent ? "" : " The agent lists its commands once it has been started.";
+    const message = `The agent has no command "${command}". ${onOffer(offered)}${hint}`;
+    throw new LonglineError("UnknownCommand", message, { offered });
+  }
+  if (state.queue.length >= MAX_QUEUED_TURNS) {
+    const message = `A session's queue is limited to ${MAX_QUEUED_TURNS} turns. Wait, or cancel one.`;
+    throw new LonglineError("RateLimited", message);
+  }
+}

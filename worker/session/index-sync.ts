@@ -1,0 +1,78 @@
+import { messageOf } from "../../shared/errors.ts";
+import type { Summary } from "../../shared/schema/session.ts";
+import type { SessionState } from "../../shared/session-state.ts";
+import { log } from "../platform/log.ts";
+import { summaryOf } from "./summary.ts";
+
+/** What the operator's index holds of a session. */
+export interface IndexEntry {
+  /** The transcript's head, so that a late update cannot replace a newer one. */
+  version: number;
+  summary: Summary;
+  used_at: string;
+  /** The epoch that should be running. The operator repeats it to the runner. */
+  epoch: number | null;
+  linked: boolean;
+}
+
+export function indexEntry(state: SessionState, linked: boolean): IndexEntry {
+  const { head: version, used_at } = state;
+  return {
+    version,
+    summary: summaryOf(state),
+    used_at,
+    epoch: state.epoch?.number ?? null,
+    linked,
+  };
+}
+
+/** Keeps the operator's index following a session: one update at a time, and none per chunk. */
+export class IndexSync {
+  readonly #current: () => IndexEntry;
+  readonly #push: (entry: IndexEntry) => Promise<void>;
+  /** Unknown after waking, so the first change after that is always sent. */
+  #stored: IndexEntry | null = null;
+  #running: Promise<void> | null = null;
+
+  constructor(current: () => IndexEntry, push: (entry: IndexEntry) => Promise<void>) {
+    this.#current = current;
+    this.#push = push;
+  }
+
+  get behind(): boolean {
+    return this.#stored === null || differs(this.#stored, this.#current());
+  }
+
+  /** Never rejects. If the index is still behind afterwards, the session's alarm tries again. */
+  catchUp(): Promise<void> {
+    this.#running ??= this.#run().finally(() => {
+      this.#running = null;
+    });
+    return this.#running;
+  }
+
+  async #run(): Promise<void> {
+    while (this.behind) {
+      const entry = this.#current();
+      try {
+        await this.#push(entry);
+      } catch (error) {
+        const { session_id } = entry.summary;
+        log("warn", "index_update_failed", { session_id, reason: messageOf(error) });
+        return;
+      }
+      this.#stored = entry;
+    }
+  }
+}
+
+/** The fold keeps the identity of whatever it does not change, so `!==` tells. */
+function differs(a: IndexEntry, b: IndexEntry): boolean {
+  const fields = Object.keys(a.summary) as (keyof Summary)[];
+  return (
+    a.epoch !== b.epoch ||
+    a.linked !== b.linked ||
+    a.used_at !== b.used_at ||
+    fields.some((field) => field !== "updated_at" && a.summary[field] !== b.summary[field])
+  );
+}

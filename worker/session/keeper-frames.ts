@@ -1,0 +1,80 @@
+import { MAX_BATCH_BYTES } from "../../shared/limits.ts";
+import {
+  type BlobPiece,
+  KeeperFrame,
+  type SessionFrame,
+  type Setup,
+} from "../../shared/schema/keeper-link.ts";
+import { digestOf, mintToken } from "../../shared/tokens.ts";
+import { isOpen, readFrame, type Socket, send } from "../platform/sockets.ts";
+import { allowStop } from "./decide/epochs.ts";
+import { ingest } from "./decide/ingest.ts";
+import { attachmentOf, fenced, type KeeperAttachment } from "./keeper-socket.ts";
+import { ordersAfter } from "./orders.ts";
+import type { Session } from "./session.ts";
+
+type FrameOf<Type> = Extract<KeeperFrame, { type: Type }>;
+
+/** Acts on one frame from a keeper. What it throws closes the socket, and the keeper tries again. */
+export async function receiveFromKeeper(
+  session: Session,
+  socket: Socket,
+  message: string | ArrayBuffer,
+): Promise<void> {
+  const frame = readFrame(KeeperFrame, message, MAX_BATCH_BYTES);
+  const { epoch } = attachmentOf(socket);
+  if (epoch !== session.state.epoch?.number) throw fenced();
+  switch (frame.type) {
+    case "hello":
+      return welcome(session, socket, frame);
+    case "batch":
+      return store(session, socket, frame);
+    case "may_stop":
+      return session.commit((draft) => allowStop(draft, frame.reason));
+  }
+}
+
+async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">): Promise<void> {
+  const { subject, state } = session;
+  const token = hello.needs_setup ? mintToken("mcp", { subject, session: state.session_id }) : null;
+  const digest = token && (await digestOf(token));
+  // Replaced or fenced while the digest was being made.
+  if (!isOpen(socket)) return;
+
+  const attachment = attachmentOf(socket);
+  if (digest) session.facts.set("mcp", { epoch: attachment.epoch, digest });
+  const { paceMs: pace_ms, transcript } = session;
+  const setup = token === null ? null : setupFor(session, token);
+  const orders = hello.salvage ? [] : ordersAfter(hello.after, transcript);
+  send<SessionFrame>(socket, { type: "welcome", setup, pace_ms });
+  send<SessionFrame>(socket, { type: "orders", orders, head: transcript.state.head });
+  socket.serializeAttachment({
+    ...attachment,
+    heartbeat_ms: hello.heartbeat_ms,
+    takes_orders: !hello.salvage,
+    pace_ms,
+  } satisfies KeeperAttachment);
+  // A turn may have been waiting for this link.
+  session.commit(() => undefined);
+}
+
+function setupFor({ state }: Session, mcp_token: string): Setup {
+  const { agent, choices, permissions } = state;
+  const resumable = agent?.loadable && agent.history !== "none";
+  const resume = resumable ? { ref: agent.ref, certain: agent.history === "answered" } : null;
+  return { resume, choices, permissions, mcp_token };
+}
+
+function store(session: Session, socket: Socket, { seq, entries }: FrameOf<"batch">): void {
+  const { epoch } = attachmentOf(socket);
+  const stored = session.transcript.mark;
+  if (stored.epoch !== epoch || seq > stored.seq) {
+    const pieces: BlobPiece[] = [];
+    session.commit((draft) => pieces.push(...ingest(draft, entries)), {
+      mark: { epoch, seq },
+      pieces,
+    });
+  }
+  // A batch that ended the epoch has been answered already, with the fence.
+  if (isOpen(socket)) send<SessionFrame>(socket, { type: "ack", seq, head: session.state.head });
+}

@@ -1,0 +1,85 @@
+import { LonglineError } from "../../shared/errors.ts";
+import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/line.ts";
+import type { SessionFrame } from "../../shared/schema/keeper-link.ts";
+import {
+  close,
+  liveSockets,
+  openSockets,
+  type Pulse,
+  refuse,
+  type Socket,
+  type SocketHost,
+  send,
+} from "../platform/sockets.ts";
+import type { Accept } from "../platform/upgrade.ts";
+
+export const KEEPER_TAG = "keeper";
+
+export interface KeeperAttachment extends Pulse {
+  epoch: number;
+  /** Set once a living keeper has said hello and been sent the orders it missed. */
+  takes_orders: boolean;
+  pace_ms: number | null;
+}
+
+/** The one answer that makes a keeper stop its agent and drop its spool. */
+export function fenced(): LonglineError {
+  return new LonglineError("Fenced", "This epoch is over.");
+}
+
+export function attachmentOf(socket: Socket): KeeperAttachment {
+  return socket.deserializeAttachment() as KeeperAttachment;
+}
+
+/** The session's end of the link to its keeper. There is at most one. */
+export class KeeperSocket {
+  readonly #host: SocketHost;
+
+  constructor(host: SocketHost) {
+    this.#host = host;
+  }
+
+  get linked(): boolean {
+    return this.#current() !== undefined;
+  }
+
+  /** How long the link may be silent before it counts as lost. */
+  get patienceMs(): number {
+    const socket = this.#current();
+    return (socket ? attachmentOf(socket).heartbeat_ms : DEFAULT_HEARTBEAT_MS) * MISSED_HEARTBEATS;
+  }
+
+  admit(accept: Accept, epoch: number): void {
+    for (const old of openSockets(this.#host, KEEPER_TAG)) close(old, "replaced");
+    accept(KEEPER_TAG).serializeAttachment({
+      epoch,
+      opened_at: this.#host.now(),
+      heartbeat_ms: DEFAULT_HEARTBEAT_MS,
+      takes_orders: false,
+      pace_ms: null,
+    } satisfies KeeperAttachment);
+  }
+
+  send(frame: SessionFrame): void {
+    const socket = this.#current();
+    if (socket) send(socket, frame);
+  }
+
+  setPace(pace_ms: number): void {
+    const socket = this.#current();
+    if (!socket || attachmentOf(socket).pace_ms === pace_ms) return;
+    socket.serializeAttachment({ ...attachmentOf(socket), pace_ms });
+    send<SessionFrame>(socket, { type: "pace", pace_ms });
+  }
+
+  /** Dismisses the keeper of any epoch but this one. */
+  fenceAllBut(epoch: number | undefined): void {
+    for (const socket of openSockets(this.#host, KEEPER_TAG)) {
+      if (attachmentOf(socket).epoch !== epoch) refuse(socket, fenced());
+    }
+  }
+
+  #current(): Socket | undefined {
+    return liveSockets(this.#host, KEEPER_TAG).find((socket) => attachmentOf(socket).takes_orders);
+  }
+}

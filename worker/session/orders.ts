@@ -1,0 +1,50 @@
+import { composePrompt } from "../../shared/prompt.ts";
+import type { SessionEvent } from "../../shared/schema/events.ts";
+import type { Order } from "../../shared/schema/keeper-link.ts";
+import type { Transcript } from "./transcript.ts";
+
+/** What these events ask of the keeper. The transcript is the only queue it has. */
+export function ordersIn(events: Iterable<SessionEvent>, transcript: Transcript): Order[] {
+  const orders: Order[] = [];
+  for (const event of events) {
+    const order = orderOf(event, transcript);
+    if (order) orders.push(order);
+  }
+  return orders;
+}
+
+/** The orders a keeper has missed, and none from before its epoch. */
+export function ordersAfter(cursor: number, transcript: Transcript): Order[] {
+  const { epoch } = transcript.state;
+  return epoch ? ordersIn(eventsAfter(Math.max(cursor, epoch.since), transcript), transcript) : [];
+}
+
+function* eventsAfter(index: number, transcript: Transcript): Generator<SessionEvent> {
+  for (const line of transcript.log.after(index)) yield JSON.parse(line);
+}
+
+function orderOf(event: SessionEvent, transcript: Transcript): Order | null {
+  switch (event.type) {
+    case "turn_dispatched": {
+      if (transcript.state.turn?.turn_id !== event.turn_id) return null;
+      const request = transcript.whole(event.request_index, "request");
+      const context =
+        event.context_index === null
+          ? null
+          : transcript.whole(event.context_index, "request", "context_shared").context;
+      return { type: "prompt", turn_id: event.turn_id, prompt: composePrompt(request, context) };
+    }
+    case "cancel_requested":
+      return { type: "cancel", turn_id: event.turn_id };
+    case "permission_decided":
+      return { type: "decide", permission_id: event.permission_id, option_id: event.option_id };
+    case "config_requested": {
+      const { request_id, option_id, value } = event;
+      return { type: "configure", request_id, option_id, value };
+    }
+    case "stop_requested":
+      return { type: "stop", reason: event.reason };
+    default:
+      return null;
+  }
+}

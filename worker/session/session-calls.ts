@@ -1,0 +1,154 @@
+import { LonglineError } from "../../shared/errors.ts";
+import type { Context, DocumentEdit } from "../../shared/schema/context.ts";
+import type { BodyOf } from "../../shared/schema/events.ts";
+import type { ConfigRequest, Summary, UpdateSession } from "../../shared/schema/session.ts";
+import { closeAgent, configureAgent, reloadAgent, resumeAgent } from "./agent-control.ts";
+import { editDocument, shareContext } from "./decide/context.ts";
+import { settle } from "./decide/epochs.ts";
+import { end } from "./decide/lifecycle.ts";
+import { changePolicy } from "./decide/options.ts";
+import { answer } from "./decide/permissions.ts";
+import { acceptTurn, cancelTurn, type NewTurn } from "./decide/turns.ts";
+import { type IndexEntry, indexEntry } from "./index-sync.ts";
+import type { SessionSlot } from "./session-slot.ts";
+import { latestContext } from "./shared-context.ts";
+import type { PageQuery } from "./transcript.ts";
+
+/** What the agent's tools work on. */
+export interface ToolView {
+  context: Context | null;
+  revision: number;
+  runner: string;
+  workdir: string;
+}
+
+/** What the Worker and the operator can ask of a session. */
+export class SessionCalls {
+  readonly #slot: SessionSlot;
+
+  constructor(slot: SessionSlot) {
+    this.#slot = slot;
+  }
+
+  create(subject: string, first: BodyOf<"session_created">): IndexEntry {
+    return indexEntry(this.#slot.create(subject, first).state, false);
+  }
+
+  summary(): Promise<Summary> {
+    return this.#slot.require().summary();
+  }
+
+  update({ title, permissions }: UpdateSession): Promise<Summary> {
+    const session = this.#slot.require();
+    session.commit((draft) => {
+      if (title) draft.add({ type: "title", title, by: "operator" });
+      if (permissions) changePolicy(draft, permissions);
+    });
+    return session.settledSummary();
+  }
+
+  /** Whether there was a session to erase. */
+  erase(): Promise<boolean> {
+    return this.#slot.erase();
+  }
+
+  prompt(turn: NewTurn): void {
+    const session = this.#slot.require();
+    session.commit((draft) => acceptTurn(draft, turn, session.transcript.request(turn.turn_id)));
+  }
+
+  cancel(turnId: string | null): string | null {
+    const session = this.#slot.require();
+    if (turnId !== null && !session.transcript.request(turnId)) {
+      throw new LonglineError("NotFound", `This session has no turn ${turnId}.`);
+    }
+    return session.commit((draft) => cancelTurn(draft, turnId));
+  }
+
+  answer(permissionId: string, optionId: string): void {
+    const session = this.#slot.require();
+    const earlier = session.transcript.decision(permissionId);
+    session.commit((draft) => answer(draft, permissionId, optionId, earlier));
+  }
+
+  shareContext(context: Context): void {
+    this.#slot.require().commit((draft) => shareContext(draft, context));
+  }
+
+  async configure(request: ConfigRequest, mayApprove: boolean): Promise<Summary> {
+    await configureAgent(this.#slot.require(), request, mayApprove);
+    return this.#slot.require().settledSummary();
+  }
+
+  async control(action: "resume" | "reload" | "close" | "end"): Promise<Summary> {
+    const session = this.#slot.require();
+    if (action === "end") session.commit(end);
+    else await { resume: resumeAgent, reload: reloadAgent, close: closeAgent }[action](session);
+    return this.#slot.require().settledSummary();
+  }
+
+  /** A page of events as JSON text, made from the stored texts without parsing them. */
+  page(query: PageQuery): string {
+    const { transcript } = this.#slot.require();
+    const { lines, has_more } = transcript.page(query);
+    return `{"events":[${lines.join(",")}],"head":${transcript.state.head},"has_more":${has_more}}`;
+  }
+
+  /** Consecutive pieces of a blob, fewer than `count` at its end. */
+  blobPieces(blobId: string, from: number, count: number): string[] {
+    const { blobs } = this.#slot.require().transcript;
+    const parts = Array.from({ length: count }, (_, at) => blobs.piece(blobId, from + at));
+    return parts.filter((piece) => piece !== undefined);
+  }
+
+  /**
+   * A runner registers the digest of the secret with which an epoch's keeper will dial. False means
+   * that it must not start one.
+   */
+  claim(epoch: number, digest: string): boolean {
+    const session = this.#slot.find();
+    if (session?.state.epoch?.number !== epoch) return false;
+    const earlier = session.facts.get("keeper");
+    if (earlier?.epoch !== epoch) session.facts.set("keeper", { epoch, digest });
+    else if (earlier.digest !== digest) {
+      const message = "The runner no longer has any record of this agent.";
+      session.commit((draft) => settle(draft, "keeper_lost", message));
+      return false;
+    }
+    return true;
+  }
+
+  /** The runner has not started this epoch's keeper, and will not. */
+  decline(epoch: number, message: string): void {
+    const session = this.#slot.find();
+    if (session?.state.epoch?.number !== epoch) return;
+    session.commit((draft) => settle(draft, "harness_failed", message));
+  }
+
+  /** The operator says that the runner came or went. Answers whether anybody still wants to know. */
+  runnerChanged(online: boolean): boolean {
+    const session = this.#slot.find();
+    session?.setRunnerOnline(online);
+    return (session?.subscribers.count ?? 0) > 0;
+  }
+
+  /** Whether this is the digest of the MCP token of the agent that is running now. */
+  admitsTools(digest: string): boolean {
+    const session = this.#slot.find();
+    const minted = session?.facts.get("mcp");
+    return minted?.digest === digest && minted.epoch === session?.state.epoch?.number;
+  }
+
+  toolView(): ToolView {
+    const { transcript, state } = this.#slot.require();
+    const { revision, runner, workdir } = state;
+    return { context: latestContext(transcript), revision, runner, workdir };
+  }
+
+  /** Returns the new revision. */
+  editDocument(edits: DocumentEdit[]): number {
+    const session = this.#slot.require();
+    const document = latestContext(session.transcript)?.document ?? null;
+    return session.commit((draft) => editDocument(draft, document, edits));
+  }
+}

@@ -1,0 +1,203 @@
+import type { BodyOf, SessionEvent } from "../../shared/schema/events.ts";
+import type { BlobPiece } from "../../shared/schema/keeper-link.ts";
+import type { Summary } from "../../shared/schema/session.ts";
+import type { SessionState } from "../../shared/session-state.ts";
+import type { OperatorCalls } from "../operator/operator-calls.ts";
+import { Database, type Storage } from "../platform/database.ts";
+import { Facts } from "../platform/facts.ts";
+import type { Remote } from "../platform/rpc.ts";
+import type { SocketHost } from "../platform/sockets.ts";
+import { Draft } from "./decide/draft.ts";
+import { advance } from "./decide/epochs.ts";
+import { IndexSync, indexEntry } from "./index-sync.ts";
+import { KeeperSocket } from "./keeper-socket.ts";
+import { ordersIn } from "./orders.ts";
+import { SESSION_MIGRATIONS, type SessionFacts } from "./schema.ts";
+import { Subscribers } from "./subscribers.ts";
+import { asSeen, hasWorkOutstanding, summaryOf } from "./summary.ts";
+import { Transcript } from "./transcript.ts";
+import { type BatchMark, TranscriptLog } from "./transcript-log.ts";
+
+/** The gap between batches while nobody watches. Each batch is a billed row. */
+const UNWATCHED_PACE_MS = 1000;
+const INDEX_RETRY_MS = 3000;
+
+/** What a session needs of its Durable Object. Tests provide the same in memory. */
+export interface SessionHost extends SocketHost {
+  storage: Storage;
+  erase(): Promise<void>;
+  setAlarm(at: number): void;
+  operator(subject: string): Remote<OperatorCalls>;
+  /** The gap between batches while somebody watches. */
+  watchedPaceMs: number;
+}
+
+/** Called after each change, with the events it stored, if any. */
+export type Watcher = (events: readonly SessionEvent[]) => void;
+
+/** One session, awake: its transcript, its sockets, and the single path by which it changes. */
+export class Session {
+  readonly subject: string;
+  readonly transcript: Transcript;
+  readonly facts: SessionFacts;
+  readonly subscribers: Subscribers;
+  readonly keeper: KeeperSocket;
+  readonly watchers = new Set<Watcher>();
+  readonly index: IndexSync;
+  readonly #host: SessionHost;
+  /** What the operator last said of the runner. Unknown after waking. */
+  #runnerOnline: boolean | undefined;
+  #alarmAt: number | null = null;
+  #erased = false;
+
+  /** The stored session; null, with nothing written, if there is none. */
+  static open(host: SessionHost): Session | null {
+    const db = new Database(host.storage, SESSION_MIGRATIONS);
+    return db.open() ? new Session(host, db) : null;
+  }
+
+  static create(host: SessionHost, subject: string, first: BodyOf<"session_created">): Session {
+    const db = new Database(host.storage, SESSION_MIGRATIONS);
+    const at = new Date(host.now()).toISOString();
+    const events: SessionEvent[] = [
+      { index: 0, at, ...first },
+      { index: 1, at, type: "state", state: "dormant", reason: null },
+    ];
+    db.create(() => {
+      const facts: SessionFacts = new Facts(db);
+      facts.set("subject", subject);
+      const lines = events.map((event) => JSON.stringify(event));
+      new TranscriptLog(db).insert(0, lines, { epoch: 0, seq: 0 });
+    });
+    return new Session(host, db);
+  }
+
+  private constructor(host: SessionHost, db: Database) {
+    this.#host = host;
+    this.transcript = new Transcript(db);
+    this.facts = new Facts(db);
+    this.subject = this.facts.get("subject") ?? "";
+    this.subscribers = new Subscribers(host);
+    this.keeper = new KeeperSocket(host);
+    this.index = new IndexSync(
+      () => indexEntry(this.state, this.keeper.linked),
+      async (entry) => this.setRunnerOnline(await this.operator.updateSession(entry)),
+    );
+  }
+
+  get state(): SessionState {
+    return this.transcript.state;
+  }
+
+  get operator(): Remote<OperatorCalls> {
+    return this.#host.operator(this.subject);
+  }
+
+  get erased(): boolean {
+    return this.#erased;
+  }
+
+  /** Whether the machine can be reached: the keeper of a live session, else the runner. */
+  get online(): boolean | undefined {
+    return this.keeper.linked || (this.state.state !== "live" && this.#runnerOnline);
+  }
+
+  get paceMs(): number {
+    return this.subscribers.count > 0 ? this.#host.watchedPaceMs : UNWATCHED_PACE_MS;
+  }
+
+  /**
+   * The one append path: decide, store, and only then send. It is synchronous, so nothing comes
+   * between reading the state and storing what follows from it. If the store refuses, this throws
+   * and nobody has been told anything.
+   */
+  commit<Result>(
+    decide: (draft: Draft) => Result,
+    batch?: { mark: BatchMark; pieces: BlobPiece[] },
+  ): Result {
+    const draft = new Draft(this.state, new Date(this.#host.now()).toISOString());
+    const result = decide(draft);
+    advance(draft, this.keeper.linked);
+    const { events, state } = draft;
+    if (events.length > 0 || batch) {
+      const lines = this.transcript.append({ events, state, ...batch });
+      this.subscribers.broadcast(lines);
+      this.keeper.fenceAllBut(state.epoch?.number);
+      const orders = ordersIn(events, this.transcript);
+      if (orders.length > 0) this.keeper.send({ type: "orders", orders, head: state.head });
+    }
+    this.changed(events);
+    return result;
+  }
+
+  /** Brings everything that follows the state, or the sockets, into line with them. */
+  changed(events: readonly SessionEvent[] = []): void {
+    if (this.#erased) return;
+    this.#announce(events);
+    if (this.index.behind) {
+      // The alarm is stored with the events, so the index is updated even if this object dies now.
+      this.#wakeWithin(INDEX_RETRY_MS);
+      void this.index.catchUp();
+    }
+    this.#watchMachine();
+  }
+
+  setRunnerOnline(online: boolean): void {
+    if (this.#erased) return;
+    this.#runnerOnline = online;
+    this.#announce([]);
+    this.#watchMachine();
+  }
+
+  async askIfRunnerOnline(): Promise<void> {
+    this.setRunnerOnline(await this.operator.isRunnerOnline(this.state.runner));
+  }
+
+  /** The summary as it is now. The list agrees with it by the time it is returned. */
+  async settledSummary(): Promise<Summary> {
+    await this.index.catchUp();
+    return this.summary();
+  }
+
+  async summary(): Promise<Summary> {
+    if (this.state.state !== "live" && hasWorkOutstanding(this.state)) {
+      await this.askIfRunnerOnline();
+    }
+    return asSeen(summaryOf(this.state), this.online === true);
+  }
+
+  async alarm(): Promise<void> {
+    this.#alarmAt = null;
+    await this.index.catchUp();
+    if (this.state.state !== "live" && hasWorkOutstanding(this.state)) {
+      await this.askIfRunnerOnline();
+    }
+    this.changed();
+  }
+
+  async erase(): Promise<void> {
+    await this.#host.erase();
+    this.#erased = true;
+    this.keeper.fenceAllBut(undefined);
+    for (const watcher of this.watchers) watcher([]);
+  }
+
+  #announce(events: readonly SessionEvent[]): void {
+    const { online } = this;
+    if (online !== undefined) this.subscribers.tellPresence(online);
+    this.keeper.setPace(this.paceMs);
+    for (const watcher of this.watchers) watcher(events);
+  }
+
+  /** A machine that goes silent closes no socket. It is looked for only while it matters. */
+  #watchMachine(): void {
+    if (hasWorkOutstanding(this.state) && this.online) this.#wakeWithin(this.keeper.patienceMs);
+  }
+
+  #wakeWithin(ms: number): void {
+    const at = this.#host.now() + ms;
+    if (this.#alarmAt !== null && this.#alarmAt <= at) return;
+    this.#alarmAt = at;
+    this.#host.setAlarm(at);
+  }
+}
