@@ -1,0 +1,149 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { parse, TomlError } from "smol-toml";
+import { z } from "zod";
+import { CATALOGUE } from "../shared/catalogue.ts";
+import { messageOf } from "../shared/errors.ts";
+import { isRecord } from "../shared/json.ts";
+import { MAX_LIVE_AGENTS, MAX_SPOOL_BYTES, MIB } from "../shared/limits.ts";
+import { DEFAULT_HEARTBEAT_MS } from "../shared/line.ts";
+import { SetupError } from "./system/files.ts";
+
+export const ALLOWANCES = ["shell", "extensions"] as const;
+export type Allowance = (typeof ALLOWANCES)[number];
+
+/** A table whose unknown keys are refused, naming the known ones. */
+function table<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (problem) =>
+      problem.code === "unrecognized_keys"
+        ? `unknown key. Allowed here: ${Object.keys(shape).join(", ")}`
+        : undefined,
+  });
+}
+
+const Id = z.string().regex(/^[\w.-]{1,64}$/, "a name is letters, digits, dots and dashes");
+const Variable = z
+  .string()
+  .regex(/^[A-Za-z_]\w{0,127}$/, "expected the name of a variable, not its value")
+  .refine((name) => !name.startsWith("LONGLINE_"), "Longline's own variables are never passed on");
+const CommandLine = z
+  .array(z.string(), 'expected a list, such as ["node", "agent.js"]')
+  .refine(([program]) => Boolean(program), "expected a program");
+/** Timers take at most 2^31 ms, a little under 25 days. */
+const Seconds = z.number().positive().max(2_000_000);
+
+const ConfigFile = table({
+  pass_env: z.array(Variable).default([]),
+  allow: z.array(z.enum(ALLOWANCES)).default([]),
+  harnesses: z
+    .record(
+      Id,
+      table({
+        command: CommandLine.optional(),
+        accounts: z
+          .record(Id, table({ env: z.record(Variable, Variable).default({}) }))
+          .default({}),
+      }),
+    )
+    .default({}),
+  checkers: z.record(Id, CommandLine).default({}),
+  timeouts: table({
+    idle_minutes: z.number().positive().max(30_000).default(30),
+    start_seconds: Seconds.default(60),
+    cancel_seconds: Seconds.default(10),
+    heartbeat_seconds: z
+      .number()
+      .min(0.05)
+      .max(600)
+      .default(DEFAULT_HEARTBEAT_MS / 1000),
+  }).prefault({}),
+  limits: table({
+    live_agents: z.int().positive().default(MAX_LIVE_AGENTS),
+    spool_mib: z
+      .number()
+      .min(1)
+      .default(MAX_SPOOL_BYTES / MIB),
+  }).prefault({}),
+}).superRefine(({ harnesses }, context) => {
+  for (const [id, { command }] of Object.entries(harnesses)) {
+    if (command || CATALOGUE.has(id)) continue;
+    const message = `needs a command, or one of the catalogue's ids: ${[...CATALOGUE.keys()].join(", ")}`;
+    context.addIssue({ code: "custom", path: ["harnesses", id], message });
+  }
+});
+
+export type Config = z.infer<typeof ConfigFile>;
+
+export const DEFAULT_CONFIG: Config = ConfigFile.parse({});
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|\/)/, () => homedir());
+}
+
+/** Reads a runner's config. A mistake is reported with its file and line. */
+export function loadConfig(file: string): Config {
+  const text = readText(file);
+  const { data: config, error } = ConfigFile.safeParse(parseToml(file, text));
+  if (error) throw new SetupError(describe(file, text, error.issues[0]));
+  const locate = ([program = "", ...args]: string[]): string[] => [
+    program.includes("/") ? resolve(dirname(file), expandHome(program)) : program,
+    ...args.map(expandHome),
+  ];
+  for (const harness of Object.values(config.harnesses)) {
+    if (harness.command) harness.command = locate(harness.command);
+  }
+  const checkers = Object.entries(config.checkers).map(([extension, command]) => [
+    extension.replace(/^\./, "").toLowerCase(),
+    locate(command),
+  ]);
+  return { ...config, checkers: Object.fromEntries(checkers) };
+}
+
+function readText(file: string): string {
+  try {
+    // The decoder drops a byte order mark, and refuses what is not UTF-8, as TOML requires.
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (cause) {
+    throw new SetupError(`Cannot read the config file ${file}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function parseToml(file: string, text: string): unknown {
+  try {
+    return parse(text);
+  } catch (cause) {
+    if (!(cause instanceof TomlError)) throw cause;
+    throw new SetupError(`${file}:${cause.line}: ${cause.message.split("\n")[0]}`, { cause });
+  }
+}
+
+function describe(file: string, text: string, problem: z.core.$ZodIssue | undefined): string {
+  if (!problem) return `${file} is not a valid config.`;
+  const unknown = problem.code === "unrecognized_keys" ? problem.keys.slice(0, 1) : [];
+  const path = [...problem.path, ...unknown].map(String);
+  const { message } = (problem.code === "invalid_key" && problem.issues[0]) || problem;
+  return `${file}:${lineOf(text, path)}: ${path.join(".")}: ${message}`;
+}
+
+/** The parser keeps no positions. A key is on the line after the longest start of the file without it. */
+function lineOf(text: string, path: string[]): number {
+  const lines = text.split(/\r?\n/);
+  let without = 0;
+  for (let count = 1; count <= lines.length; count += 1) {
+    try {
+      const found = path.reduce<unknown>(
+        (value, key) =>
+          isRecord(value) || Array.isArray(value) ? Reflect.get(value, key) : undefined,
+        parse(lines.slice(0, count).join("\n")),
+      );
+      if (found !== undefined) break;
+      without = count;
+    } catch (error) {
+      // Cut in the middle of a value that spans lines.
+      if (!(error instanceof TomlError)) throw error;
+    }
+  }
+  return Math.min(without + 1, lines.length);
+}

@@ -1,0 +1,122 @@
+import { LonglineError, messageOf } from "../shared/errors.ts";
+import { Line } from "../shared/line.ts";
+import {
+  type AnswerOf,
+  type InputOf,
+  OperatorFrame,
+  QUESTIONS,
+  type Question,
+  type RunnerFrame,
+  type RunnerReport,
+} from "../shared/schema/runner-link.ts";
+import { VERSION } from "../shared/version.ts";
+import { checkDocument } from "./checkers.ts";
+import type { Identity } from "./identity.ts";
+import { heartbeatMs, type Machine } from "./keeper-spec.ts";
+import { Keepers } from "./keepers.ts";
+import type { Log } from "./log-file.ts";
+import { openLink } from "./system/network.ts";
+
+/** A keeper started by an earlier runner is no child of this one, so its death must be looked for. */
+const SWEEP_EVERY_MS = 1000;
+
+export interface ControlLinkOptions {
+  name: string;
+  machine: Machine;
+  identity: Identity;
+  keeperScript: string;
+  log: Log;
+  onConnected(): void;
+  onDown(cause: Error | undefined): void;
+}
+
+type Answerers = {
+  [Asked in Question]: (input: InputOf<Asked>) => AnswerOf<Asked> | Promise<AnswerOf<Asked>>;
+};
+
+/** A runner's socket to its operator: it reports the machine, takes starts and answers questions. */
+export class ControlLink {
+  readonly #options: ControlLinkOptions;
+  readonly #line: Line;
+  readonly #keepers: Keepers;
+  readonly #sweeper: NodeJS.Timeout;
+  readonly #answerers: Answerers;
+
+  constructor(options: ControlLinkOptions) {
+    const { machine, identity, log } = options;
+    this.#options = options;
+    this.#keepers = new Keepers({ ...options, send: (frame) => this.#send(frame) });
+    this.#answerers = {
+      report: () => this.#report(),
+      workdir: ({ path }) => ({ path: machine.roots.resolve(path) }),
+      check_document: (input) =>
+        checkDocument(machine.config, { ...input, workdir: machine.roots.resolve(input.workdir) }),
+    };
+    const heartbeat_ms = heartbeatMs(machine.config);
+    this.#line = new Line({
+      dial: (events) => openLink("runner", identity.server, identity.token, events),
+      heartbeatMs: heartbeat_ms,
+      onOpen: () => this.#send({ type: "hello", report: this.#report(), heartbeat_ms }),
+      onFrame: (frame) => {
+        this.#receive(frame).catch((error) => log("frame_failed", { reason: messageOf(error) }));
+      },
+      onDown: options.onDown,
+    });
+    this.#sweeper = setInterval(() => this.#keepers.sweep(), SWEEP_EVERY_MS);
+    this.#keepers.sweep();
+  }
+
+  stop(): void {
+    clearInterval(this.#sweeper);
+    this.#line.stop();
+    this.#keepers.stop();
+  }
+
+  #report(): RunnerReport {
+    const { name, machine } = this.#options;
+    const { roots, config, harnesses } = machine;
+    return {
+      name,
+      version: VERSION,
+      roots: roots.paths,
+      allow: config.allow,
+      harnesses: harnesses.report(),
+    };
+  }
+
+  #send(frame: RunnerFrame): void {
+    this.#line.send(JSON.stringify(frame));
+  }
+
+  async #receive(raw: unknown): Promise<void> {
+    const frame = OperatorFrame.parse(raw);
+    switch (frame.type) {
+      case "welcome":
+        this.#options.onConnected();
+        return this.#keepers.reclaim();
+      case "start":
+        return this.#keepers.start(frame.order);
+      case "claimed":
+        return this.#keepers.claimed(frame, frame.granted);
+      case "ask":
+        return this.#send(await this.#reply(frame));
+    }
+  }
+
+  async #reply({ id, question, input }: OperatorFrame & { type: "ask" }): Promise<RunnerFrame> {
+    try {
+      if (!Object.hasOwn(QUESTIONS, question)) {
+        throw new LonglineError("ProtocolMismatch", "Upgrade Longline on this machine to do that.");
+      }
+      return { type: "answer", id, value: await this.#answer(question as Question, input) };
+    } catch (error) {
+      const known = error instanceof LonglineError;
+      const refusal = known ? error : new LonglineError("HarnessFailed", messageOf(error));
+      return { type: "refusal", id, error: refusal.body };
+    }
+  }
+
+  #answer<Asked extends Question>(question: Asked, input: unknown): unknown {
+    return this.#answerers[question](QUESTIONS[question].input.parse(input) as InputOf<Asked>);
+  }
+}

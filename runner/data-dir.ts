@@ -1,0 +1,25 @@
+import { join } from "node:path";
+
+/** Where a runner keeps things, under the data directory. docs/storage.md describes each. */
+export interface RunnerPaths {
+  root: string;
+  identity: string;
+  lock: string;
+  epochs: string;
+  logs: string;
+  adapters: string;
+  demo: string;
+}
+
+export function runnerPaths(data: string): RunnerPaths {
+  const root = join(data, "runner");
+  return {
+    root,
+    identity: join(root, "identity.json"),
+    lock: join(root, "lock"),
+    epochs: join(root, "epochs"),
+    logs: join(root, "logs"),
+    adapters: join(root, "adapters"),
+    demo: join(root, "demo"),
+  };
+}

@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { traitsOf } from "../shared/catalogue.ts";
+import type { Config } from "./config.ts";
+
+export type Variables = Record<string, string>;
+
+/** What any program needs. A final `*` matches any ending. */
+const BASE = [
+  ...["PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM"],
+  ...["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"],
+  ...["LANG", "LANGUAGE", "LC_*", "TZ"],
+  ...["TMPDIR", "TMP", "TEMP"],
+  ...["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((it) => [it, it.toLowerCase()]),
+  ...["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"],
+  "SSH_AUTH_SOCK",
+];
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|HEADERS|(^|_)(AUTH|PASS|PAT)$/i;
+/** Anything shorter is no credential, and masking it would spoil ordinary text. */
+const SHORTEST_SECRET = 8;
+
+function pick(source: NodeJS.ProcessEnv, patterns: readonly string[]): Variables {
+  const wanted = (name: string): boolean =>
+    patterns.some((it) => (it.endsWith("*") ? name.startsWith(it.slice(0, -1)) : name === it));
+  const found = Object.entries(source).filter(([name, value]) => value && wanted(name));
+  return Object.fromEntries(found) as Variables;
+}
+
+/** For a keeper. */
+export function baseEnvironment(source: NodeJS.ProcessEnv): Variables {
+  return pick(source, BASE);
+}
+
+/** For a download: npm's own settings say where packages come from. */
+export function npmEnvironment(source: NodeJS.ProcessEnv): Variables {
+  const settings = ["registry", "userconfig", "cache", "cafile"].map((it) => `npm_config_${it}`);
+  return pick(source, [...BASE, ...settings, ...settings.map((it) => it.toUpperCase())]);
+}
+
+/** For a checker. */
+export function toolEnvironment(source: NodeJS.ProcessEnv, config: Config): Variables {
+  return pick(source, [...BASE, ...config.pass_env]);
+}
+
+/** A harness's whole environment, built from nothing, and the values in it that must be masked. */
+export function harnessEnvironment(
+  source: NodeJS.ProcessEnv,
+  config: Config,
+  harness: string,
+  account: string | null,
+): { env: Variables; secrets: string[] } {
+  const traits = traitsOf(harness);
+  const inherited = pick(source, [...BASE, ...(traits.variables ?? []), ...config.pass_env]);
+  const mapping = (account && config.harnesses[harness]?.accounts[account]?.env) || {};
+  const mapped = Object.entries(mapping).map(([name, from]) => [name, source[from] ?? ""]);
+  const env: Variables = { ...inherited, ...traits.env, ...Object.fromEntries(mapped) };
+  const secrets = Object.entries(env).flatMap(([name, value]) =>
+    secretsIn([name, mapping[name] ?? ""], value),
+  );
+  return { env, secrets: secrets.filter((secret) => secret.length >= SHORTEST_SECRET) };
+}
+
+/** The value of a variable named like a credential, unless it names a file; and a URL's password. */
+function secretsIn(names: string[], value: string): string[] {
+  const isFile = isAbsolute(value) && existsSync(value);
+  const named = names.some((name) => SECRET_NAME.test(name)) && !isFile;
+  const password = /:\/\/[^/:@\s]*:([^/@\s]+)@/.exec(value)?.[1];
+  return [...(named ? [value] : []), ...(password ? [password] : [])];
+}

@@ -1,0 +1,116 @@
+import { execFileSync } from "node:child_process";
+import { resolve } from "node:path";
+import which from "which";
+import { CATALOGUE, type CatalogueEntry, DEMO_HARNESS, downloadLine } from "../shared/catalogue.ts";
+import { MAX_MESSAGE_LENGTH } from "../shared/limits.ts";
+import type { HarnessReport } from "../shared/schema/runner-link.ts";
+import { shorten } from "../shared/text.ts";
+import type { Config } from "./config.ts";
+
+/** How a harness is started on this machine. */
+export type Launch =
+  | { kind: "installed"; line: string; program: string; args: string[] }
+  | { kind: "download"; line: string; program: string; args: string[]; packages: string[] };
+
+type Measured = Launch | { kind: "unavailable"; line: string; hint: string };
+
+/** Measures what can be run here, afresh each time, since programs come and go. */
+export class Harnesses {
+  readonly #config: Config;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #demo: string[];
+  readonly #nodeVersions = new Map<string, number[]>();
+
+  /** `demo` is the command that runs the built-in agent. */
+  constructor(config: Config, env: NodeJS.ProcessEnv, demo: string[]) {
+    this.#config = config;
+    this.#env = env;
+    this.#demo = demo;
+  }
+
+  report(): HarnessReport[] {
+    const names = new Set([...CATALOGUE.keys(), ...Object.keys(this.#config.harnesses)]);
+    return Array.from(names, (name) => {
+      const measured = this.measure(name);
+      const accounts = Object.entries(this.#config.harnesses[name]?.accounts ?? {});
+      return {
+        name,
+        launch: shorten(measured.line, MAX_MESSAGE_LENGTH),
+        installed: measured.kind === "installed",
+        install_hint:
+          measured.kind === "unavailable" ? shorten(measured.hint, MAX_MESSAGE_LENGTH) : null,
+        accounts: accounts.map(([account, { env }]) => ({
+          name: account,
+          missing: Object.values(env).filter((variable) => !this.#env[variable]),
+        })),
+      };
+    });
+  }
+
+  measure(name: string): Measured {
+    const configured = this.#config.harnesses[name]?.command;
+    const entry = CATALOGUE.get(name);
+    if (configured) return this.#installed(configured) ?? this.#notFound(configured);
+    if (!entry)
+      return { kind: "unavailable", line: name, hint: "It is not in the runner's config." };
+    if (name === DEMO_HARNESS) {
+      const demo = this.#installed(this.#demo) ?? this.#notFound(this.#demo);
+      return { ...demo, line: downloadLine(entry) };
+    }
+    const complete = (entry.companions ?? []).every((program) => this.#find(program));
+    return (complete && this.#installed(entry.command)) || this.#download(entry);
+  }
+
+  #find(program: string): string | null {
+    const found = which.sync(program, { nothrow: true, path: this.#env.PATH ?? "" });
+    // A relative entry in PATH must not come to mean the workspace.
+    return found && resolve(found);
+  }
+
+  #installed(command: readonly string[]): Launch | null {
+    const [name = "", ...args] = command;
+    const program = this.#find(name);
+    return program ? { kind: "installed", line: command.join(" "), program, args } : null;
+  }
+
+  #notFound(command: readonly string[]): Measured {
+    const [program = ""] = command;
+    const hint = program.includes("/")
+      ? `${program} does not exist or is not executable.`
+      : `${this.#whereLooked(`"${program}"`)} Install it, or give its full path in the runner's config.`;
+    return { kind: "unavailable", line: command.join(" "), hint };
+  }
+
+  #whereLooked(what: string): string {
+    return `The runner did not find ${what} on its PATH (${this.#env.PATH ?? "not set"}).`;
+  }
+
+  #download(entry: CatalogueEntry): Measured {
+    const line = downloadLine(entry);
+    const [program, ...args] = entry.command;
+    if (!this.#find("npx")) {
+      const install = `npm install -g ${entry.packages.join(" ")}`;
+      const hint = `${this.#whereLooked(`"${program}" or "npx"`)} Install it with: ${install}`;
+      return { kind: "unavailable", line, hint };
+    }
+    const [major = 0, minor = 0] = entry.needsNode ? this.#nodeVersion() : [];
+    const [needsMajor, needsMinor] = entry.needsNode ?? [0, 0];
+    if (major < needsMajor || (major === needsMajor && minor < needsMinor)) {
+      const hint =
+        `${entry.title} needs Node ${needsMajor}.${needsMinor} or newer, and the runner's PATH ` +
+        `has ${major}.${minor}. Install a newer Node and restart the runner.`;
+      return { kind: "unavailable", line, hint };
+    }
+    return { kind: "download", line, program, args, packages: [...entry.packages] };
+  }
+
+  /** A package runs on the `node` in PATH, which need not be the one running this. */
+  #nodeVersion(): number[] {
+    const node = this.#find("node") ?? process.execPath;
+    const version =
+      this.#nodeVersions.get(node) ??
+      execFileSync(node, ["--version"], { encoding: "utf8" }).slice(1).split(".").map(Number);
+    this.#nodeVersions.set(node, version);
+    return version;
+  }
+}

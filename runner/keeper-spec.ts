@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { MIB } from "../shared/limits.ts";
+import type { StartOrder } from "../shared/schema/runner-link.ts";
+import type { Config } from "./config.ts";
+import type { RunnerPaths } from "./data-dir.ts";
+import { harnessEnvironment, npmEnvironment, type Variables } from "./environment.ts";
+import { EpochDir } from "./epoch-dir.ts";
+import type { Harnesses, Launch } from "./harnesses.ts";
+import type { Roots } from "./roots.ts";
+
+/** What a runner hands a keeper. It holds credentials, so it goes by stdin and never to disk. */
+export interface KeeperSpec {
+  dir: string;
+  log: string;
+  adapters: string;
+  launch: Launch;
+  workdir: string;
+  env: Variables;
+  npmEnv: Variables;
+  secrets: string[];
+  idleMs: number;
+  startMs: number;
+  cancelMs: number;
+  heartbeatMs: number;
+  spoolBytes: number;
+}
+
+/** What the machine's own files and flags allow. */
+export interface Machine {
+  config: Config;
+  harnesses: Harnesses;
+  roots: Roots;
+  paths: RunnerPaths;
+}
+
+export function heartbeatMs({ timeouts }: Config): number {
+  return Math.round(timeouts.heartbeat_seconds * 1000);
+}
+
+/** The server only names things. What they mean is decided here, and refused if it cannot be done. */
+export function specFor(
+  { config, harnesses, roots, paths }: Machine,
+  order: StartOrder,
+): KeeperSpec {
+  const { harness, account, session_id } = order;
+  const launch = harnesses.measure(harness);
+  if (launch.kind === "unavailable") {
+    throw new Error(`The machine cannot run "${harness}" (${launch.line}). ${launch.hint}`);
+  }
+  if (account !== null) requireAccount(config, harness, account);
+  return {
+    dir: EpochDir.of(paths.epochs, order).path,
+    log: join(paths.logs, `${session_id}.log`),
+    adapters: paths.adapters,
+    launch,
+    workdir: roots.resolve(order.workdir),
+    ...harnessEnvironment(process.env, config, harness, account),
+    npmEnv: npmEnvironment(process.env),
+    idleMs: config.timeouts.idle_minutes * 60_000,
+    startMs: config.timeouts.start_seconds * 1000,
+    cancelMs: config.timeouts.cancel_seconds * 1000,
+    heartbeatMs: heartbeatMs(config),
+    spoolBytes: config.limits.spool_mib * MIB,
+  };
+}
+
+function requireAccount(config: Config, harness: string, account: string): void {
+  const mapping = config.harnesses[harness]?.accounts[account]?.env;
+  if (!mapping) throw new Error(`The runner's config has no account "${account}" for ${harness}.`);
+  const missing = Object.values(mapping).filter((variable) => !process.env[variable]);
+  if (missing.length === 0) return;
+  throw new Error(
+    `The account "${account}" needs ${missing.join(", ")} in the runner's environment.`,
+  );
+}

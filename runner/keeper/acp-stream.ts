@@ -1,0 +1,82 @@
+import { setImmediate as nextTask } from "node:timers/promises";
+import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol/sdk";
+import { cutDepth, isRecord, isTooDeep, parseJson } from "../../shared/json.ts";
+import { MAX_JSON_DEPTH } from "../../shared/limits.ts";
+import type { AgentProcess } from "./agent-process.ts";
+import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
+import type { Reporter } from "./reporter.ts";
+import type { Updates } from "./updates.ts";
+
+/** Leaves room for the event that a frame's values are put into. */
+const FRAME_DEPTH = MAX_JSON_DEPTH - 4;
+
+/**
+ * The agent's stdio as the ACP SDK wants it. Requests and responses go to the SDK. Notifications
+ * are read here, as they were sent, because the SDK drops kinds and fields that it does not know.
+ */
+export function acpStream(
+  agent: AgentProcess,
+  updates: Updates,
+  reporter: Reporter,
+  onFailure: (error: unknown) => void,
+): Stream {
+  const send = (message: unknown): void => agent.write(JSON.stringify(message));
+
+  function frameIn({ text, cut }: FrameLine): unknown {
+    if (cut) {
+      const what = cut === "all" ? "It was dropped" : "Its long values were cut";
+      reporter.notice(
+        "warning",
+        "frame_cut",
+        `The agent sent a frame past the limit of ${FRAME_LIMIT}. ${what}.`,
+      );
+    }
+    if (cut !== "all") return parseJson(text.trim());
+    // Whoever is waiting on the dropped frame gets an error instead.
+    const [, id, key] =
+      /"id"\s*:\s*(\d+|"[^"\\]*").*?"(method|result)"/.exec(text.slice(0, 200)) ?? [];
+    if (!id) return undefined;
+    const { code } = RequestError.internalError();
+    const failure = {
+      jsonrpc: "2.0",
+      id: JSON.parse(id),
+      error: { code, message: `The frame was over ${FRAME_LIMIT}.` },
+    };
+    if (key === "result") return failure;
+    send(failure);
+    return undefined;
+  }
+
+  function receive(
+    line: FrameLine,
+    toSdk: (message: AnyMessage) => void,
+  ): Promise<void> | undefined {
+    const parsed = frameIn(line);
+    const frame = isTooDeep(parsed, FRAME_DEPTH) ? cutDepth(parsed, FRAME_DEPTH) : parsed;
+    if (!isRecord(frame) || frame.jsonrpc !== "2.0") agent.noise(line.text);
+    else if (
+      typeof frame.method === "string" &&
+      !("id" in frame) &&
+      !frame.method.startsWith("$/")
+    ) {
+      updates.receive(frame.method, frame.params);
+    } else {
+      toSdk(frame as AnyMessage);
+      // The SDK acts on it some microtasks later. Waiting keeps events in the order of their frames.
+      return nextTask();
+    }
+    return undefined;
+  }
+
+  return {
+    writable: new WritableStream({ write: send }),
+    // It is never closed: the agent's exit is reported once, by the keeper, not by each open request.
+    readable: new ReadableStream({
+      start(controller) {
+        agent
+          .read((line) => receive(line, (message) => controller.enqueue(message)))
+          .catch(onFailure);
+      },
+    }),
+  };
+}

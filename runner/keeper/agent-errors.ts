@@ -1,0 +1,52 @@
+import { RequestError } from "@agentclientprotocol/sdk";
+import type { HarnessTraits } from "../../shared/catalogue.ts";
+import { messageOf } from "../../shared/errors.ts";
+
+export interface Failure {
+  code: "auth_required" | "harness_failed";
+  message: string;
+}
+
+const AUTH_REQUIRED = RequestError.authRequired().code;
+/** Not ACP's, but some agents pass on their provider's HTTP status as the code. */
+const HTTP_UNAUTHORIZED = 401;
+
+export function needsLogin(error: unknown): boolean {
+  if (error instanceof RequestError) return [AUTH_REQUIRED, HTTP_UNAUTHORIZED].includes(error.code);
+  return error instanceof Error && needsLogin(error.cause);
+}
+
+/** The agent's own error. Agents put the telling part in `data` as often as in the message. */
+export function ownWords(error: unknown): string {
+  const data = error instanceof RequestError ? error.data : undefined;
+  if (data === undefined || data === null || needsLogin(error)) return messageOf(error);
+  return `${messageOf(error)} (${typeof data === "string" ? data : JSON.stringify(data)})`;
+}
+
+export function failureOf(error: unknown, { title, login }: HarnessTraits): Failure {
+  if (!needsLogin(error)) return { code: "harness_failed", message: ownWords(error) };
+  const remedy = login ? `run \`${login}\`` : "log in with the agent's own program";
+  return {
+    code: "auth_required",
+    message: `${title} is not logged in (${ownWords(error)}). On its machine, ${remedy}, then try again.`,
+  };
+}
+
+export async function withDeadline<Value>(
+  work: Promise<Value>,
+  ms: number,
+  what: string,
+): Promise<Value> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => reject(new Error(`The agent did not ${what} within ${ms / 1000} s.`)),
+      ms,
+    );
+  });
+  try {
+    return await Promise.race([work, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,111 @@
+import type { ClientContext } from "@agentclientprotocol/sdk";
+import { isMode, requireOffered, switchToAsking } from "../../shared/choices.ts";
+import { messageOf } from "../../shared/errors.ts";
+import type { Choices, ConfigOption, OptionValue } from "../../shared/schema/offer.ts";
+import { readOffer, withMode, withValue } from "./offer.ts";
+import type { Reporter } from "./reporter.ts";
+
+/** The agent's options as they stand, and the changing of them. */
+export class AgentOptions {
+  readonly #reporter: Reporter;
+  #options: ConfigOption[] = [];
+  #legacy = false;
+  #reported = "";
+
+  constructor(reporter: Reporter) {
+    this.#reporter = reporter;
+  }
+
+  /** Takes the options from the answer that opened the session. */
+  open(answer: unknown): void {
+    const { options, legacy } = readOffer(answer);
+    this.#legacy = legacy;
+    this.#show(options);
+  }
+
+  /** Takes the options from an update or an answer, if it has any. */
+  update(source: unknown): boolean {
+    const { options, legacy } = readOffer(source);
+    if (!legacy) this.#show(options);
+    return !legacy;
+  }
+
+  modeChanged(mode: string): void {
+    this.#show(withMode(this.#options, mode));
+  }
+
+  /** Reports the options even if unchanged, so that the session forgets a choice that was refused. */
+  restate(): void {
+    this.#reported = "";
+    this.#show(this.#options);
+  }
+
+  /** Applies the person's choices and, unless a mode is among them, makes the agent ask. */
+  async prepare(
+    agent: ClientContext,
+    sessionId: string,
+    harness: string,
+    choices: Choices,
+  ): Promise<void> {
+    // The model goes first, because other options can depend on it.
+    const rank = (id: string): number => (this.#find(id)?.category === "model" ? 0 : 1);
+    for (const [option_id, value] of Object.entries(choices).sort(
+      ([a], [b]) => rank(a) - rank(b),
+    )) {
+      try {
+        await this.set(agent, sessionId, option_id, value);
+      } catch (cause) {
+        const error = this.#reporter.message(messageOf(cause));
+        this.#reporter.event({ type: "config_settled", request_id: null, option_id, error });
+        throw new Error(
+          `${error} The choice of ${option_id} has been dropped; send the prompt again to go on without it.`,
+          { cause },
+        );
+      }
+    }
+    if (this.#options.some((option) => isMode(option) && Object.hasOwn(choices, option.id))) return;
+    const asking = switchToAsking(harness, this.#options);
+    if (asking) await this.set(agent, sessionId, asking.option_id, asking.value);
+  }
+
+  /** Agents differ in what they announce after a change, so the answer is what counts. */
+  async set(
+    agent: ClientContext,
+    sessionId: string,
+    id: string,
+    value: OptionValue,
+  ): Promise<void> {
+    const option = requireOffered(this.#options, id, value);
+    // Some agents refuse to be set to what they already are.
+    if (option.current_value === value) return;
+    const answer = await this.#request(agent, sessionId, id, value);
+    if (!this.update(answer)) this.#show(withValue(this.#options, id, value));
+  }
+
+  #request(
+    agent: ClientContext,
+    sessionId: string,
+    id: string,
+    value: OptionValue,
+  ): Promise<unknown> {
+    if (this.#legacy) {
+      return id === "mode"
+        ? agent.request("session/set_mode", { sessionId, modeId: String(value) })
+        : agent.request("session/set_model", { sessionId, modelId: value });
+    }
+    const typed = typeof value === "boolean" ? { type: "boolean" as const, value } : { value };
+    return agent.request("session/set_config_option", { sessionId, configId: id, ...typed });
+  }
+
+  #find(id: string): ConfigOption | undefined {
+    return this.#options.find((option) => option.id === id);
+  }
+
+  #show(options: ConfigOption[]): void {
+    this.#options = options;
+    const text = JSON.stringify(options);
+    if (text === this.#reported) return;
+    this.#reported = text;
+    this.#reporter.event({ type: "config_options", options });
+  }
+}

@@ -1,0 +1,229 @@
+import { type ClientContext, client, type PromptResponse } from "@agentclientprotocol/sdk";
+import { z } from "zod";
+import { type HarnessTraits, traitsOf } from "../../shared/catalogue.ts";
+import { Timer } from "../../shared/clock.ts";
+import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import type { ExitCause } from "../../shared/schema/events.ts";
+import type { Order, Setup } from "../../shared/schema/keeper-link.ts";
+import { head } from "../../shared/text.ts";
+import type { KeeperSpec } from "../keeper-spec.ts";
+import { acpStream } from "./acp-stream.ts";
+import { failureOf, ownWords, withDeadline } from "./agent-errors.ts";
+import type { AgentProcess } from "./agent-process.ts";
+import { canLoad, initialize, openSession } from "./open-session.ts";
+import { PermissionDesk } from "./permission-desk.ts";
+import type { Reporter } from "./reporter.ts";
+import { Updates } from "./updates.ts";
+
+type OrderOf<Type> = Extract<Order, { type: Type }>;
+
+/** Not yet in stable ACP, but most agents send it. */
+const TurnUsage = z.object({
+  usage: z.object({ inputTokens: z.number(), outputTokens: z.number(), totalTokens: z.number() }),
+});
+
+export interface AgentSessionOptions {
+  spec: KeeperSpec;
+  harness: string;
+  process: AgentProcess;
+  reporter: Reporter;
+  /** It has become busy, or idle. */
+  onChange(): void;
+  /** The agent must go. The session ends the open turn according to the cause. */
+  giveUp(cause: ExitCause, message: string): void;
+}
+
+/** The ACP conversation with one agent: opening its session, then carrying out orders. */
+export class AgentSession {
+  /** Whether a later agent could take this session up. Known once it is open. */
+  loadable = false;
+  readonly #options: AgentSessionOptions;
+  readonly #traits: HarnessTraits;
+  readonly #agent: ClientContext;
+  readonly #updates: Updates;
+  readonly #desk: PermissionDesk;
+  readonly #cancelDeadline = new Timer();
+  #sessionId: string | null = null;
+  #turn: { turn_id: string; sent: boolean; cancelled: boolean } | null = null;
+  /** Changes of option, one after another. A prompt waits for those ordered before it. */
+  #configuring: Promise<void>;
+  #opened: () => void = () => undefined;
+  #stopping = false;
+
+  constructor(options: AgentSessionOptions) {
+    const { process, reporter, harness, onChange, giveUp } = options;
+    this.#options = options;
+    this.#traits = traitsOf(harness);
+    this.#updates = new Updates(reporter, this.#traits);
+    this.#desk = new PermissionDesk(reporter, this.#updates.tools, onChange);
+    this.#configuring = new Promise((resolve) => {
+      this.#opened = resolve;
+    });
+    const stream = acpStream(process, this.#updates, reporter, (error) =>
+      giveUp("harness_failed", `The agent's output could not be read: ${ownWords(error)}`),
+    );
+    this.#agent = client({ name: "longline" })
+      .onRequest("session/request_permission", ({ params, signal }) =>
+        this.#desk.ask(params, signal),
+      )
+      .connect(stream).agent;
+  }
+
+  get idle(): boolean {
+    return this.#sessionId !== null && this.#turn === null && !this.#desk.waiting;
+  }
+
+  /** The wait for `setup` is the server's, so it does not count against the agent's deadline. */
+  async open(setup: Promise<Setup>, mcpUrl: () => string): Promise<void> {
+    const { spec, harness, reporter, onChange } = this.#options;
+    const [agent, updates, traits] = [this.#agent, this.#updates, this.#traits];
+    const capabilities = await withDeadline(initialize(agent), spec.startMs, "answer");
+    const opening = { agent, capabilities, traits, updates, env: spec.env, cwd: spec.workdir };
+    const given = await setup;
+    const opened = openSession({ ...opening, setup: given, mcpUrl: mcpUrl() });
+    const { sessionId, resumed, answer } = await withDeadline(
+      opened,
+      spec.startMs,
+      "open a session",
+    );
+    updates.options.open(answer);
+    const prepared = updates.options.prepare(agent, sessionId, harness, given.choices);
+    await withDeadline(prepared, spec.startMs, "take its options");
+    this.loadable = canLoad(capabilities);
+    this.#sessionId = sessionId;
+    reporter.event({
+      type: "session_opened",
+      acp_session_ref: sessionId,
+      load_session: this.loadable,
+      resumed,
+    });
+    this.#opened();
+    onChange();
+  }
+
+  obey(order: Exclude<Order, { type: "stop" }>): void {
+    switch (order.type) {
+      case "prompt":
+        void this.#prompt(order);
+        break;
+      case "cancel":
+        this.#cancel(order.turn_id);
+        break;
+      case "decide":
+        this.#desk.decide(order.permission_id, order.option_id);
+        break;
+      case "configure":
+        this.#configuring = this.#configuring.then(() => this.#configure(order));
+        break;
+    }
+  }
+
+  /** From here on, how the agent ends its turn is an effect of being stopped, and is not reported. */
+  beginStopping(): void {
+    this.#stopping = true;
+    this.#cancelDeadline.clear();
+  }
+
+  /** Call it once the agent's output has all been read. */
+  finish(): void {
+    this.#updates.tools.release();
+  }
+
+  async #prompt({ turn_id, prompt }: OrderOf<"prompt">): Promise<void> {
+    const { reporter, onChange } = this.#options;
+    const turn = { turn_id, sent: false, cancelled: false };
+    this.#turn = turn;
+    onChange();
+    // This also lets the rest of the orders be read: one of them may cancel this turn.
+    await this.#configuring;
+    if (this.#stopping) return;
+    try {
+      if (turn.cancelled)
+        reporter.endTurn({ type: "turn_completed", turn_id, stop_reason: "cancelled" });
+      else {
+        turn.sent = true;
+        this.#updates.replaying = false;
+        reporter.startTurn(turn_id, prompt);
+        const request = {
+          sessionId: this.#sessionId ?? "",
+          prompt: [{ type: "text" as const, text: prompt }],
+        };
+        this.#completed(turn_id, await this.#agent.request("session/prompt", request));
+      }
+    } catch (error) {
+      this.#failed(turn_id, error, turn.cancelled);
+    }
+    this.#cancelDeadline.clear();
+    this.#turn = null;
+    onChange();
+  }
+
+  #completed(turn_id: string, answer: PromptResponse | null): void {
+    if (this.#stopping) return;
+    const { reporter, process } = this.#options;
+    const stop_reason = head(String(answer?.stopReason || "end_turn"), MAX_NAME_LENGTH);
+    this.#updates.tools.release();
+    const usage = TurnUsage.safeParse(answer).data?.usage;
+    if (usage) {
+      const { inputTokens: input, outputTokens: output, totalTokens: total } = usage;
+      reporter.event({
+        type: "usage",
+        turn_id,
+        context: null,
+        cost: null,
+        tokens: { input, output, total },
+      });
+    }
+    if (!reporter.sawOutput && stop_reason === "end_turn") {
+      reporter.notice(
+        "warning",
+        "empty_turn",
+        `The agent ended the turn without any output.${process.lastWords}`,
+      );
+    }
+    reporter.endTurn({ type: "turn_completed", turn_id, stop_reason });
+  }
+
+  #failed(turn_id: string, error: unknown, cancelled: boolean): void {
+    if (this.#stopping) return;
+    const { reporter, giveUp } = this.#options;
+    const { code, message } = failureOf(error, this.#traits);
+    // Some agents answer a cancel with the error that it caused.
+    if (cancelled) this.#completed(turn_id, { stopReason: "cancelled" });
+    // An agent reads its credentials as it starts, so the next turn should have a new one.
+    else if (code === "auth_required" && this.loadable) giveUp(code, message);
+    else {
+      this.#updates.tools.release();
+      reporter.endTurn({ type: "turn_failed", turn_id, code, message: reporter.message(message) });
+    }
+  }
+
+  #cancel(turnId: string): void {
+    const turn = this.#turn;
+    if (turn?.turn_id !== turnId || turn.cancelled) return;
+    turn.cancelled = true;
+    if (!turn.sent) return;
+    const { spec, giveUp } = this.#options;
+    const ignored = (): void =>
+      giveUp(
+        "cancel_ignored",
+        `The agent did not stop within ${spec.cancelMs / 1000} s, so it was killed.`,
+      );
+    this.#cancelDeadline.set(spec.cancelMs, ignored);
+    this.#agent.notify("session/cancel", { sessionId: this.#sessionId ?? "" }).catch(ignored);
+  }
+
+  async #configure({ request_id, option_id, value }: OrderOf<"configure">): Promise<void> {
+    const { reporter, spec } = this.#options;
+    const { options } = this.#updates;
+    let error: string | null = null;
+    try {
+      const setting = options.set(this.#agent, this.#sessionId ?? "", option_id, value);
+      await withDeadline(setting, spec.startMs, `set ${option_id}`);
+    } catch (cause) {
+      error = reporter.message(ownWords(cause));
+      options.restate();
+    }
+    reporter.event({ type: "config_settled", request_id, option_id, error });
+  }
+}

@@ -1,0 +1,78 @@
+import { mkdirSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import spawn from "cross-spawn";
+import which from "which";
+import type { Variables } from "../environment.ts";
+import type { Launch } from "../harnesses.ts";
+import { PRIVATE_DIR, readStored, writeStored } from "../system/files.ts";
+
+const DOWNLOAD_VERSION = 1;
+const PROGRESS_EVERY_MS = 15_000;
+const ERROR_LINES = 12;
+
+export interface Download {
+  launch: Launch & { kind: "download" };
+  /** A folder of the runner's own, so that no workspace's `.npmrc` or `node_modules` has a say. */
+  folder: string;
+  env: Variables;
+  onProgress(message: string): void;
+}
+
+/**
+ * The folder that holds a downloaded agent's programs. `npx` fetches them the first time, for as
+ * long as that takes; after that it is not run at all.
+ */
+export async function downloadedPrograms(download: Download): Promise<string> {
+  const { launch, folder, onProgress } = download;
+  const memo = join(folder, `${launch.packages.join("+").replace(/[^\w.+@-]/g, "_")}.json`);
+  const find = (path: string): string | null => which.sync(launch.program, { path, nothrow: true });
+  const known = readStored<{ bin: string }>(memo, DOWNLOAD_VERSION)?.bin;
+  if (known && find(known)) return known;
+
+  const names = launch.packages.join(" and ");
+  onProgress(`Downloading ${names}. This happens once, and can take a few minutes.`);
+  mkdirSync(folder, PRIVATE_DIR);
+  // npx puts its own folder first. The rest of that PATH includes every parent's node_modules.
+  const [bin = ""] = (await runNpx(download)).trim().split("\n").at(-1)?.split(delimiter) ?? [];
+  const program = find(bin);
+  if (!program) throw new Error(`${names} did not provide the program ${launch.program}.`);
+  writeStored(memo, DOWNLOAD_VERSION, { bin: dirname(program) });
+  onProgress(`Downloaded ${names}.`);
+  return bin;
+}
+
+/** Has npx install the packages, and returns the PATH with which it would run them. */
+async function runNpx({ launch, folder, env, onProgress }: Download): Promise<string> {
+  const packages = launch.packages.flatMap((name) => ["--package", name]);
+  const flags = ["--yes", "--prefix", folder, "--loglevel", "http", "--no-update-notifier"];
+  const child = spawn("npx", [...flags, ...packages, "--call", "node -p process.env.PATH"], {
+    cwd: folder,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const startedAt = Date.now();
+  let [output, fetched, problems] = ["", 0, [] as string[]];
+  child.stdout?.setEncoding("utf8").on("data", (text: string) => {
+    output += text;
+  });
+  if (child.stderr) {
+    createInterface(child.stderr).on("line", (line) => {
+      if (line.startsWith("npm http")) fetched += Number(line.includes(".tgz"));
+      else problems = [...problems, line].slice(-ERROR_LINES);
+    });
+  }
+  const progress = setInterval(() => {
+    const seconds = Math.round((Date.now() - startedAt) / 1000);
+    onProgress(`Still downloading after ${seconds} s. Packages fetched: ${fetched}.`);
+  }, PROGRESS_EVERY_MS);
+  try {
+    const code = await new Promise((resolve, reject) => {
+      child.on("close", resolve).on("error", reject);
+    });
+    if (code === 0) return output;
+    throw new Error(`The download failed (${launch.line}):\n${problems.join("\n")}`);
+  } finally {
+    clearInterval(progress);
+  }
+}

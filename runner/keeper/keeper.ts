@@ -1,0 +1,240 @@
+import { delimiter, join } from "node:path";
+import { traitsOf } from "../../shared/catalogue.ts";
+import { Timer } from "../../shared/clock.ts";
+import { messageOf } from "../../shared/errors.ts";
+import type { ExitCause } from "../../shared/schema/events.ts";
+import { MCP_ROUTE, type Order, type Setup } from "../../shared/schema/keeper-link.ts";
+import type { Variables } from "../environment.ts";
+import type { EpochDir, EpochRecord } from "../epoch-dir.ts";
+import type { KeeperSpec } from "../keeper-spec.ts";
+import type { Log } from "../log-file.ts";
+import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
+import { openLink, type ServerAddress } from "../system/network.ts";
+import { failureOf } from "./agent-errors.ts";
+import { AgentProcess } from "./agent-process.ts";
+import { AgentSession } from "./agent-session.ts";
+import { DiskSpool } from "./disk-spool.ts";
+import { downloadedPrograms } from "./download.ts";
+import { Masker } from "./masker.ts";
+import { Reporter } from "./reporter.ts";
+import { SessionLink } from "./session-link.ts";
+
+/** How often a working agent's descendants are noted, for whoever must stop them if the keeper dies. */
+const NOTE_EVERY_MS = 2000;
+/** How long a keeper that was told to go waits for the server. The runner delivers what is left. */
+const PARTING_MS = 2000;
+
+export interface KeeperOptions {
+  spec: KeeperSpec;
+  dir: EpochDir;
+  record: EpochRecord;
+  log: Log;
+  /** Ends the process. */
+  exit(): void;
+}
+
+/** One epoch on the machine: it starts the agent, joins it to the session, and sees both off. */
+export class Keeper {
+  readonly #options: KeeperOptions;
+  readonly #spool: DiskSpool;
+  readonly #link: SessionLink;
+  readonly #reporter: Reporter;
+  readonly #idleTimer = new Timer();
+  /** Orders that came while the agent was still being downloaded. */
+  readonly #early: Order[] = [];
+  #process: AgentProcess | null = null;
+  #session: AgentSession | null = null;
+  #stopped: Promise<void> | null = null;
+  /** Why it was stopped. An error that the agent gave just before it exited counts as that. */
+  #why: { cause: ExitCause; message: string } | null = null;
+  #noted = "";
+  #trouble = "";
+
+  constructor(options: KeeperOptions) {
+    const { spec, dir, record } = options;
+    this.#options = options;
+    this.#spool = new DiskSpool(dir.spool);
+    this.#reporter = new Reporter(new Masker(spec.secrets), (entry) => this.#link.report(entry));
+    let onSetup: (setup: Setup) => void = () => undefined;
+    const setup = new Promise<Setup>((resolve) => {
+      onSetup = resolve;
+    });
+    this.#link = new SessionLink({
+      spool: this.#spool,
+      dial: (events) => openLink("keeper", this.#server(), record.token, events),
+      heartbeatMs: spec.heartbeatMs,
+      keeper: {
+        onSetup: (given) => {
+          this.#reporter.masker.add(given.mcp_token);
+          onSetup(given);
+        },
+        onOrders: (orders) => this.#obey(orders),
+      },
+      onFenced: () => void this.#fenced(),
+      onTrouble: (cause) => this.#logTrouble(messageOf(cause)),
+    });
+    this.#start(setup).catch((error) => {
+      const { code, message } = failureOf(error, traitsOf(record.order.harness));
+      this.#stop(
+        code,
+        message + (code === "harness_failed" ? (this.#process?.lastWords ?? "") : ""),
+      );
+    });
+  }
+
+  /** Somebody on the machine wants the agent stopped, now. */
+  terminate(message: string): void {
+    this.#stop("stopped", message);
+    void this.#stopped?.then(() =>
+      setTimeout(this.#options.exit, this.#link.connected ? PARTING_MS : 0),
+    );
+  }
+
+  /** The runner is going away. An idle agent should not linger unseen; a working one goes on. */
+  terminateIfIdle(): void {
+    const reason = "Stopped with its runner.";
+    this.#link.askToStop(reason);
+    // If the session has not answered by then, with a stop or with a prompt, it cannot be reached.
+    const wait = this.#link.connected ? PARTING_MS : 0;
+    setTimeout(() => {
+      if (this.#session?.idle || this.#stopped !== null) this.terminate(reason);
+    }, wait);
+  }
+
+  /** Read afresh, since a restarted runner records there where the server has moved to. */
+  #server(): ServerAddress {
+    return (this.#options.dir.record() ?? this.#options.record).server;
+  }
+
+  async #start(setup: Promise<Setup>): Promise<void> {
+    const { spec, record, log } = this.#options;
+    const { program, env } = await this.#locateProgram();
+    if (this.#stopped !== null) return;
+    const agent = new AgentProcess({
+      program,
+      args: spec.launch.args,
+      cwd: spec.workdir,
+      env: record.server.direct ? bypassingProxy(env, record.server.url) : env,
+      mark: record.mark,
+      masker: this.#reporter.masker,
+      log,
+      hasRoom: () => this.#hasRoom(),
+    });
+    this.#process = agent;
+    this.#noteDescendants();
+    setInterval(() => this.#session?.idle || this.#noteDescendants(), NOTE_EVERY_MS);
+    void agent.ended.then((how) => this.#agentEnded(agent, how));
+    this.#session = new AgentSession({
+      spec,
+      harness: record.order.harness,
+      process: agent,
+      reporter: this.#reporter,
+      onChange: () => this.#activityChanged(),
+      giveUp: (cause, message) => this.#stop(cause, message),
+    });
+    this.#obey(this.#early.splice(0));
+    await this.#session.open(setup, () => this.#server().url + MCP_ROUTE);
+  }
+
+  async #locateProgram(): Promise<{ program: string; env: Variables }> {
+    const { launch, env, npmEnv, adapters } = this.#options.spec;
+    if (launch.kind === "installed") return { program: launch.program, env };
+    const bin = await downloadedPrograms({
+      launch,
+      folder: adapters,
+      env: { ...npmEnv, [EPOCH_VARIABLE]: this.#options.record.mark },
+      onProgress: (message) => this.#reporter.notice("info", "download", message),
+    });
+    return {
+      program: join(bin, launch.program),
+      env: { ...env, PATH: bin + delimiter + env.PATH },
+    };
+  }
+
+  #obey(orders: Order[]): void {
+    for (const order of orders) {
+      if (order.type === "stop") this.#stop("stopped", order.reason);
+      else if (this.#session) this.#session.obey(order);
+      else this.#early.push(order);
+    }
+  }
+
+  #hasRoom(): boolean {
+    this.#spool.flush();
+    const { diskError, backlog } = this.#spool;
+    if (diskError) this.#logTrouble(`The spool cannot be written: ${messageOf(diskError)}`);
+    return !diskError && backlog < this.#options.spec.spoolBytes;
+  }
+
+  #activityChanged(): void {
+    const { dir, spec } = this.#options;
+    const idle = this.#session?.idle ?? false;
+    this.#record(() => {
+      dir.idle = idle;
+    });
+    this.#idleTimer.clear();
+    if (!idle) return;
+    this.#noteDescendants();
+    if (!this.#session?.loadable) return;
+    const ask = (): void => {
+      this.#link.askToStop("Stopped after a while with nothing to do.");
+      this.#idleTimer.set(Math.min(spec.idleMs, spec.heartbeatMs * 6), ask);
+    };
+    this.#idleTimer.set(spec.idleMs, ask);
+  }
+
+  #noteDescendants(): void {
+    const found = this.#process?.noteDescendants() ?? [];
+    if (JSON.stringify(found) === this.#noted) return;
+    this.#noted = JSON.stringify(found);
+    this.#record(() => this.#options.dir.noteProcesses(found));
+  }
+
+  /** These notes are for others. A disk that refuses them must not end the agent's work. */
+  #record(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.#logTrouble(messageOf(error));
+    }
+  }
+
+  #logTrouble(reason: string): void {
+    if (reason !== this.#trouble) this.#options.log("trouble", { reason });
+    this.#trouble = reason;
+  }
+
+  /** What it wrote before it went still counts, the end of its turn included. */
+  #agentEnded(agent: AgentProcess, how: string): void {
+    this.#stopped ??= this.#seeOff(() => `The agent ${how}.${agent.lastWords}`);
+  }
+
+  #stop(cause: ExitCause, message: string): void {
+    this.#why ??= { cause, message };
+    this.#session?.beginStopping();
+    this.#stopped ??= this.#seeOff(() => message);
+  }
+
+  /** The exit is reported only once nothing of the agent is left. The session answers with the fence. */
+  async #seeOff(otherwise: () => string): Promise<void> {
+    await (this.#process?.stop() ?? stopDescendants(this.#options.record.mark, []));
+    this.#session?.finish();
+    const { cause, message } = this.#why ?? { cause: "harness_failed", message: otherwise() };
+    this.#options.log("stopped", { cause });
+    this.#reporter.exit(cause, message);
+  }
+
+  async #fenced(): Promise<void> {
+    this.#stop("fenced", "");
+    await this.#stopped;
+    this.#options.dir.remove();
+    this.#options.exit();
+  }
+}
+
+/** The agent calls the server for its tools, and no proxy can reach a server on this machine. */
+function bypassingProxy(env: Variables, url: string): Variables {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return env;
+  const hosts = [env.no_proxy ?? env.NO_PROXY, new URL(url).hostname].filter(Boolean).join(",");
+  return { ...env, no_proxy: hosts, NO_PROXY: hosts };
+}

@@ -1,0 +1,27 @@
+import { json } from "node:stream/consumers";
+import { EpochDir } from "../epoch-dir.ts";
+import type { KeeperSpec } from "../keeper-spec.ts";
+import { openLog } from "../log-file.ts";
+import { Keeper } from "./keeper.ts";
+
+/** A keeper's process. The runner starts it, detached, with its spec on stdin. */
+
+const spec = (await json(process.stdin)) as KeeperSpec;
+const dir = new EpochDir(spec.dir);
+const record = dir.record();
+if (!record) process.exit(1);
+
+const log = openLog(spec.log, { session_id: record.order.session_id, epoch: record.order.epoch });
+process.on("uncaughtException", (error) => {
+  // The runner finds the keeper dead, stops the agent and delivers the spool.
+  log("crashed", { stack: error.stack });
+  process.exit(1);
+});
+
+// Nobody knows of this process until it has become the keeper, so no signal comes before there is one.
+process.on("SIGTERM", () => keeper.terminate("Stopped on its machine."));
+process.on("SIGUSR2", () => keeper.terminateIfIdle());
+if (!dir.becomeKeeper()) process.exit(0);
+
+log("started", { pid: process.pid, harness: record.order.harness });
+const keeper = new Keeper({ spec, dir, record, log, exit: () => process.exit(0) });

@@ -1,0 +1,98 @@
+import {
+  type AgentCapabilities,
+  type ClientContext,
+  type McpServer,
+  PROTOCOL_VERSION,
+} from "@agentclientprotocol/sdk";
+import type { HarnessTraits } from "../../shared/catalogue.ts";
+import { MCP_SERVER_NAME, type Setup } from "../../shared/schema/keeper-link.ts";
+import { VERSION } from "../../shared/version.ts";
+import type { Variables } from "../environment.ts";
+import { needsLogin, ownWords } from "./agent-errors.ts";
+import type { Updates } from "./updates.ts";
+
+export interface Opening {
+  agent: ClientContext;
+  capabilities: AgentCapabilities;
+  traits: HarnessTraits;
+  env: Variables;
+  cwd: string;
+  mcpUrl: string;
+  setup: Setup;
+  updates: Updates;
+}
+
+export interface Opened {
+  sessionId: string;
+  resumed: boolean;
+  /** The agent's answer, which holds its options. */
+  answer: unknown;
+}
+
+export async function initialize(agent: ClientContext): Promise<AgentCapabilities> {
+  const answer = await agent.request("initialize", {
+    protocolVersion: PROTOCOL_VERSION,
+    clientInfo: { name: "longline", version: VERSION },
+    clientCapabilities: {
+      fs: { readTextFile: false, writeTextFile: false },
+      terminal: false,
+      // Without this, agents mix their warnings into the model's answer.
+      session: { notices: {} },
+    },
+  });
+  if (answer.protocolVersion === PROTOCOL_VERSION) return answer.agentCapabilities ?? {};
+  throw new Error(
+    `The agent speaks ACP ${answer.protocolVersion}, and Longline speaks ${PROTOCOL_VERSION}.`,
+  );
+}
+
+export function canLoad(capabilities: AgentCapabilities): boolean {
+  return Boolean(capabilities.loadSession || capabilities.sessionCapabilities?.resume);
+}
+
+/** Takes up the agent's earlier session if there is one, else begins a new one. */
+export async function openSession(opening: Opening): Promise<Opened> {
+  try {
+    return await resumeOrBegin(opening);
+  } catch (error) {
+    const { keyLogin } = opening.traits;
+    if (!needsLogin(error) || !keyLogin?.variables.some((name) => opening.env[name])) throw error;
+    await opening.agent.request("authenticate", { methodId: keyLogin.method });
+    return resumeOrBegin(opening);
+  }
+}
+
+async function resumeOrBegin(opening: Opening): Promise<Opened> {
+  const { agent, capabilities, cwd, setup, updates } = opening;
+  const place = { cwd, mcpServers: mcpServers(opening) };
+  if (setup.resume) {
+    const sessionId = setup.resume.ref;
+    const method = capabilities.sessionCapabilities?.resume ? "session/resume" : "session/load";
+    updates.replaying = true;
+    try {
+      return {
+        sessionId,
+        resumed: true,
+        answer: await agent.request(method, { sessionId, ...place }),
+      };
+    } catch (cause) {
+      // An agent that never answered may have stored nothing, and then nothing is lost by starting anew.
+      if (setup.resume.certain || needsLogin(cause)) {
+        throw new Error(`The agent could not load its earlier session: ${ownWords(cause)}`, {
+          cause,
+        });
+      }
+    }
+  }
+  const answer = await agent.request<{ sessionId?: unknown } | null>("session/new", place);
+  if (typeof answer?.sessionId !== "string" || answer.sessionId === "") {
+    throw new Error("The agent's answer to session/new has no sessionId.");
+  }
+  return { sessionId: answer.sessionId, resumed: false, answer };
+}
+
+function mcpServers({ capabilities, mcpUrl, setup }: Opening): McpServer[] {
+  if (!capabilities.mcpCapabilities?.http) return [];
+  const headers = [{ name: "Authorization", value: `Bearer ${setup.mcp_token}` }];
+  return [{ type: "http", name: MCP_SERVER_NAME, url: mcpUrl, headers }];
+}

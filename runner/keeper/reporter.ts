@@ -1,0 +1,96 @@
+import { Timer } from "../../shared/clock.ts";
+import { cutLargeFields } from "../../shared/large-values.ts";
+import { KIB, MAX_BATCH_BYTES, MAX_MESSAGE_LENGTH, MAX_TEXT_LENGTH } from "../../shared/limits.ts";
+import type { BodyOf, ExitCause, ReportedEvent } from "../../shared/schema/events.ts";
+import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
+import { exceeds, shorten, split } from "../../shared/text.ts";
+import type { Masker } from "./masker.ts";
+
+type Stream = "delta" | "thought";
+
+/** After its turn, nothing marks the end of an agent's text. This long a pause is taken for it. */
+const LATE_TEXT_PAUSE_MS = 500;
+/** These interrupt an answer in mid-word, so the text before them may yet go on. */
+const ASIDES = new Set<ReportedEvent["type"]>(["usage", "raw", "title", "available_commands"]);
+
+/** The one way out of a keeper: it masks secrets, splits streamed text and cuts large fields. */
+export class Reporter {
+  readonly masker: Masker;
+  /** The turn that output belongs to: the open one, else the last. */
+  turnId: string | null = null;
+  turnOpen = false;
+  /** Whether the open turn has shown the person anything. */
+  sawOutput = false;
+  readonly #emit: (entry: SpoolEntry) => void;
+  readonly #pause = new Timer();
+  #held: { type: Stream; text: string } | null = null;
+
+  constructor(masker: Masker, emit: (entry: SpoolEntry) => void) {
+    this.masker = masker;
+    this.#emit = emit;
+  }
+
+  startTurn(turn_id: string, prompt: string): void {
+    this.#release();
+    [this.turnId, this.turnOpen, this.sawOutput] = [turn_id, true, false];
+    this.event({ type: "turn_started", turn_id, prompt });
+  }
+
+  endTurn(end: BodyOf<"turn_completed" | "turn_failed">): void {
+    this.event(end);
+    this.turnOpen = false;
+  }
+
+  text(type: Stream, text: string): void {
+    if (this.#held?.type !== type) this.#release();
+    const { ready, held } = this.masker.partial((this.#held?.text ?? "") + text);
+    this.#held = held === "" ? null : { type, text: held };
+    this.sawOutput ||= text.trim() !== "";
+    this.#emitText(type, ready);
+    if (this.#held && !this.turnOpen) this.#pause.set(LATE_TEXT_PAUSE_MS, () => this.#release());
+  }
+
+  event(body: ReportedEvent): void {
+    if (!ASIDES.has(body.type)) this.#release();
+    this.sawOutput ||= ["tool_call", "permission_asked", "plan"].includes(body.type);
+    const { event, pieces } = cutLargeFields(this.masker.value(body));
+    if (exceeds(JSON.stringify(event), MAX_BATCH_BYTES - KIB)) {
+      this.notice("warning", "invalid_event", `A ${event.type} update was too large to store.`);
+      return;
+    }
+    for (const piece of pieces) this.#emit(piece);
+    this.#emit(event);
+  }
+
+  notice(level: BodyOf<"notice">["level"], code: string, message: string): void {
+    this.event({
+      type: "notice",
+      turn_id: this.turnOpen ? this.turnId : null,
+      level,
+      code,
+      message,
+    });
+  }
+
+  exit(cause: ExitCause, message: string): void {
+    this.#release();
+    this.#emit({ type: "exit", cause, message: this.message(message) });
+  }
+
+  /** Text for a field that takes a failure's message. Masked first, so that no cut halves a secret. */
+  message(text: string): string {
+    return shorten(this.masker.text(text), MAX_MESSAGE_LENGTH / 2);
+  }
+
+  #release(): void {
+    const held = this.#held;
+    this.#held = null;
+    this.#pause.clear();
+    if (held) this.#emitText(held.type, held.text);
+  }
+
+  #emitText(type: Stream, whole: string): void {
+    for (const text of split(whole, MAX_TEXT_LENGTH))
+      this.#emit({ type, turn_id: this.turnId, text });
+  }
+}

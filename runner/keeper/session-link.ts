@@ -1,0 +1,181 @@
+import { type Clock, systemClock, Timer } from "../../shared/clock.ts";
+import { LonglineError } from "../../shared/errors.ts";
+import { BATCH_TARGET_BYTES } from "../../shared/limits.ts";
+import { type Dial, Line } from "../../shared/line.ts";
+import {
+  type KeeperFrame,
+  type Order,
+  SessionFrame,
+  type Setup,
+  type SpoolEntry,
+} from "../../shared/schema/keeper-link.ts";
+import { entriesOf, type Spool } from "./spool.ts";
+
+/** These need a person, or let the session go on, so they never wait for the pace. */
+const URGENT = new Set<SpoolEntry["type"]>([
+  "session_opened",
+  "permission_asked",
+  "permission_decided",
+  "config_settled",
+  "turn_completed",
+  "turn_failed",
+  "exit",
+]);
+const SEAL_RETRY_MS = 1000;
+
+export interface SessionLinkOptions {
+  spool: Spool;
+  dial: Dial;
+  heartbeatMs: number;
+  clock?: Clock;
+  /** Who acts on what comes down. Null when a dead keeper's spool is being delivered. */
+  keeper: {
+    onSetup(setup: Setup): void;
+    /** All the orders up to the transcript's head, each given once. */
+    onOrders(orders: Order[]): void;
+  } | null;
+  /** The epoch is over. The link has stopped, and what is left in the spool is not wanted. */
+  onFenced(): void;
+  onTrouble?(cause: unknown): void;
+}
+
+/**
+ * The keeper's end of the link. Upward: one numbered batch in flight, sent again on each new
+ * connection until acknowledged. Downward: orders, from a cursor.
+ */
+export class SessionLink {
+  readonly #options: SessionLinkOptions;
+  readonly #clock: Clock;
+  readonly #line: Line;
+  readonly #paceTimer: Timer;
+  /** What this connection is waiting for. */
+  #phase: "welcome" | "entries" | "ack" = "welcome";
+  #cursor = -1;
+  #needsSetup: boolean;
+  #paceMs = 0;
+  #lastSentAt = Number.NEGATIVE_INFINITY;
+  #urgent = false;
+
+  constructor(options: SessionLinkOptions) {
+    this.#options = options;
+    this.#clock = options.clock ?? systemClock;
+    this.#paceTimer = new Timer(this.#clock);
+    this.#needsSetup = options.keeper !== null;
+    this.#line = new Line({
+      dial: options.dial,
+      heartbeatMs: options.heartbeatMs,
+      clock: this.#clock,
+      onOpen: () => this.#greet(),
+      onFrame: (frame) => this.#receive(frame),
+      onDown: (cause) => this.#lost(cause),
+    });
+  }
+
+  get connected(): boolean {
+    return this.#phase !== "welcome";
+  }
+
+  report(entry: SpoolEntry): void {
+    this.#options.spool.append(entry);
+    this.#urgent ||= URGENT.has(entry.type);
+    this.#pump();
+  }
+
+  /** If the session agrees, it orders the stop. */
+  askToStop(reason: string): void {
+    if (this.connected) this.#send({ type: "may_stop", reason });
+  }
+
+  stop(): void {
+    this.#phase = "welcome";
+    this.#paceTimer.clear();
+    this.#line.stop();
+  }
+
+  #send(frame: KeeperFrame): void {
+    this.#line.send(JSON.stringify(frame));
+  }
+
+  #greet(): void {
+    this.#send({
+      type: "hello",
+      after: this.#cursor,
+      needs_setup: this.#needsSetup,
+      heartbeat_ms: this.#options.heartbeatMs,
+      salvage: this.#options.keeper === null,
+    });
+  }
+
+  #lost(cause: Error | undefined): void {
+    this.#phase = "welcome";
+    if (cause instanceof LonglineError && cause.type === "Fenced") {
+      this.stop();
+      this.#options.onFenced();
+    } else this.#options.onTrouble?.(cause ?? new Error("the connection closed"));
+  }
+
+  #receive(raw: unknown): void {
+    const { data: frame, error } = SessionFrame.safeParse(raw);
+    if (error) {
+      this.#options.onTrouble?.(error);
+      return;
+    }
+    const { keeper, spool } = this.#options;
+    switch (frame.type) {
+      case "welcome":
+        this.#phase = "entries";
+        this.#paceMs = frame.pace_ms;
+        if (frame.setup && this.#needsSetup) {
+          this.#needsSetup = false;
+          keeper?.onSetup(frame.setup);
+        }
+        break;
+      case "orders":
+        if (frame.head <= this.#cursor) break;
+        this.#cursor = frame.head;
+        if (frame.orders.length > 0) keeper?.onOrders(frame.orders);
+        break;
+      case "ack":
+        if (frame.seq !== spool.sealed?.seq) break;
+        // Orders up to this head were sent before the acknowledgement, on the same socket.
+        this.#cursor = Math.max(this.#cursor, frame.head);
+        spool.acknowledge();
+        this.#phase = "entries";
+        break;
+      case "pace":
+        this.#paceMs = frame.pace_ms;
+        this.#paceTimer.clear();
+        break;
+    }
+    this.#pump();
+  }
+
+  /** Sends the next batch, if the link is free and one is due. */
+  #pump(): void {
+    const { spool } = this.#options;
+    if (this.#phase !== "entries" || (!spool.sealed && !this.#isDue())) return;
+    this.#paceTimer.clear();
+    try {
+      const batch = spool.sealed ?? spool.seal();
+      this.#phase = "ack";
+      this.#urgent &&= spool.backlog > 0;
+      this.#lastSentAt = this.#clock.now();
+      this.#send({ type: "batch", seq: batch.seq, entries: entriesOf(batch) });
+    } catch (error) {
+      this.#options.onTrouble?.(error);
+      this.#paceTimer.set(SEAL_RETRY_MS, () => this.#pump());
+    }
+  }
+
+  /** Whether a new batch should leave now. If one should later, the timer is set for it. */
+  #isDue(): boolean {
+    const { backlog } = this.#options.spool;
+    if (backlog === 0) return false;
+    const elapsed = this.#clock.now() - this.#lastSentAt;
+    // A clock that was set back must not hold output until it has caught up.
+    const wait = elapsed < 0 ? 0 : this.#paceMs - elapsed;
+    if (wait <= 0 || this.#urgent || backlog >= BATCH_TARGET_BYTES) return true;
+    if (!this.#paceTimer.pending) this.#paceTimer.set(wait, () => this.#pump());
+    return false;
+  }
+}

@@ -1,0 +1,60 @@
+import { isRecord, parseJson } from "../../shared/json.ts";
+import { MAX_TEXT_LENGTH } from "../../shared/limits.ts";
+import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
+
+export interface Batch {
+  seq: number;
+  /** One entry each, as JSON. */
+  lines: string[];
+}
+
+/** A keeper's output, from the moment it is reported until the session has stored it. */
+export interface Spool {
+  append(entry: SpoolEntry): void;
+  /** The batch that is sealed and not acknowledged. It is the same until then, even after a crash. */
+  readonly sealed: Batch | null;
+  /** Bytes that are in no batch yet. */
+  readonly backlog: number;
+  /** Seals the start of the backlog as the next batch. */
+  seal(): Batch;
+  /** Forgets the sealed batch. */
+  acknowledge(): void;
+}
+
+const UNREADABLE: SpoolEntry = {
+  type: "notice",
+  turn_id: null,
+  level: "warning",
+  code: "spool_damaged",
+  message: "Some output was damaged on the machine's disk before it could be sent.",
+};
+
+/** A batch's entries, with adjacent text joined. */
+export function entriesOf({ lines }: Batch): SpoolEntry[] {
+  const entries: SpoolEntry[] = [];
+  for (const line of lines) {
+    const parsed = parseJson(line);
+    const entry = isRecord(parsed) ? (parsed as SpoolEntry) : UNREADABLE;
+    const last = entries.at(-1);
+    if (!last || !absorb(last, entry)) entries.push(entry);
+  }
+  return entries;
+}
+
+/** Adds the text of `next` to `last`, if it continues it and there is room. */
+function absorb(last: SpoolEntry, next: SpoolEntry): boolean {
+  if ((last.type === "delta" || last.type === "thought") && next.type === last.type) {
+    const fits = last.text.length + next.text.length <= MAX_TEXT_LENGTH;
+    if (!fits || last.turn_id !== next.turn_id) return false;
+    last.text += next.text;
+    return true;
+  }
+  if (last.type !== "tool_call" || next.type !== "tool_call") return false;
+  const { type, turn_id, call_id, output_append, ...others } = next;
+  if (last.output_append === undefined || output_append === undefined) return false;
+  const sameCall = last.call_id === call_id && last.turn_id === turn_id;
+  const fits = last.output_append.length + output_append.length <= MAX_TEXT_LENGTH;
+  if (!sameCall || !fits || Object.keys(others).length > 0) return false;
+  last.output_append += output_append;
+  return true;
+}

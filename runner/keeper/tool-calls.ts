@@ -1,0 +1,181 @@
+import { createHash } from "node:crypto";
+import { isRecord } from "../../shared/json.ts";
+import {
+  MAX_FIELD_BYTES,
+  MAX_NAME_LENGTH,
+  MAX_OPEN_TOOL_CALLS,
+  MAX_TEXT_LENGTH,
+} from "../../shared/limits.ts";
+import type { ToolCallFields } from "../../shared/schema/events.ts";
+import { isFinished } from "../../shared/session-state.ts";
+import { head, split } from "../../shared/text.ts";
+import type { Reporter } from "./reporter.ts";
+
+type Update = Record<string, unknown>;
+type Fields = Omit<ToolCallFields, "call_id">;
+
+interface Call {
+  call_id: string;
+  turn_id: string | null;
+  /** The fields as last reported, other than output. */
+  fields: Fields;
+  /** The output reported so far, as a length and a hash, since it may be huge. Null once streamed. */
+  output: { length: number; hash: string } | null;
+  /** The end of the output, held back because it could be the start of a secret. */
+  held: string;
+}
+
+/** Turns an agent's tool updates into events that carry only what changed. */
+export class ToolCalls {
+  readonly #reporter: Reporter;
+  readonly #shellOutputKeys: readonly string[];
+  readonly #calls = new Map<string, Call>();
+
+  constructor(reporter: Reporter, shellOutputKeys: readonly string[]) {
+    this.#reporter = reporter;
+    this.#shellOutputKeys = shellOutputKeys;
+  }
+
+  update(update: Update): void {
+    const call = this.#callFor(update);
+    const { output, ...fields } = readFields(update);
+    const changed = this.#merge(call, fields);
+    const finished = isFinished(call.fields.status);
+    const streamed = this.#shellOutput(update);
+    let appended = "";
+    if (streamed !== "" || call.output === null) {
+      call.output = null;
+      appended = this.#ready(call, call.held + streamed, finished);
+    } else if (output !== undefined) {
+      appended = this.#resent(call, this.#ready(call, output, finished), changed);
+    } else if (finished) [appended, call.held] = [call.held, ""];
+    if (finished && call.output?.length === 0 && isRecord(update.rawOutput)) {
+      changed.raw_output = update.rawOutput;
+    }
+    this.#report(call, changed, appended);
+    // What a permission request would need is no longer worth its memory.
+    if (finished) call.fields = { name: call.fields.name, status: call.fields.status };
+  }
+
+  /** The call that a permission request is about: agents send only a part of it with the request. */
+  forPermission(update: Update): ToolCallFields {
+    const call = this.#callFor(update);
+    const { output, status, ...fields } = readFields(update);
+    this.#report(call, this.#merge(call, fields), "");
+    return { call_id: call.call_id, ...call.fields, ...(output && { output }) };
+  }
+
+  /** Reports what is still held back, since nothing may follow it now. */
+  release(): void {
+    for (const call of this.#calls.values()) {
+      this.#report(call, {}, call.held);
+      // What was reported no longer matches the hash, so a later resend replaces it.
+      if (call.held !== "" && call.output) call.output = { length: 1, hash: "" };
+      call.held = "";
+    }
+  }
+
+  #callFor(update: Update): Call {
+    const call_id = head(String(update.toolCallId), MAX_NAME_LENGTH);
+    const turn_id = this.#reporter.turnId;
+    const known = this.#calls.get(call_id);
+    const reusedId = update.sessionUpdate === "tool_call" && known?.turn_id !== turn_id;
+    if (known && !reusedId) return known;
+    const call: Call = { call_id, turn_id, fields: {}, output: digest(""), held: "" };
+    this.#calls.delete(call_id);
+    this.#calls.set(call_id, call);
+    const [oldest = ""] = this.#calls.keys();
+    if (this.#calls.size > MAX_OPEN_TOOL_CALLS) this.#calls.delete(oldest);
+    return call;
+  }
+
+  /** Takes in new fields and returns those that differ. A new call is pending unless it says otherwise. */
+  #merge(call: Call, fields: Fields): Fields {
+    const given = call.fields.status === undefined ? { status: "pending", ...fields } : fields;
+    const changed = Object.entries(given).filter(
+      ([name, value]) =>
+        JSON.stringify(value) !== JSON.stringify(Reflect.get(call.fields, name) ?? []),
+    );
+    call.fields = { ...call.fields, ...Object.fromEntries(changed) };
+    return Object.fromEntries(changed);
+  }
+
+  #ready(call: Call, text: string, finished: boolean): string {
+    const { ready, held } = this.#reporter.masker.partial(text);
+    call.held = finished ? "" : held;
+    return finished ? ready + held : ready;
+  }
+
+  /** Output sent whole: returns its new part if it only grew, else puts all of it in `changed`. */
+  #resent(call: Call, output: string, changed: Fields): string {
+    const before = call.output ?? digest("");
+    call.output = digest(output);
+    const grew = digest(output.slice(0, before.length)).hash === before.hash;
+    const added = output.slice(before.length);
+    if (grew && added === "") return "";
+    if (grew && before.length > 0 && added.length <= MAX_FIELD_BYTES) return added;
+    changed.output = output;
+    return "";
+  }
+
+  #shellOutput({ _meta }: Update): string {
+    const parts = this.#shellOutputKeys.map((key) => (isRecord(_meta) ? _meta[key] : null));
+    return parts
+      .map((part) => (isRecord(part) && typeof part.data === "string" ? part.data : ""))
+      .join("");
+  }
+
+  /** The changed fields go with the last of the output, so that a call finishes after all of it. */
+  #report({ call_id, turn_id }: Call, changed: Fields, appended: string): void {
+    const about = { type: "tool_call", turn_id, call_id } as const;
+    const pieces = [...split(appended, MAX_TEXT_LENGTH)];
+    const last = pieces.pop();
+    for (const output_append of pieces) this.#reporter.event({ ...about, output_append });
+    if (last === undefined && Object.keys(changed).length === 0) return;
+    this.#reporter.event({ ...about, ...changed, ...(last && { output_append: last }) });
+  }
+}
+
+function digest(text: string): { length: number; hash: string } {
+  return { length: text.length, hash: createHash("sha1").update(text, "utf16le").digest("base64") };
+}
+
+/** The fields that an update gives. Text content is the output; what else there is stays content. */
+function readFields(update: Update): Fields {
+  const items: unknown[] | null = Array.isArray(update.content) ? update.content : null;
+  const texts = items?.flatMap((item) => textOf(item) ?? []) ?? [];
+  const fields = {
+    name: update.title ?? undefined,
+    kind: update.kind ?? undefined,
+    status: update.status ?? undefined,
+    input: update.rawInput ?? undefined,
+    locations: update.locations ?? undefined,
+    // Longline offers agents no terminals, so a reference to one leads nowhere.
+    content: items?.filter((item) => textOf(item) === null && !isTerminal(item)),
+    output: texts.length > 0 ? unfence(texts.join("\n")) : stringOrNothing(update.rawOutput),
+  };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+function textOf(item: unknown): string | null {
+  const block = isRecord(item) && item.type === "content" ? item.content : null;
+  return isRecord(block) && block.type === "text" && typeof block.text === "string"
+    ? block.text
+    : null;
+}
+
+function isTerminal(item: unknown): boolean {
+  return isRecord(item) && item.type === "terminal";
+}
+
+function stringOrNothing(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+/** Output is plain text. Some agents wrap all of it in a Markdown fence. */
+function unfence(text: string): string {
+  const [opening, fence] = /^(`{3,})\w*\n/.exec(text) ?? [];
+  if (!opening || !text.endsWith(`\n${fence}`)) return text;
+  const inner = text.slice(opening.length, -`\n${fence}`.length);
+  return inner.includes(`\n${fence}`) ? text : inner;
+}

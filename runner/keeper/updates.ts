@@ -1,0 +1,129 @@
+import { z } from "zod";
+import type { HarnessTraits } from "../../shared/catalogue.ts";
+import { isRecord } from "../../shared/json.ts";
+import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { PlanEntry, type ReportedEvent } from "../../shared/schema/events.ts";
+import { shorten } from "../../shared/text.ts";
+import { AgentOptions } from "./agent-options.ts";
+import { readCommands } from "./offer.ts";
+import type { Reporter } from "./reporter.ts";
+import { ToolCalls } from "./tool-calls.ts";
+
+type Update = Record<string, unknown>;
+
+/** These describe the session as it is now. Any other update during a load is history. */
+const PRESENT = new Set<unknown>([
+  "available_commands_update",
+  "config_option_update",
+  "current_mode_update",
+  "session_info_update",
+  "usage_update",
+]);
+
+const Plan = z.object({ entries: z.array(PlanEntry) });
+const Usage = z.object({
+  used: z.number(),
+  size: z.number(),
+  cost: z.object({ amount: z.number(), currency: z.string() }).nullable().catch(null),
+});
+const Notice = z.object({
+  severity: z.enum(["info", "warning", "error"]).catch("info"),
+  title: z.string(),
+  description: z.string().nullish(),
+});
+
+/** Turns an agent's notifications into events. What it does not know, it keeps as `raw`. */
+export class Updates {
+  readonly tools: ToolCalls;
+  readonly options: AgentOptions;
+  /** Set from a load until the next prompt: the transcript has that history already. */
+  replaying = false;
+  readonly #reporter: Reporter;
+  readonly #traits: HarnessTraits;
+  readonly #lastSaid = new Map<string, string>();
+
+  constructor(reporter: Reporter, traits: HarnessTraits) {
+    this.#reporter = reporter;
+    this.#traits = traits;
+    this.tools = new ToolCalls(reporter, traits.shellOutputKeys ?? []);
+    this.options = new AgentOptions(reporter);
+  }
+
+  receive(method: string, params: unknown): void {
+    const update = method === "session/update" && isRecord(params) ? params.update : null;
+    if (isRecord(update)) {
+      if (this.replaying && !PRESENT.has(update.sessionUpdate)) return;
+      if (this.#translate(update)) return;
+    }
+    this.#reporter.event({ type: "raw", turn_id: this.#reporter.turnId, method, params });
+  }
+
+  /** Whether the update was understood. */
+  #translate(update: Update): boolean {
+    const turn_id = this.#reporter.turnId;
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        return this.#text("delta", update.content);
+      case "agent_thought_chunk":
+        return this.#text("thought", update.content);
+      case "tool_call":
+      case "tool_call_update":
+        if (!update.toolCallId) return false;
+        this.tools.update(update);
+        return true;
+      case "plan": {
+        const { data } = Plan.safeParse(update);
+        if (data) this.#reporter.event({ type: "plan", turn_id, ...data });
+        return data !== undefined;
+      }
+      case "usage_update": {
+        const { data } = Usage.safeParse(update);
+        if (!data) return false;
+        const { cost, ...context } = data;
+        return this.#ifChanged({ type: "usage", turn_id, context, cost, tokens: null });
+      }
+      case "notice": {
+        const { data } = Notice.safeParse(update);
+        const message = [data?.title, data?.description].filter(Boolean).join("\n");
+        if (data) this.#reporter.notice(data.severity, "agent", message);
+        return data !== undefined;
+      }
+      case "available_commands_update":
+        return this.#ifChanged({
+          type: "available_commands",
+          commands: readCommands(update.availableCommands),
+        });
+      case "config_option_update":
+        return this.options.update(update);
+      case "current_mode_update":
+        if (typeof update.currentModeId !== "string") return false;
+        this.options.modeChanged(update.currentModeId);
+        return true;
+      case "session_info_update":
+        return this.#title(update.title);
+      default:
+        return false;
+    }
+  }
+
+  #text(type: "delta" | "thought", content: unknown): boolean {
+    const text = isRecord(content) && content.type === "text" ? content.text : null;
+    if (typeof text !== "string") return false;
+    if (!this.#traits.bookkeeping?.test(text)) this.#reporter.text(type, text);
+    return true;
+  }
+
+  #title(given: unknown): boolean {
+    const text = typeof given === "string" ? this.#reporter.masker.text(given) : "";
+    const title = shorten(text.replace(/\s+/g, " ").trim(), MAX_NAME_LENGTH);
+    return title === "" || this.#ifChanged({ type: "title", title, by: "agent" });
+  }
+
+  /** Agents repeat these freely, and each repeat would be stored. */
+  #ifChanged(event: ReportedEvent): true {
+    const text = JSON.stringify(event);
+    if (this.#lastSaid.get(event.type) !== text) this.#reporter.event(event);
+    this.#lastSaid.set(event.type, text);
+    return true;
+  }
+}

@@ -1,0 +1,105 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { LonglineError, messageOf } from "../shared/errors.ts";
+import { ControlLink } from "./control-link.ts";
+import { enrol, type Identity, savedIdentity } from "./identity.ts";
+import type { Machine } from "./keeper-spec.ts";
+import { type Log, openLog } from "./log-file.ts";
+import { PRIVATE_DIR, SetupError } from "./system/files.ts";
+import { lock } from "./system/lock.ts";
+import type { ServerAddress } from "./system/network.ts";
+
+export interface RunnerOptions {
+  name: string;
+  machine: Machine;
+  server: ServerAddress;
+  /** Needed only until the runner has a token of its own for this server. */
+  ownerToken: string | undefined;
+  keeperScript: string;
+  /** The connection came, or went with this explanation. Each is said once, not at each retry. */
+  onStatus(trouble: string | null): void;
+}
+
+/** One machine's runner: it holds the data directory, has an identity, and stays connected. */
+export class Runner {
+  /** Resolves at the first connection. */
+  readonly connected: Promise<void>;
+  /** Rejects if the server refuses this runner for good. */
+  readonly refused: Promise<never>;
+  readonly #options: RunnerOptions;
+  readonly #log: Log;
+  readonly #release: () => void;
+  #link: ControlLink | null = null;
+  #trouble: string | null | undefined;
+  #onConnected: () => void = () => undefined;
+  #stopped = false;
+
+  constructor(options: RunnerOptions) {
+    const { paths } = options.machine;
+    mkdirSync(paths.epochs, PRIVATE_DIR);
+    this.#release = lock(paths.lock, `Another runner is using ${paths.root}`);
+    this.#options = options;
+    this.#log = openLog(join(paths.root, "runner.log"));
+    this.connected = new Promise((resolve) => {
+      this.#onConnected = resolve;
+    });
+    this.refused = this.#run();
+  }
+
+  /** Keepers are not touched. */
+  stop(): void {
+    this.#stopped = true;
+    this.#link?.stop();
+    this.#release();
+  }
+
+  async #run(): Promise<never> {
+    const { machine, server, ownerToken, name } = this.#options;
+    const saved = savedIdentity(machine.paths.identity);
+    // A token is only ever shown to the address it came from.
+    const refusal =
+      saved?.server.url === server.url ? await this.#stayConnected({ ...saved, server }) : null;
+    if (ownerToken === undefined) {
+      const why = refusal?.message ?? `This runner has no token for ${server.url}.`;
+      throw new SetupError(`${why} Set LONGLINE_TOKEN to the owner's token.`);
+    }
+    throw await this.#stayConnected(await enrol(machine.paths.identity, server, ownerToken, name));
+  }
+
+  /** Resolves only when the server does not accept this identity. */
+  #stayConnected(identity: Identity): Promise<LonglineError> {
+    return new Promise((resolve) => {
+      if (this.#stopped) return;
+      this.#link = new ControlLink({
+        ...this.#options,
+        identity,
+        log: this.#log,
+        onConnected: () => {
+          this.#setTrouble(null);
+          this.#onConnected();
+        },
+        onDown: (cause) => {
+          if (cause instanceof LonglineError && cause.type === "Unauthenticated") {
+            this.#link?.stop();
+            resolve(cause);
+          } else this.#noteDown(cause);
+        },
+      });
+    });
+  }
+
+  #noteDown(cause: Error | undefined): void {
+    if (cause instanceof LonglineError) this.#setTrouble(cause.message);
+    else if (!this.#trouble) {
+      const why = (cause && messageOf(cause)) || "the connection closed";
+      this.#setTrouble(`Cannot reach ${this.#options.server.url} (${why}).`);
+    }
+  }
+
+  #setTrouble(trouble: string | null): void {
+    if (trouble === this.#trouble) return;
+    this.#trouble = trouble;
+    this.#log(trouble ? "disconnected" : "connected", { reason: trouble ?? undefined });
+    this.#options.onStatus(trouble);
+  }
+}

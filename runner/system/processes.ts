@@ -1,0 +1,99 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { hasCode, unlessAbsent } from "./files.ts";
+
+/** A process id is reused, most of all after a reboot. With its start time it names one process. */
+export interface ProcessId {
+  pid: number;
+  started: string;
+}
+
+export interface ProcessRow extends ProcessId {
+  parent: number;
+}
+
+interface ProcessTable {
+  one(pid: number): ProcessRow | null;
+  all(): ProcessRow[];
+  /** The processes that were started with `NAME=value` in their environment. */
+  carrying(variable: string): number[];
+}
+
+function procTable(): ProcessTable {
+  const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  const pids = (): number[] => readdirSync("/proc").map(Number).filter(Number.isInteger);
+  const read = (pid: number, file: string): string => {
+    try {
+      return unlessAbsent(() => readFileSync(`/proc/${pid}/${file}`, "latin1"), "");
+    } catch (error) {
+      if (hasCode(error, "EACCES", "EPERM")) return "";
+      throw error;
+    }
+  };
+  const one = (pid: number): ProcessRow | null => {
+    const stat = read(pid, "stat");
+    // proc(5): after the name, which may hold anything, come state, parent and, 20th, start time.
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    if (stat === "" || fields[0] === "Z") return null;
+    return { pid, parent: Number(fields[1]), started: `${boot}/${fields[19]}` };
+  };
+  return {
+    one,
+    all: () => pids().flatMap((pid) => one(pid) ?? []),
+    carrying: (variable) => pids().filter((pid) => read(pid, "environ").includes(variable)),
+  };
+}
+
+function psTable(): ProcessTable {
+  const ps = (...args: string[]): string[] => {
+    const env = { PATH: process.env.PATH, LC_ALL: "C", TZ: "UTC" };
+    const { stdout, error } = spawnSync("ps", args, { encoding: "utf8", env, maxBuffer: 2 ** 28 });
+    if (error) throw error;
+    return stdout.split("\n");
+  };
+  const rows = (...which: string[]): ProcessRow[] =>
+    ps(...which, "-o", "pid=,ppid=,stat=,lstart=").flatMap((line) => {
+      const [pid, parent, state, ...started] = line.trim().split(/\s+/);
+      if (!state || state.startsWith("Z")) return [];
+      return { pid: Number(pid), parent: Number(parent), started: started.join(" ") };
+    });
+  return {
+    one: (pid) => rows("-p", String(pid))[0] ?? null,
+    all: () => rows("-A"),
+    carrying: (variable) =>
+      ps("-AwwE", "-o", "pid=,command=")
+        .filter((line) => line.includes(variable))
+        .map((line) => Number.parseInt(line, 10)),
+  };
+}
+
+export const processes: ProcessTable = process.platform === "linux" ? procTable() : psTable();
+
+export function identify(pid: number): ProcessId | null {
+  const row = processes.one(pid);
+  return row && { pid, started: row.started };
+}
+
+export function isAlive({ pid, started }: ProcessId): boolean {
+  return processes.one(pid)?.started === started;
+}
+
+/** Signals that very process, if it is still there and is ours to signal. */
+export function signal(id: ProcessId, name: NodeJS.Signals): void {
+  try {
+    if (isAlive(id)) process.kill(id.pid, name);
+  } catch (error) {
+    if (!hasCode(error, "ESRCH", "EPERM")) throw error;
+  }
+}
+
+/** Waits for them all to exit, and returns those that have not by the deadline. */
+export async function awaitExit<Id extends ProcessId>(ids: Id[], ms: number): Promise<Id[]> {
+  const deadline = Date.now() + ms;
+  let left = ids.filter(isAlive);
+  while (left.length > 0 && Date.now() < deadline) {
+    await new Promise((resolve) => setTimeout(resolve, 25));
+    left = left.filter(isAlive);
+  }
+  return left;
+}
