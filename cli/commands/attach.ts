@@ -1,0 +1,62 @@
+import type { Command } from "commander";
+import type { Client } from "../../runner/node-client.ts";
+import { connect } from "../connection.ts";
+import { findSession, shortId, shortPath, statusOf } from "../listing.ts";
+import { oneLine, stderr, stdout } from "../terminal.ts";
+import { turnFrom } from "../typed-turn.ts";
+import { Viewer } from "../viewer.ts";
+
+export function addAttach(program: Command): void {
+  program
+    .command("attach")
+    .description("follow a session and talk to it")
+    .argument("[id]", "its id, or the start of it", "current")
+    .option("--json", "print one event a line")
+    .addHelpText(
+      "after",
+      `
+Each line you type is a prompt, queued if the agent is busy. /cancel cancels the open turn.
+Ctrl-C only detaches: the agent goes on.`,
+    )
+    .action(attach);
+}
+
+async function attach(id: string, { json = false }: { json?: boolean }): Promise<void> {
+  const client = connect();
+  const session = await findSession(client, id);
+  const { session_id: sessionId, harness, workdir } = session;
+  const { dim } = stdout.style;
+  if (!json) {
+    stdout.line(
+      dim(
+        `Session ${shortId(sessionId)} · ${oneLine(harness)} · ${shortPath(workdir)} · ${statusOf(session)}`,
+      ),
+    );
+    stdout.line(dim("Type a prompt and press Enter. /cancel cancels the turn. Ctrl-C detaches."));
+  }
+  const viewer: Viewer = new Viewer({
+    client,
+    sessionId,
+    after: undefined,
+    aside: json ? stderr : stdout,
+    json,
+    shows: () => true,
+    isLast: (event) => event.type === "state" && event.state === "ended",
+    talk: async (line) => {
+      const note = await talk(client, sessionId, line.trim());
+      if (note) viewer.printer.say(dim(note));
+    },
+  });
+  process.on("SIGINT", () => viewer.leave());
+  if ((await viewer.done) === null) viewer.printer.say(dim("Detached. The session goes on."));
+}
+
+/** Sends a line, and returns what the person should be told, if anything. */
+async function talk(client: Client, sessionId: string, line: string): Promise<string | null> {
+  if (line === "") return null;
+  if (line === "/cancel")
+    return (await client.cancel(sessionId)).turn_id ? null : "No turn is open.";
+  const session = await client.get(sessionId);
+  await client.prompt(sessionId, { ...turnFrom(line, session), when_busy: "queue" });
+  return session.activity === "idle" ? null : "Queued.";
+}

@@ -1,0 +1,168 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Client, Policy, SessionEvent, Summary, WhenBusy } from "../../runner/node-client.ts";
+import { isWithin } from "../../runner/roots.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import { connect } from "../connection.ts";
+import { explain } from "../explain.ts";
+import { findSession, shortId, shortPath } from "../listing.ts";
+import { invocation, oneLine, stderr } from "../terminal.ts";
+import { turnFrom } from "../typed-turn.ts";
+import { Viewer } from "../viewer.ts";
+
+interface RunFlags {
+  harness?: string;
+  account?: string;
+  runner?: string;
+  dir?: string;
+  session?: string;
+  permissions?: Policy;
+  set?: Record<string, string>;
+  whenBusy: WhenBusy;
+  json?: boolean;
+}
+
+/** What a shell reports for a program ended by Ctrl-C. */
+const INTERRUPTED = 130;
+
+export function addRun(program: Command): void {
+  const forNew = (flags: string, text: string): Option =>
+    new Option(flags, text).conflicts("session");
+  program
+    .command("run")
+    .description("send one prompt and stream the turn")
+    .argument("<prompt>", "what to ask; a slash command if the agent offers one by that name")
+    .addOption(forNew("--harness <id>", "which agent (default: the last one picked); see `doctor`"))
+    .addOption(forNew("--account <name>", "an account from the runner's config"))
+    .addOption(forNew("--runner <name>", "which machine"))
+    .addOption(
+      forNew("--dir <dir>", "where the agent works (default: here, if a runner allows it)"),
+    )
+    .option("--session <id>", "go on with a session: its id, the start of it, or `current`")
+    .addOption(
+      new Option(
+        "--permissions <policy>",
+        "how the agent's requests are answered (default: ask)",
+      ).choices(["ask", "allow_once", "deny"]),
+    )
+    .option("--set <option=value>", "choose a model, a mode or another option; repeatable", choice)
+    .addOption(
+      new Option("--when-busy <what>", "if the session has a turn open")
+        .choices(["refuse", "queue", "interrupt"])
+        .default("refuse"),
+    )
+    .option("--json", "print one event a line")
+    .addHelpText(
+      "after",
+      `
+The answer goes to stdout and everything else to stderr. Ctrl-C cancels the turn.
+The exit code is 0 only if the turn completed and was not cancelled.
+
+Examples:
+  longline run "fix the failing test" --harness claude-code
+  longline run "now explain the fix" --session current > explanation.md`,
+    )
+    .action(run);
+}
+
+function choice(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, option, value] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (option && value) return { ...earlier, [option]: value };
+  throw new InvalidArgumentError("Expected option=value, such as mode=plan.");
+}
+
+async function run(prompt: string, flags: RunFlags): Promise<void> {
+  if (prompt.trim() === "") throw new SetupError("The prompt is blank.");
+  const client = connect();
+  const session = await (flags.session === undefined
+    ? create(client, flags)
+    : reopen(client, flags.session, flags));
+  const sessionId = session.session_id;
+  const after =
+    flags.session === undefined ? undefined : (await client.events(sessionId, { limit: 1 })).head;
+  const turn_id: string = crypto.randomUUID();
+  const accepted = client.prompt(sessionId, {
+    ...turnFrom(prompt, session),
+    turn_id,
+    when_busy: flags.whenBusy,
+  });
+  let viewer: Viewer | null = null;
+  cancelOnInterrupt(
+    () => accepted.then(() => client.cancel(sessionId, turn_id)),
+    () => (viewer ? viewer.leave() : process.exit(INTERRUPTED)),
+  );
+  await accepted;
+  if (!flags.json) {
+    stderr.line(
+      stderr.style.dim(
+        `Session ${shortId(sessionId)} · ${oneLine(session.harness)} · ${shortPath(session.workdir)}`,
+      ),
+    );
+  }
+  const turnOf = (event: SessionEvent): string | null =>
+    "turn_id" in event ? event.turn_id : null;
+  viewer = new Viewer({
+    client,
+    sessionId,
+    after,
+    aside: stderr,
+    json: flags.json ?? false,
+    shows: (event) => [turn_id, null].includes(turnOf(event)),
+    isLast: (event) => event.type === "turn_completed" || event.type === "turn_failed",
+  });
+  const last = await viewer.done;
+  if (last === null) {
+    viewer.printer.say(`Left. To follow the session: ${invocation()} attach ${shortId(sessionId)}`);
+    process.exitCode = INTERRUPTED;
+  } else if (last.type !== "turn_completed" || last.stop_reason === "cancelled")
+    process.exitCode = 1;
+}
+
+/** Ctrl-C cancels the turn. A second one stops waiting for the agent to agree. */
+function cancelOnInterrupt(cancel: () => Promise<unknown>, leave: () => void): void {
+  let firstAt: number | null = null;
+  process.on("SIGINT", () => {
+    // `npx` passes on the same Ctrl-C that the terminal has just delivered.
+    if (firstAt !== null && Date.now() - firstAt > 300) leave();
+    if (firstAt !== null) return;
+    firstAt = Date.now();
+    cancel().catch((error) => {
+      stderr.line(`The turn was not cancelled. ${explain(error)}`);
+      leave();
+    });
+  });
+}
+
+async function create(client: Client, flags: RunFlags): Promise<Summary> {
+  const { harness, account, runner, permissions, set: config } = flags;
+  return client.create({
+    harness,
+    account,
+    runner,
+    permissions,
+    config,
+    workdir: await workdirFor(client, flags),
+  });
+}
+
+/** This directory, if a runner allows it. A path that is not on this machine is passed as it is. */
+async function workdirFor(client: Client, { dir }: RunFlags): Promise<string | undefined> {
+  const here = realpathSync(process.cwd());
+  const { runners } = await client.describe();
+  const allowed = runners.some(({ roots }) => roots.some((root) => isWithin(root, here)));
+  if (!allowed || dir?.startsWith("/") || dir?.startsWith("~")) return dir;
+  return dir === undefined ? here : resolve(here, dir);
+}
+
+async function reopen(
+  client: Client,
+  id: string,
+  { permissions, set = {} }: RunFlags,
+): Promise<Summary> {
+  const session = await findSession(client, id);
+  if (permissions) await client.update(session.session_id, { permissions });
+  for (const [option, value] of Object.entries(set))
+    await client.configure(session.session_id, option, value);
+  return session;
+}

@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { withDataFlag, withServerFlags } from "../flags.ts";
+import { type ServerFlags, startServer } from "../local-server.ts";
+import { stopRequested } from "../signals.ts";
+import { invocation, stdout } from "../terminal.ts";
+
+export function addServe(program: Command): void {
+  const command = program.command("serve").description("start a local server alone");
+  withDataFlag(withServerFlags(command)).action(serve);
+}
+
+async function serve(flags: ServerFlags): Promise<void> {
+  const stop = stopRequested();
+  const server = await startServer(flags);
+  const { bold, dim } = stdout.style;
+  stdout.line(`Longline is serving at ${bold(server.url)}`);
+  stdout.line(dim(`Agents need a runner: \`${invocation()} runner\`, in your project.`));
+  await Promise.race([stop, server.died]);
+  await server.stop();
+}

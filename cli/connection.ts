@@ -1,0 +1,70 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { Client } from "../runner/node-client.ts";
+import { PRIVATE_DIR, readStored, SetupError, writeStored } from "../runner/system/files.ts";
+import type { ServerAddress } from "../runner/system/network.ts";
+import { absolute, CONNECTION_FILE, DEFAULT_DATA } from "./places.ts";
+
+const CONNECTION_VERSION = 1;
+
+/** What the last `up`, `serve` or `runner` left, so that other commands need no flags. */
+interface Saved {
+  server?: ServerAddress & { token: string };
+  /** The runner's data directory. */
+  data?: string;
+}
+
+function saved(): Saved {
+  return readStored<Saved>(CONNECTION_FILE, CONNECTION_VERSION) ?? {};
+}
+
+export function remember(change: Saved): void {
+  mkdirSync(dirname(CONNECTION_FILE), PRIVATE_DIR);
+  writeStored(CONNECTION_FILE, CONNECTION_VERSION, { ...saved(), ...change });
+}
+
+export function runnerData(flag: string | undefined): string {
+  return flag === undefined ? (saved().data ?? DEFAULT_DATA) : absolute(flag);
+}
+
+export function parseAddress(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (!url || !["http:", "https:"].includes(url.protocol) || url.username || url.search) {
+    throw new SetupError("A server's address looks like http://127.0.0.1:8787 or https://host.");
+  }
+  return (url.origin + url.pathname).replace(/\/+$/, "");
+}
+
+/** A token as it can travel in a header. */
+export function parseToken(text: string | undefined, name: string): string | undefined {
+  const token = text?.trim();
+  if (!token || /^[ -~]+$/.test(token)) return token || undefined;
+  throw new SetupError(`${name} may hold only printable ASCII characters.`);
+}
+
+/** The server named by the flag, LONGLINE_URL or the last start; null if none is. */
+export function findServer(
+  flag?: string,
+): { server: ServerAddress; token: string | undefined } | null {
+  const local = saved().server;
+  const given = flag ?? (process.env.LONGLINE_URL || local?.url);
+  if (!given) return null;
+  const url = parseAddress(given);
+  // A saved token is only ever shown to the address it belongs to.
+  const known = local?.url === url ? local : undefined;
+  const token = parseToken(process.env.LONGLINE_TOKEN, "LONGLINE_TOKEN") ?? known?.token;
+  return { server: { url, direct: known?.direct ?? false }, token };
+}
+
+export function noServer(): SetupError {
+  return new SetupError(
+    "No server is known. Start one with `longline up`, or set LONGLINE_URL and LONGLINE_TOKEN.",
+  );
+}
+
+export function connect(): Client {
+  const found = findServer();
+  if (!found) throw noServer();
+  if (!found.token) throw new SetupError(`No token for ${found.server.url}. Set LONGLINE_TOKEN.`);
+  return new Client({ ...found.server, token: found.token });
+}

@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { hostname } from "node:os";
+import { type Allowance, type Config, DEFAULT_CONFIG, loadConfig } from "../runner/config.ts";
+import { runnerPaths } from "../runner/data-dir.ts";
+import { Harnesses } from "../runner/harnesses.ts";
+import type { Machine } from "../runner/keeper-spec.ts";
+import { stopIdleAgents } from "../runner/live-agents.ts";
+import { Roots } from "../runner/roots.ts";
+import { Runner } from "../runner/runner.ts";
+import type { ServerAddress } from "../runner/system/network.ts";
+import { remember } from "./connection.ts";
+import { describeAgent } from "./listing.ts";
+import { absolute, built, DEFAULT_CONFIG_FILE } from "./places.ts";
+import { invocation, stdout } from "./terminal.ts";
+
+export interface RunnerFlags {
+  data: string;
+  config?: string | undefined;
+  root?: string[] | undefined;
+  name?: string | undefined;
+  allow?: Allowance[] | undefined;
+}
+
+/** A config file that was named must exist. The default one need not. */
+export function configFile(flag: string | undefined): string | null {
+  if (flag !== undefined) return absolute(flag);
+  return existsSync(DEFAULT_CONFIG_FILE) ? DEFAULT_CONFIG_FILE : null;
+}
+
+export function describeMachine(flags: RunnerFlags): Machine {
+  const file = configFile(flags.config);
+  const loaded = file === null ? DEFAULT_CONFIG : loadConfig(file);
+  const config: Config = {
+    ...loaded,
+    allow: [...new Set([...loaded.allow, ...(flags.allow ?? [])])],
+  };
+  const paths = runnerPaths(flags.data);
+  const demo = [process.execPath, built("cli.js"), "demo-agent", paths.demo];
+  return {
+    config,
+    paths,
+    roots: new Roots(flags.root ?? [process.cwd()]),
+    harnesses: new Harnesses(config, process.env, demo),
+  };
+}
+
+export function startRunner(
+  flags: RunnerFlags,
+  machine: Machine,
+  target: { server: ServerAddress; token: string | undefined },
+  onStatus: (trouble: string | null) => void,
+): Runner {
+  const runner = new Runner({
+    name: flags.name ?? hostname(),
+    machine,
+    server: target.server,
+    ownerToken: target.token,
+    keeperScript: built("keeper.js"),
+    onStatus,
+  });
+  remember({ data: flags.data });
+  return runner;
+}
+
+/** Stops the runner and its idle agents, and names the agents that go on. */
+export async function seeOff(runner: Runner, machine: Machine): Promise<void> {
+  runner.stop();
+  const working = await stopIdleAgents(machine.paths.epochs);
+  if (working.length === 0) {
+    stdout.line("Stopped. No agent is left running.");
+    return;
+  }
+  const count = working.length === 1 ? "1 agent is" : `${working.length} agents are`;
+  stdout.line(`Stopped. ${count} still working, and will be picked up when Longline is back:`);
+  for (const agent of working) stdout.line(`  ${describeAgent(agent)}`);
+  stdout.line(
+    `To stop ${working.length === 1 ? "it" : "them"}: ${stdout.style.bold(`${invocation()} stop`)}`,
+  );
+}

@@ -1,0 +1,64 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { hasCode } from "../runner/system/files.ts";
+import { VERSION } from "../shared/version.ts";
+import { addAttach } from "./commands/attach.ts";
+import { addDemoAgent } from "./commands/demo-agent.ts";
+import { addDoctor } from "./commands/doctor.ts";
+import { addLs } from "./commands/ls.ts";
+import { addRun } from "./commands/run.ts";
+import { addRunner } from "./commands/runner.ts";
+import { addServe } from "./commands/serve.ts";
+import { addStop } from "./commands/stop.ts";
+import { addUp } from "./commands/up.ts";
+import { explain } from "./explain.ts";
+import { stderr, stdout } from "./terminal.ts";
+
+const program = new Command("longline")
+  .description("Run coding agents on your own machine. Watch, steer and approve from anywhere.")
+  .version(VERSION)
+  .showHelpAfterError("Add --help to see what it takes.")
+  .addHelpText(
+    "after",
+    `
+To begin:
+  longline up                                  in one terminal, in your project
+  longline run "look around" --harness demo    in another
+
+Environment:
+  LONGLINE_URL, LONGLINE_TOKEN   the server to use; not needed after \`up\`
+  LONGLINE_OWNER_TOKEN           the server's secret; made and kept if not set
+  NO_COLOR                       turns colour off`,
+  );
+
+for (const add of [
+  addUp,
+  addServe,
+  addRunner,
+  addRun,
+  addLs,
+  addAttach,
+  addStop,
+  addDoctor,
+  addDemoAgent,
+]) {
+  add(program);
+}
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    // A reader that has had enough, as `head` does, or a terminal that has closed.
+    if (!hasCode(error, "EPIPE", "EIO")) throw error;
+    if (process.listenerCount("SIGHUP") === 0) process.exit(1);
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  stdout.endLine();
+  stderr.line(`${stderr.style.red("longline:")} ${explain(error)}`);
+  process.exitCode = 1;
+}
+await Promise.all([stdout.flushed(), stderr.flushed()]);
+process.exit();

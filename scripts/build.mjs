@@ -1,0 +1,80 @@
+// Builds everything into dist/: the Worker, the CLI, the keeper, the SDK and workerd's config.
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { parse } from "smol-toml";
+import { build } from "vite";
+
+/** Dependencies are bundled, so that each process starts by reading one file or a few. */
+function bundle(name, input, { ssr = {}, output = {}, external = [] } = {}) {
+  return build({
+    configFile: false,
+    logLevel: "warn",
+    publicDir: false,
+    ssr: { noExternal: true, ...ssr },
+    build: {
+      ssr: true,
+      outDir: "dist",
+      emptyOutDir: false,
+      target: "es2023",
+      license: { fileName: `licenses/${name}.md` },
+      rolldownOptions: {
+        input,
+        external: [...external, "bufferutil", "utf-8-validate"],
+        output: { entryFileNames: `${name}.js`, chunkFileNames: `${name}-[name].js`, ...output },
+      },
+    },
+  });
+}
+
+/** The local server's config, from the same declarations that a deploy reads. */
+function workerdConfig() {
+  const wrangler = parse(readFileSync("wrangler.toml", "utf8"));
+  // `uniqueKey` names the objects' folder on disk and seeds their ids. It must never change.
+  const namespaces = Object.keys(wrangler.exports).map(
+    (name) => `(className = "${name}", uniqueKey = "${name}", enableSql = true)`,
+  );
+  const bindings = wrangler.durable_objects.bindings.map(
+    ({ name, class_name }) => `(name = "${name}", durableObjectNamespace = "${class_name}")`,
+  );
+  return `using Workerd = import "/workerd/workerd.capnp";
+
+const config :Workerd.Config = (
+  services = [
+    (name = "worker", worker = (
+      modules = [(name = "worker.js", esModule = embed "worker.js")],
+      compatibilityDate = "${wrangler.compatibility_date}",
+      durableObjectNamespaces = [${namespaces.join(", ")}],
+      durableObjectStorage = (localDisk = "objects"),
+      bindings = [
+        ${bindings.join(", ")},
+        (name = "LONGLINE_OWNER_TOKEN", fromEnvironment = "LONGLINE_OWNER_TOKEN"),
+        (name = "LONGLINE_LOCAL", text = "true"),
+      ],
+    )),
+    (name = "objects", disk = (writable = true)),
+  ],
+  sockets = [(name = "http", http = (), service = "worker")],
+);
+`;
+}
+
+const oneFile = { codeSplitting: false };
+const forWorkerd = {
+  target: "webworker",
+  resolve: { conditions: ["workerd", "worker", "browser", "module"] },
+};
+
+rmSync("dist", { recursive: true, force: true });
+await Promise.all([
+  bundle("worker", "worker/index.ts", {
+    ssr: forWorkerd,
+    output: oneFile,
+    external: [/^cloudflare:/],
+  }),
+  bundle("cli", "cli/main.ts"),
+  // One file, read whole as it starts, so that an upgrade cannot change a keeper that is running.
+  bundle("keeper", "runner/keeper/main.ts", { output: oneFile }),
+  bundle("client", "shared/client/index.ts", { ssr: { target: "webworker" } }),
+  bundle("node-client", "runner/node-client.ts"),
+]);
+writeFileSync("dist/workerd.capnp", workerdConfig());
+chmodSync("dist/cli.js", 0o755);
