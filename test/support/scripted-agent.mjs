@@ -1,0 +1,284 @@
+// An ACP agent that does what its prompt says. It writes JSON-RPC by hand, so it can misbehave.
+//
+// argv[2] is a JSON object of traits (see `traits` below). A prompt whose last line is a JSON array
+// is a list of steps (see `steps`); any other prompt is echoed. It keeps its own record of what it
+// received and emitted, one JSON object a line, in the file `traits.record`.
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const traits = {
+  record: null,
+  /** "load", "resume" or "none". */
+  restore: "load",
+  startDelayMs: 0,
+  answersInitialize: true,
+  /** While these files exist, it is logged out, or refuses to load. */
+  loggedOutFile: null,
+  refuseLoadFile: null,
+  /** "modern" (configOptions), "legacy" (modes and models) or "none". */
+  options: "none",
+  commands: [],
+  mcp: true,
+  ignoresCancel: false,
+  ignoresStdinClosing: false,
+  ...JSON.parse(process.argv[2] ?? "{}"),
+};
+
+const values = { mode: "auto", model: "small" };
+const CHOICES = { mode: ["default", "plan", "auto"], model: ["small", "large", "broken"] };
+const OPTIONS = [
+  { optionId: "always", name: "Always allow", kind: "allow_always" },
+  { optionId: "once", name: "Allow", kind: "allow_once" },
+  { optionId: "no", name: "Deny", kind: "reject_once" },
+];
+const waiting = new Map();
+let [sessionId, mcpServer, turn, nextId] = [null, null, null, 0];
+
+function note(entry) {
+  if (!traits.record) return;
+  appendFileSync(traits.record, `${JSON.stringify({ pid: process.pid, sessionId, ...entry })}\n`);
+}
+
+async function write(bytes) {
+  if (!process.stdout.write(bytes)) await once(process.stdout, "drain");
+}
+
+const send = (frame) => write(`${JSON.stringify({ jsonrpc: "2.0", ...frame })}\n`);
+const update = (update) => send({ method: "session/update", params: { sessionId, update } });
+const chunk = (sessionUpdate, text) => update({ sessionUpdate, content: { type: "text", text } });
+const textContent = (text) => [{ type: "content", content: { type: "text", text } }];
+const refusal = (code, message) => Object.assign(new Error(message), { code });
+
+function say(text) {
+  note({ said: text.slice(0, 1000), prompt: turn?.id });
+  return chunk("agent_message_chunk", text);
+}
+
+function request(method, params) {
+  const id = nextId++;
+  return new Promise((resolve) => {
+    waiting.set(id, resolve);
+    void send({ id, method, params: { sessionId, ...params } });
+  });
+}
+
+async function until(condition) {
+  while (!condition() && !turn?.cancelled) await sleep(10);
+}
+
+async function ask({ id = randomUUID(), title = "Run the tests", options = OPTIONS, ...rest }) {
+  const call = {
+    toolCallId: id,
+    title,
+    kind: "execute",
+    rawInput: { command: "npm test" },
+    ...rest,
+  };
+  await update({ sessionUpdate: "tool_call", status: "pending", ...call });
+  const { outcome } = await request("session/request_permission", {
+    toolCall: { toolCallId: id },
+    options,
+  });
+  const answer = outcome.optionId ?? outcome.outcome;
+  note({ answered: answer, call: id });
+  const status = ["once", "always"].includes(answer) ? "completed" : "failed";
+  await update({ sessionUpdate: "tool_call_update", toolCallId: id, status });
+  await say(`[${answer}]`);
+}
+
+const steps = {
+  /** Names the turn in the record. */
+  id: () => undefined,
+  say,
+  think: (text) => chunk("agent_thought_chunk", text),
+  update,
+  frame: send,
+  ask,
+  askAll: (asks) => Promise.all(asks.map(ask)),
+  sleep: (ms) => sleep(ms),
+  /** Waits until this file exists, or the turn is cancelled. */
+  barrier: (file) => until(() => existsSync(file)),
+  hang: () => until(() => false),
+  stdout: (base64) => write(Buffer.from(base64, "base64")),
+  stderr: (text) => process.stderr.write(text),
+  exit: (code) => process.exit(code),
+  mark: (name) => note({ mark: name }),
+  sayEnv: (name) => say(`${name}=${process.env[name] ?? "unset"};`),
+  sayOptions: () => say(JSON.stringify(values)),
+  sayMcpToken: () => say(mcpServer.headers[0].value),
+  fail: ({ code, message }) => Promise.reject(refusal(code, message)),
+  /** Runs these steps after the turn has been answered. */
+  later: ({ ms, run }) => void sleep(ms).then(() => play(run)),
+  async count({ from = 0, to, gapMs = 0, padding = 0 }) {
+    for (let n = from; n < to && !turn?.cancelled; n += 1) {
+      await say(`${"·".repeat(padding)}${n} `);
+      if (gapMs) await sleep(gapMs);
+    }
+  },
+  /** A tool result of `bytes` characters, in one frame. */
+  bigOutput: ({ id = "big", bytes }) =>
+    update({
+      sessionUpdate: "tool_call",
+      toolCallId: id,
+      title: "Dump",
+      content: textContent("x".repeat(bytes)),
+      status: "completed",
+    }),
+  /** A tool that sends all of its output again with each new line. */
+  async growingOutput({ lines }) {
+    let output = "";
+    await update({
+      sessionUpdate: "tool_call",
+      toolCallId: "grow",
+      title: "Build",
+      status: "in_progress",
+    });
+    for (let n = 0; n < lines; n += 1) {
+      output += `${`line ${n}`.padEnd(32, ".")}\n`;
+      await update({
+        sessionUpdate: "tool_call_update",
+        toolCallId: "grow",
+        content: textContent(output),
+      });
+    }
+    await update({
+      sessionUpdate: "tool_call_update",
+      toolCallId: "grow",
+      status: "completed",
+      content: textContent(output),
+    });
+  },
+  /** Leaves an orphan, in its own process group, that ignores SIGTERM. It gives up after two minutes. */
+  async stubbornGrandchild({ clearEnv = false }) {
+    const orphan =
+      "process.on('SIGTERM', () => {}); console.log(process.pid); setTimeout(() => {}, 120000)";
+    const launcher = `require("child_process").spawn(process.execPath, ["-e", process.argv[1]], { detached: true, stdio: ["ignore", 1, "ignore"] })${clearEnv ? "" : ".unref()"}`;
+    const child = spawn(process.execPath, ["-e", launcher, orphan], {
+      env: clearEnv ? {} : process.env,
+    });
+    const [pid] = await once(child.stdout, "data");
+    note({ grandchild: Number(pid) });
+  },
+  /** Calls one of Longline's tools with the official client, and says the result. */
+  async tool({ name, args = {} }) {
+    const { Client, StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client");
+    const headers = Object.fromEntries(mcpServer.headers.map((it) => [it.name, it.value]));
+    const client = new Client({ name: "scripted", version: "0" });
+    await client.connect(
+      new StreamableHTTPClientTransport(new URL(mcpServer.url), { requestInit: { headers } }),
+    );
+    const { content, isError } = await client.callTool({ name, arguments: args });
+    await client.close();
+    await say(isError ? `refused: ${content[0].text}` : content[0].text);
+  },
+};
+
+async function play(script) {
+  for (const step of script) {
+    const [[name, argument]] = Object.entries(step);
+    if (!turn?.cancelled) await steps[name](argument);
+  }
+}
+
+function offer() {
+  const named = (id, key) => CHOICES[id].map((value) => ({ [key]: value, name: value }));
+  if (traits.options === "legacy") {
+    return {
+      modes: { currentModeId: values.mode, availableModes: named("mode", "id") },
+      models: { currentModelId: values.model, availableModels: named("model", "modelId") },
+    };
+  }
+  const option = (id) => ({
+    id,
+    name: id,
+    category: id,
+    type: "select",
+    currentValue: values[id],
+    options: named(id, "value"),
+  });
+  return traits.options === "modern" ? { configOptions: ["mode", "model"].map(option) } : {};
+}
+
+function set(id, value) {
+  if (value === "broken") throw refusal(-32603, "That model is overloaded");
+  values[id] = value;
+}
+
+function requireLogin() {
+  if (traits.loggedOutFile && existsSync(traits.loggedOutFile))
+    throw refusal(-32000, "Authentication required");
+}
+
+function open(id, { mcpServers }) {
+  requireLogin();
+  [sessionId, mcpServer] = [id, mcpServers[0]];
+  const availableCommands = traits.commands.map((name) => ({ name, description: `Does ${name}` }));
+  if (availableCommands.length > 0)
+    void update({ sessionUpdate: "available_commands_update", availableCommands });
+}
+
+async function restore(params, replays) {
+  if (traits.refuseLoadFile && existsSync(traits.refuseLoadFile))
+    throw refusal(-32603, "The history file is locked");
+  open(params.sessionId, params);
+  const lines = replays ? readFileSync(traits.record, "utf8").trim().split("\n") : [];
+  for (const entry of lines.map((line) => JSON.parse(line))) {
+    if (entry.sessionId === sessionId && entry.said) await chunk("agent_message_chunk", entry.said);
+  }
+  return offer();
+}
+
+const methods = {
+  async initialize() {
+    await sleep(traits.answersInitialize ? traits.startDelayMs : 120_000);
+    const agentCapabilities = {
+      loadSession: traits.restore !== "none",
+      sessionCapabilities: traits.restore === "resume" ? { resume: {} } : {},
+      mcpCapabilities: { http: traits.mcp },
+    };
+    return { protocolVersion: 1, agentCapabilities };
+  },
+  "session/new"(params) {
+    open(randomUUID(), params);
+    return { sessionId, ...offer() };
+  },
+  "session/load": (params) => restore(params, true),
+  "session/resume": (params) => restore(params, false),
+  "session/set_config_option": ({ configId, value }) => set(configId, value) ?? offer(),
+  "session/set_mode": ({ modeId }) => set("mode", modeId) ?? {},
+  "session/set_model": ({ modelId }) => set("model", modelId) ?? {},
+  "session/cancel"() {
+    if (turn && !traits.ignoresCancel) turn.cancelled = true;
+  },
+  async "session/prompt"({ prompt: [{ text }] }) {
+    requireLogin();
+    const last = text.split("\n").at(-1);
+    const script = /^\[(\{|\]$)/.test(last) ? JSON.parse(last) : [{ say: `You said: ${text}` }];
+    turn = { cancelled: false, id: script[0]?.id };
+    await play(script);
+    const stopReason = turn.cancelled ? "cancelled" : "end_turn";
+    turn = null;
+    return { stopReason };
+  },
+};
+
+async function receive({ id, method, params, result, error }) {
+  if (!method) return waiting.get(id)?.(result ?? error);
+  note({ method, params });
+  try {
+    if (!methods[method]) throw refusal(-32601, `Method not found: ${method}`);
+    const answer = await methods[method](params);
+    if (id !== undefined) await send({ id, result: answer });
+  } catch (failure) {
+    await send({ id, error: { code: failure.code ?? -32603, message: failure.message } });
+  }
+}
+
+note({ started: true, cwd: process.cwd() });
+createInterface(process.stdin)
+  .on("line", (line) => void receive(JSON.parse(line)))
+  .on("close", () => traits.ignoresStdinClosing || process.exit(0));

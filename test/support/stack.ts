@@ -1,0 +1,180 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { stringify } from "smol-toml";
+import { runnerPaths } from "../../runner/data-dir.ts";
+import { EpochDir } from "../../runner/epoch-dir.ts";
+import { liveAgents } from "../../runner/live-agents.ts";
+import { Client } from "../../runner/node-client.ts";
+import { stopDescendants, withDescendants } from "../../runner/system/descendants.ts";
+import { awaitExit, identify, processes, signal } from "../../runner/system/processes.ts";
+import { Follower } from "./follower.ts";
+import { Program } from "./program.ts";
+
+export const OWNER_TOKEN = "owner-token-for-tests";
+const AGENT = fileURLToPath(new URL("scripted-agent.mjs", import.meta.url));
+
+/**
+ * The built CLI running a real server and runner in a scratch folder. Nothing of the caller's
+ * environment reaches them, and every path has a space and an accent in it.
+ */
+export class Stack {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "longline é ")));
+  readonly home = this.folder("home");
+  readonly workspace = this.folder("work space");
+  readonly data = join(this.root, "données");
+  readonly paths = runnerPaths(this.data);
+  readonly configFile = join(this.root, "config.toml");
+  readonly env = { HOME: this.home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+  url = null;
+  client = null;
+  server = null;
+  runner = null;
+  #programs = [];
+  #followers = [];
+
+  /**
+   * `agents` maps harness ids to the scripted agent's traits. `config` is the rest of the runner's
+   * config, and `env` is added to its environment.
+   */
+  static async start(options = {}) {
+    const stack = new Stack();
+    try {
+      stack.configure(options);
+      await stack.startServer();
+      await stack.startRunner(options);
+      return stack;
+    } catch (error) {
+      await stack.stop();
+      throw error;
+    }
+  }
+
+  folder(name) {
+    const path = join(this.root, name);
+    mkdirSync(path, { recursive: true });
+    return path;
+  }
+
+  /** A path for a file that a test creates to release an agent. */
+  barrier() {
+    const path = join(this.root, `barrier-${crypto.randomUUID()}`);
+    return { path, release: () => writeFileSync(path, "") };
+  }
+
+  configure({ agents = { scripted: {} }, config = {} } = {}) {
+    const harnesses = { ...config.harnesses };
+    for (const [id, traits] of Object.entries(agents)) {
+      const all = JSON.stringify({ record: join(this.root, `${id}.record`), ...traits });
+      harnesses[id] = { command: [process.execPath, AGENT, all], ...harnesses[id] };
+    }
+    writeFileSync(this.configFile, stringify({ ...config, harnesses }));
+  }
+
+  /** Starts the CLI with these arguments. */
+  cli(args, { env = {}, cwd = this.workspace } = {}) {
+    const program = new Program(args, { cwd, env: { ...this.env, ...env } });
+    this.#programs.push(program);
+    return program;
+  }
+
+  /** Runs the CLI to its end, with `input` on its stdin. */
+  async run(args, { input = "", ...options } = {}) {
+    const program = this.cli(args, options);
+    program.child.stdin.end(input);
+    return { code: await program.exited, stdout: program.stdout, stderr: program.stderr };
+  }
+
+  /** A restart keeps the port. */
+  async startServer() {
+    const port = this.url ? new URL(this.url).port : "0";
+    this.server = this.cli(["serve", "--port", port, "--data", this.data], {
+      env: { LONGLINE_OWNER_TOKEN: OWNER_TOKEN },
+    });
+    [this.url] = await this.server.prints(/http:\/\/[\d.]+:\d+(?=\s)/);
+    this.client ??= new Client({ url: this.url, token: OWNER_TOKEN, direct: true });
+  }
+
+  /** `kill -9` of workerd and of the command that started it. */
+  async killServer() {
+    const tree = withDescendants([identify(this.server.child.pid)].filter(Boolean));
+    for (const id of tree) signal(id, "SIGKILL");
+    await Promise.all([this.server.exited, awaitExit(tree, 10_000)]);
+  }
+
+  async startRunner({ url = this.url, env = {}, args = [], wait = true } = {}) {
+    const flags = [
+      "--server",
+      url,
+      "--data",
+      this.data,
+      "--config",
+      this.configFile,
+      "--name",
+      "laptop",
+    ];
+    this.runner = this.cli(["runner", ...flags, ...args], {
+      env: { LONGLINE_TOKEN: OWNER_TOKEN, ...env },
+    });
+    if (wait) await this.runner.prints(/Connected to/);
+  }
+
+  follow(id, options = {}) {
+    const follower = new Follower(this.client, id, options);
+    this.#followers.push(follower);
+    return follower;
+  }
+
+  /** Creates a session, and follows it. */
+  async session(body = {}) {
+    return this.follow((await this.client.create({ harness: "scripted", ...body })).session_id);
+  }
+
+  /** The scripted agent's own record. */
+  record(harness = "scripted") {
+    const file = join(this.root, `${harness}.record`);
+    const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : [];
+    return lines.map((line) => JSON.parse(line));
+  }
+
+  /** What the agent behind this session received, by method. */
+  received(session, method, harness = "scripted") {
+    const refs = session.all("session_opened").map((event) => event.acp_session_ref);
+    return this.record(harness).filter(
+      (it) => it.method === method && refs.includes(it.params.sessionId),
+    );
+  }
+
+  keeperOf({ id }) {
+    return liveAgents(this.paths.epochs).find(({ order }) => order.session_id === id);
+  }
+
+  /** The process that a session's keeper started. */
+  agentOf(session) {
+    const keeper = this.keeperOf(session);
+    return keeper && processes.all().find(({ parent }) => parent === keeper.pid);
+  }
+
+  /** Ends every process that this stack started, and removes its folder. */
+  async stop() {
+    for (const { subscription } of this.#followers) subscription.close();
+    const mine = this.#programs.filter((it) => it.running).map((it) => identify(it.child.pid));
+    const tree = withDescendants([...mine.filter(Boolean), ...liveAgents(this.paths.epochs)]);
+    for (const id of tree) signal(id, "SIGKILL");
+    await awaitExit(tree, 10_000);
+    for (const dir of EpochDir.all(this.paths.epochs)) {
+      const { mark } = JSON.parse(readFileSync(join(dir.path, "record.json"), "utf8"));
+      await stopDescendants(mark, dir.notedProcesses());
+    }
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

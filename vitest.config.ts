@@ -1,0 +1,33 @@
+import { cloudflareTest } from "@cloudflare/vitest-pool-workers";
+import { defineConfig } from "vitest/config";
+
+/** Tests wait for conditions. These only end a test that has already failed. */
+const deadlines = { testTimeout: 90_000, hookTimeout: 90_000 };
+
+export default defineConfig({
+  test: {
+    silent: "passed-only",
+    // Most tests wait on other processes, so more files run at once than there are cores.
+    maxWorkers: 3,
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["test/{shared,runner,cli,simulation}/**/*.test.ts"],
+          ...deadlines,
+        },
+      },
+      {
+        plugins: [
+          cloudflareTest({
+            main: "dist/worker.js",
+            wrangler: { configPath: "wrangler.toml" },
+            miniflare: { bindings: { LONGLINE_OWNER_TOKEN: "owner-token-for-tests" } },
+          }),
+        ],
+        test: { name: "worker", include: ["test/worker/**/*.test.ts"], ...deadlines },
+      },
+      { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], ...deadlines } },
+    ],
+  },
+});
