@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import writeFileAtomic from "write-file-atomic";
 import { boundedFile } from "../runner/log-file.ts";
+import { Client } from "../runner/node-client.ts";
 import { PRIVATE_DIR, SetupError, unlessAbsent } from "../runner/system/files.ts";
 import { lock } from "../runner/system/lock.ts";
 import { randomSecret } from "../shared/tokens.ts";
@@ -26,6 +27,12 @@ export interface LocalServer {
   /** Rejects if workerd exits without being asked to. */
   died: Promise<never>;
   stop(): Promise<void>;
+}
+
+/** A link that signs one browser in, once. The code is in the fragment, which is never sent. */
+export async function signInLink({ url, token }: LocalServer): Promise<string> {
+  const { code } = await new Client({ url, token, direct: true }).createSignInCode();
+  return `${url}/#sign-in=${code}`;
 }
 
 export function serverLog(data: string): string {
@@ -84,9 +91,16 @@ function ownerToken(file: string): string {
 
 function spawnWorkerd(address: string, objects: string, token: string): ChildProcess {
   const binary: string = createRequire(import.meta.url)("workerd").default;
-  const flags = [`--socket-addr=http=${address}`, `--directory-path=objects=${objects}`];
+  // Serving static assets as Cloudflare does is still behind `--experimental`.
+  const flags = [
+    "--experimental",
+    "--control-fd=3",
+    `--socket-addr=http=${address}`,
+    `--directory-path=objects=${objects}`,
+  ];
   // Detached, so that Ctrl-C reaches this process alone and agents are seen off before the server goes.
-  const workerd = spawn(binary, ["serve", built("workerd.capnp"), ...flags, "--control-fd=3"], {
+  const workerd = spawn(binary, ["serve", built("workerd.capnp"), ...flags], {
+    cwd: built("."),
     env: { LONGLINE_OWNER_TOKEN: token },
     stdio: ["ignore", "pipe", "pipe", "pipe"],
     detached: true,

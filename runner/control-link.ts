@@ -49,6 +49,7 @@ export class ControlLink {
     this.#answerers = {
       report: () => this.#report(),
       workdir: ({ path }) => ({ path: machine.roots.resolve(path) }),
+      browse: ({ path }) => machine.roots.browse(path),
       check_document: (input) =>
         checkDocument(machine.config, { ...input, workdir: machine.roots.resolve(input.workdir) }),
     };

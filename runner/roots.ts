@@ -1,6 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
-import { LonglineError } from "../shared/errors.ts";
+import { readdir } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { LonglineError, messageOf } from "../shared/errors.ts";
+import { MAX_DIRECTORY_ENTRIES } from "../shared/limits.ts";
+import type { Directory } from "../shared/schema/descriptor.ts";
 import { expandHome } from "./config.ts";
 import { SetupError } from "./system/files.ts";
 
@@ -34,11 +37,34 @@ export class Roots {
   resolve(path: string | null): string {
     const asked = resolve(this.paths[0] ?? "", expandHome(path ?? "."));
     const real = realDirectory(asked);
-    if (!this.paths.some((root) => isWithin(root, real ?? asked))) {
+    if (!this.#allows(real ?? asked)) {
       const message = `${asked} is outside the directories this machine allows: ${this.paths.join(", ")}.`;
       throw new LonglineError("Forbidden", message, { roots: this.paths });
     }
     if (real !== null) return real;
     throw new LonglineError("InvalidRequest", `workdir: ${asked} is not a directory.`);
+  }
+
+  async browse(asked: string | null): Promise<Directory> {
+    const path = this.resolve(asked);
+    const entries = await readdir(path, { withFileTypes: true }).catch((error) => {
+      throw new LonglineError("Forbidden", `${path} cannot be listed: ${messageOf(error)}`);
+    });
+    const leadsInside = (name: string): boolean => this.#allows(realDirectory(join(path, name)));
+    const names = entries
+      .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && leadsInside(entry.name)))
+      .map(({ name }) => name)
+      .sort(new Intl.Collator("en", { numeric: true }).compare);
+    const parent = dirname(path);
+    return {
+      path,
+      parent: parent !== path && this.#allows(parent) ? parent : null,
+      directories: names.slice(0, MAX_DIRECTORY_ENTRIES),
+      truncated: names.length > MAX_DIRECTORY_ENTRIES,
+    };
+  }
+
+  #allows(path: string | null): boolean {
+    return path !== null && this.paths.some((root) => isWithin(root, path));
   }
 }

@@ -1,5 +1,13 @@
-// Builds everything into dist/: the Worker, the CLI, the keeper, the SDK and workerd's config.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Builds everything into dist/: the Worker, the console, the CLI, the keeper, the SDK and workerd's config.
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { parse } from "smol-toml";
 import { build } from "vite";
 
@@ -35,6 +43,11 @@ function workerdConfig() {
   const bindings = wrangler.durable_objects.bindings.map(
     ({ name, class_name }) => `(name = "${name}", durableObjectNamespace = "${class_name}")`,
   );
+  const { directory, ...routing } = wrangler.assets;
+  const headers = existsSync(`${directory}/_headers`)
+    ? readFileSync(`${directory}/_headers`, "utf8")
+    : "";
+  const assets = JSON.stringify(JSON.stringify({ ...routing, headers }));
   return `using Workerd = import "/workerd/workerd.capnp";
 
 const config :Workerd.Config = (
@@ -50,9 +63,10 @@ const config :Workerd.Config = (
         (name = "LONGLINE_LOCAL", text = "true"),
       ],
     )),
+    (name = "assets", assets = (path = "console", userWorker = "worker", config = ${assets})),
     (name = "objects", disk = (writable = true)),
   ],
-  sockets = [(name = "http", http = (), service = "worker")],
+  sockets = [(name = "http", http = (), service = "assets")],
 );
 `;
 }
@@ -63,13 +77,23 @@ const forWorkerd = {
   resolve: { conditions: ["workerd", "worker", "browser", "module"] },
 };
 
-rmSync("dist", { recursive: true, force: true });
+// The folder itself stays, because it is the working directory of any server that is running.
+mkdirSync("dist", { recursive: true });
+for (const name of readdirSync("dist")) rmSync(`dist/${name}`, { recursive: true });
+mkdirSync("dist/console");
 await Promise.all([
   bundle("worker", "worker/index.ts", {
     ssr: forWorkerd,
     output: oneFile,
     external: [/^cloudflare:/],
   }),
+  existsSync("console/vite.config.ts") &&
+    build({
+      configFile: "console/vite.config.ts",
+      root: "console",
+      logLevel: "warn",
+      build: { outDir: "../dist/console", emptyOutDir: true },
+    }),
   bundle("cli", "cli/main.ts"),
   // One file, read whole as it starts, so that an upgrade cannot change a keeper that is running.
   bundle("keeper", "runner/keeper/main.ts", { output: oneFile }),

@@ -64,6 +64,8 @@ export const MAX_PAGE_EVENTS = 10_000;
 export const MAX_PAGE_BYTES: number = MIB;
 export const DEFAULT_PAGE_SESSIONS = 50;
 export const MAX_PAGE_SESSIONS = 200;
+/** Names in one listing of a directory. */
+export const MAX_DIRECTORY_ENTRIES = 1000;
 /** How far behind a subscriber may be before it is told to reconnect. */
 export const MAX_LAG_BYTES: number = 4 * MIB;
 /** What one socket is sent in all, where the runtime does not say how much is still unread. */

@@ -4,6 +4,8 @@
  */
 
 const FIELDS = {
+  user: ["subject"],
+  code: ["subject"],
   runner: ["subject", "runner"],
   keeper: ["subject", "runner", "session"],
   mcp: ["subject", "session"],
@@ -19,7 +21,7 @@ function hex(bytes: Uint8Array): string {
 }
 
 export function randomSecret(): string {
-  return hex(crypto.getRandomValues(new Uint8Array(32)));
+  return hex(crypto.getRandomValues(new Uint8Array(20)));
 }
 
 export function mintToken<Kind extends TokenKind>(kind: Kind, claims: Claims<Kind>): string {

@@ -1,6 +1,7 @@
 import { restoreFields } from "../large-values.ts";
-import type { ContextInput } from "../schema/context.ts";
-import type { Descriptor, EnrolRunner, RunnerCredential } from "../schema/descriptor.ts";
+import type { SignIn, SignInCode, SignInState } from "../schema/access.ts";
+import type { ContextInput, SharedContext } from "../schema/context.ts";
+import type { Descriptor, Directory, EnrolRunner, RunnerCredential } from "../schema/descriptor.ts";
 import type { EventPage, SessionEvent } from "../schema/events.ts";
 import type { OptionValue } from "../schema/offer.ts";
 import type {
@@ -13,8 +14,9 @@ import type {
   TurnInput,
   UpdateSession,
 } from "../schema/session.ts";
-import { type SubscribeOptions, Subscription } from "./subscription.ts";
+import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.ts";
 import { type ClientOptions, Transport } from "./transport.ts";
+import { type Watch, type WatchOptions, watch } from "./watch.ts";
 
 function session(id: string, ...rest: string[]): string {
   return `/sessions/${[id, ...rest].map(encodeURIComponent).join("/")}`;
@@ -40,6 +42,31 @@ export class Client {
     return this.#transport.json("GET", "");
   }
 
+  /** Whether this page's cookie is good. */
+  async isSignedIn(): Promise<boolean> {
+    return (await this.#transport.json<SignInState>("GET", "/sign-in")).signed_in;
+  }
+
+  /** Gives this page the console's cookie, for a one-time code or a token. */
+  async signIn(body: SignIn): Promise<void> {
+    await this.#transport.text("POST", "/sign-in", { body });
+  }
+
+  async signOut(): Promise<void> {
+    await this.#transport.text("DELETE", "/sign-in");
+  }
+
+  /** A code that signs one browser in, by a link to `/#sign-in=CODE`. */
+  createSignInCode(): Promise<SignInCode> {
+    return this.#transport.json("POST", "/sign-in/codes");
+  }
+
+  /** The directories in one of a runner's; without a path, in its first root. */
+  browse(runnerId: string, path?: string): Promise<Directory> {
+    const route = `/runners/${encodeURIComponent(runnerId)}/directories`;
+    return this.#transport.json("GET", route, { query: { path } });
+  }
+
   /** Trades this client's credential for one that can act as a runner and nothing else. */
   enrolRunner(body: EnrolRunner): Promise<RunnerCredential> {
     return this.#transport.json("POST", "/runners", { body });
@@ -49,8 +76,20 @@ export class Client {
     return this.#transport.json("POST", "/sessions", { body });
   }
 
-  list(query: { limit?: number; before?: string | undefined } = {}): Promise<SessionPage> {
+  /** With `attention`, all the sessions that are waiting for a person, and no others. */
+  list(
+    query: { limit?: number; before?: string | undefined; attention?: boolean } = {},
+  ): Promise<SessionPage> {
     return this.#transport.json("GET", "/sessions", { query });
+  }
+
+  watch(options: WatchOptions): Watch {
+    return watch(this.#transport, options);
+  }
+
+  /** Clears `unread`, on every device. */
+  async markRead(id: string): Promise<void> {
+    await this.#transport.text("POST", session(id, "read"));
   }
 
   /** The most recently used session that has not ended. */
@@ -89,6 +128,10 @@ export class Client {
       body: { option_id: optionId },
       repeatable: true,
     });
+  }
+
+  context(id: string): Promise<SharedContext> {
+    return this.#transport.json("GET", session(id, "context"));
   }
 
   async shareContext(id: string, context: ContextInput): Promise<void> {
@@ -130,7 +173,7 @@ export class Client {
   }
 
   subscribe(id: string, options: SubscribeOptions): Subscription {
-    return new Subscription(this.#transport, session(id, "events"), options);
+    return subscribe(this.#transport, session(id, "events"), options);
   }
 
   blob(id: string, blobId: string): Promise<string> {

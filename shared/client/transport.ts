@@ -38,7 +38,7 @@ const platformNetwork: Network = {
 
 export interface Call {
   body?: unknown;
-  query?: Record<string, string | number | undefined>;
+  query?: Record<string, string | number | boolean | undefined>;
   /** Whether sending it twice does no more than sending it once. Such a call is tried again. */
   repeatable?: boolean;
   /** Set for a call that waits on an agent, and so has no deadline. */

@@ -25,6 +25,13 @@ export const Context = z
 export type Context = z.infer<typeof Context>;
 export type ContextInput = z.input<typeof Context>;
 
+export const SharedContext = z.object({
+  context: Context.nullable().describe("As the person last shared it."),
+  edited_text: z.string().nullable().describe("Its document after the agent's edits, if any."),
+  told: z.boolean().describe("Whether a prompt has been prefaced with it."),
+});
+export type SharedContext = z.infer<typeof SharedContext>;
+
 export const DocumentEdit = z.object({
   old_string: z.string().describe("Text that occurs exactly once in the document."),
   new_string: z.string().describe("What replaces it."),

@@ -3,6 +3,7 @@ import { ALL_GRANTS } from "../grants.ts";
 import { MAX_LIST_ITEMS } from "../limits.ts";
 import { ConfigOption } from "./offer.ts";
 import { Name, Path, Uuid } from "./primitives.ts";
+import type { ListedSession } from "./session.ts";
 
 export const HarnessInfo = z.object({
   name: Name,
@@ -54,6 +55,23 @@ export const Descriptor = z
   })
   .meta({ id: "Descriptor" });
 export type Descriptor = z.infer<typeof Descriptor>;
+
+export type Inventory = Pick<Descriptor, "default_harness" | "harnesses" | "runners">;
+
+/** What the updates socket sends, besides `pong` and an error before it closes. */
+export type UpdateFrame =
+  | { type: "ready" }
+  | { type: "session"; session: ListedSession }
+  | { type: "session_removed"; session_id: string }
+  | { type: "inventory"; inventory: Inventory };
+
+export const Directory = z.object({
+  path: Path,
+  parent: Path.nullable().describe("Null at the top of a root."),
+  directories: z.array(Path).describe("Names, sorted."),
+  truncated: z.boolean(),
+});
+export type Directory = z.infer<typeof Directory>;
 
 export const EnrolRunner = z.strictObject({
   name: Name,

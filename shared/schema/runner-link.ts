@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Directory } from "./descriptor.ts";
 import { HeartbeatMs } from "./keeper-link.ts";
 import { Count, ErrorAnswer, Message, Name, Path, Uuid } from "./primitives.ts";
 
@@ -32,6 +33,7 @@ export type RunnerReport = z.infer<typeof RunnerReport>;
 export const QUESTIONS = {
   report: { input: z.object({}), answer: RunnerReport },
   workdir: { input: z.object({ path: Path.nullable() }), answer: z.object({ path: Path }) },
+  browse: { input: z.object({ path: Path.nullable() }), answer: Directory },
   check_document: {
     input: z.object({ workdir: Path, path: Path, text: z.string() }),
     /** Null when the runner's config names no checker for the file's extension. */

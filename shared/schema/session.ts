@@ -31,8 +31,14 @@ export const Summary = z
   .meta({ id: "Summary" });
 export type Summary = z.infer<typeof Summary>;
 
+export const ListedSession = Summary.extend({
+  unread: z.boolean().describe("A turn has ended since the session was marked read."),
+  version: Count.describe("Of two listings of a session, the higher version is the newer."),
+}).meta({ id: "ListedSession" });
+export type ListedSession = z.infer<typeof ListedSession>;
+
 export const SessionPage = z.object({
-  items: z.array(Summary),
+  items: z.array(ListedSession),
   next_cursor: z.string().nullable().describe("Pass as `before` for the next page."),
 });
 export type SessionPage = z.infer<typeof SessionPage>;

@@ -3,7 +3,6 @@ import type { Context } from "hono";
 import { z } from "zod";
 import type { Grant } from "../../shared/grants.ts";
 import { ErrorAnswer, Uuid } from "../../shared/schema/primitives.ts";
-import type { TokenKind } from "../../shared/tokens.ts";
 import type { Env } from "../env.ts";
 import { needsGrant } from "../session/refusals.ts";
 import { authenticate, type Caller, requireCommissioned } from "./auth.ts";
@@ -18,7 +17,7 @@ export interface AppEnv {
  * Who may call a route: anybody, any signed-in caller, one who holds a grant, or a machine with
  * its own kind of token, which the route's object verifies. Every route states one.
  */
-export type Access = "public" | "signed_in" | Grant | `${TokenKind}_token`;
+export type Access = "public" | "signed_in" | Grant | `${"runner" | "keeper" | "mcp"}_token`;
 
 interface Route<Path extends string, Allowed extends Access, Query, Body, Answer> {
   method: "get" | "post" | "put" | "patch" | "delete";

@@ -9,7 +9,9 @@ import { addEventRoutes } from "./routes/events.ts";
 import { addMachineRoutes } from "./routes/machines.ts";
 import { addMcpRoute } from "./routes/mcp.ts";
 import { addMetaRoutes } from "./routes/meta.ts";
+import { addSessionListRoutes } from "./routes/session-list.ts";
 import { addSessionRoutes } from "./routes/sessions.ts";
+import { addSignInRoutes } from "./routes/sign-in.ts";
 import { addTurnRoutes } from "./routes/turns.ts";
 
 const api = new Api();
@@ -26,6 +28,8 @@ app.use(
 
 addMetaRoutes(api);
 addDescriptorRoutes(api);
+addSignInRoutes(api);
+addSessionListRoutes(api);
 addSessionRoutes(api);
 addTurnRoutes(api);
 addEventRoutes(api);

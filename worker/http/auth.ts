@@ -1,15 +1,22 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { ALL_GRANTS, type Grant } from "../../shared/grants.ts";
+import { ALL_GRANTS } from "../../shared/grants.ts";
 import { type Claims, digestOf, readClaims, type TokenKind } from "../../shared/tokens.ts";
 import type { Env } from "../env.ts";
+import { operatorOf } from "../objects.ts";
+import type { Minter } from "../operator/access.ts";
+import type { Pass } from "../platform/audience.ts";
 import { offeredProtocols } from "../platform/upgrade.ts";
+import { readCookie, requireOwnOrigin } from "./cookie.ts";
 
 export const OWNER_SUBJECT = "operator";
 
 /** A person, or a program acting for one. */
-export interface Caller {
+export interface Caller extends Minter {
   subject: string;
-  grants: readonly Grant[];
+}
+
+export function passOf({ id, expires_at }: Caller): Pass {
+  return id === null ? null : { id, expires_at };
 }
 
 export function requireCommissioned(env: Env): string {
@@ -18,10 +25,28 @@ export function requireCommissioned(env: Env): string {
   throw new LonglineError("NotCommissioned", message);
 }
 
+export async function ownerDigest(env: Env): Promise<string> {
+  return digestOf(requireCommissioned(env));
+}
+
 export async function authenticate(request: Request, env: Env): Promise<Caller> {
-  const owner = requireCommissioned(env);
-  if ((await digestOf(presentedToken(request))) !== (await digestOf(owner))) throw notAccepted();
-  return { subject: OWNER_SUBJECT, grants: ALL_GRANTS };
+  const bearer = bearerToken(request);
+  const token = bearer ?? readCookie(request);
+  if (token === undefined) throw noToken();
+  if (bearer === undefined) requireOwnOrigin(request);
+  const caller = await callerFor(env, token);
+  if (!caller) throw notAccepted();
+  return caller;
+}
+
+/** Whose token this is; null if nobody's. */
+export async function callerFor(env: Env, token: string): Promise<Caller | null> {
+  const [digest, root] = await Promise.all([digestOf(token), ownerDigest(env)]);
+  if (digest === root)
+    return { subject: OWNER_SUBJECT, grants: ALL_GRANTS, id: null, root, expires_at: null };
+  const subject = readClaims("user", token)?.subject;
+  const credential = subject && (await operatorOf(env, subject).verify(digest, root));
+  return credential ? { subject, ...credential } : null;
 }
 
 /** What a machine's token claims, and its digest for the object that can verify it. */
@@ -29,7 +54,8 @@ export async function presentedClaims<Kind extends TokenKind>(
   request: Request,
   kind: Kind,
 ): Promise<Claims<Kind> & { digest: string }> {
-  const token = presentedToken(request);
+  const token = bearerToken(request);
+  if (token === undefined) throw noToken();
   const claims = readClaims(kind, token);
   if (!claims) throw notAccepted();
   return { ...claims, digest: await digestOf(token) };
@@ -39,13 +65,16 @@ export function notAccepted(): LonglineError {
   return new LonglineError("Unauthenticated", "The server does not accept that token here.");
 }
 
-function presentedToken(request: Request): string {
+function noToken(): LonglineError {
+  return new LonglineError("Unauthenticated", "Send a token as `Authorization: Bearer TOKEN`.");
+}
+
+function bearerToken(request: Request): string | undefined {
   const header = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
   if (header) return header;
   const protocol = offeredProtocols(request).find((it) => it.startsWith("bearer."));
   // A subprotocol may hold few characters, so the SDK percent-encodes the others.
-  if (protocol) return protocol.slice("bearer.".length).replace(/%([0-7][\da-f])/gi, fromHex);
-  throw new LonglineError("Unauthenticated", "Send a token as `Authorization: Bearer TOKEN`.");
+  return protocol?.slice("bearer.".length).replace(/%([0-7][\da-f])/gi, fromHex);
 }
 
 function fromHex(_: string, hex: string): string {

@@ -1,14 +1,19 @@
 import { LonglineError } from "../../shared/errors.ts";
-import type { Descriptor, EnrolRunner, RunnerCredential } from "../../shared/schema/descriptor.ts";
+import type {
+  Directory,
+  EnrolRunner,
+  Inventory,
+  RunnerCredential,
+} from "../../shared/schema/descriptor.ts";
 import type { AnswerOf, InputOf } from "../../shared/schema/runner-link.ts";
 import type { CreateSession, SessionPage, Summary } from "../../shared/schema/session.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
+import { withdrawn } from "../platform/audience.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
-import { describeHarnesses, describeRunners } from "./harness-list.ts";
+import { type Minted, type Minter, mint, redeem, revoke, verify } from "./access.ts";
+import type { Credential, CredentialKind } from "./credentials.ts";
 import type { Operator } from "./operator.ts";
 import { place } from "./placement.ts";
-
-export type Inventory = Pick<Descriptor, "default_harness" | "harnesses" | "runners">;
 
 /** What the Worker and the sessions can ask of an operator. A `subject` given here is verified. */
 export class OperatorCalls {
@@ -19,12 +24,25 @@ export class OperatorCalls {
   }
 
   inventory(subject: string): Inventory {
-    const operator = this.#established(subject);
-    return {
-      default_harness: operator.facts.get("default_harness") ?? null,
-      harnesses: describeHarnesses(operator),
-      runners: describeRunners(operator),
-    };
+    return this.#established(subject).inventory;
+  }
+
+  verify(digest: string, ownerDigest: string): Credential | null {
+    return verify(this.#operator, digest, ownerDigest);
+  }
+
+  mint(subject: string, kind: CredentialKind, by: Minter): Promise<Minted> {
+    return mint(this.#established(subject), kind, by);
+  }
+
+  redeem(digest: string, ownerDigest: string): Promise<Minted> | null {
+    return redeem(this.#operator, digest, ownerDigest);
+  }
+
+  /** Signing one browser out is no reason to sign out the phone that it signed in. */
+  signOut(id: string): Promise<void> {
+    this.#operator.credentials.disown(id);
+    return revoke(this.#operator, id);
   }
 
   async enrolRunner(subject: string, { name, known_as }: EnrolRunner): Promise<RunnerCredential> {
@@ -57,6 +75,8 @@ export class OperatorCalls {
     const entry = await operator.session(session_id).create(subject, first);
     operator.index.add(entry);
     if (request.harness) operator.facts.set("default_harness", request.harness);
+    operator.publishSession(operator.index.find(session_id));
+    operator.publishInventory();
     return entry.summary;
   }
 
@@ -65,9 +85,23 @@ export class OperatorCalls {
     const found = operator.index.page(before, limit + 1);
     const page = found.slice(0, limit);
     return {
-      items: page.map((indexed) => operator.seen(indexed)),
+      items: page.map((indexed) => operator.listed(indexed)),
       next_cursor: found.length > limit ? String(page.at(-1)?.position) : null,
     };
+  }
+
+  waitingSessions(subject: string): SessionPage {
+    const operator = this.#established(subject);
+    return {
+      items: operator.index.waiting().map((indexed) => operator.listed(indexed)),
+      next_cursor: null,
+    };
+  }
+
+  markRead(sessionId: string, turns: number): void {
+    const { index } = this.#operator;
+    index.markRead(sessionId, turns);
+    this.#operator.publishSession(index.find(sessionId));
   }
 
   currentSession(subject: string): string {
@@ -81,6 +115,7 @@ export class OperatorCalls {
     const { exists, index } = this.#operator;
     if (!exists || !index.find(sessionId)) return false;
     index.remove(sessionId);
+    this.#operator.publish({ type: "session_removed", session_id: sessionId });
     return true;
   }
 
@@ -93,13 +128,23 @@ export class OperatorCalls {
     operator.index.update(entry);
     const after = operator.index.find(session_id);
     if (after && after.epoch !== before.epoch) operator.orderStart(after);
-    if (entry.summary.state === "live") operator.facts.set(`offer/${harness}`, config_options);
+    if (after?.version !== before.version || after.linked !== before.linked)
+      operator.publishSession(after);
+    if (entry.summary.state === "live") {
+      operator.facts.set(`offer/${harness}`, config_options);
+      operator.publishInventory();
+    }
     return operator.sockets.isOnline(runner);
   }
 
-  /** A session has a subscriber, and so wants word of its runner. Answers whether that is online. */
-  followRunner(sessionId: string): boolean {
-    const { exists, index, sockets } = this.#operator;
+  /**
+   * A session is taking a subscriber, and so wants word of its runner and of revoked credentials.
+   * Answers whether the runner is online.
+   */
+  followSession(sessionId: string, credentialId: string | null): boolean {
+    const { exists, index, sockets, credentials } = this.#operator;
+    if (credentialId !== null && !credentials.has(credentialId)) throw withdrawn();
+    this.#operator.arrivals += 1;
     const indexed = exists && index.find(sessionId);
     if (!indexed) return false;
     try {
@@ -109,6 +154,12 @@ export class OperatorCalls {
       if (!(error instanceof LonglineError)) throw error;
     }
     return sockets.isOnline(indexed.summary.runner);
+  }
+
+  browse(subject: string, runner: string, path: string | null): Promise<Directory> {
+    const { runners, sockets } = this.#established(subject);
+    if (!runners.knows(runner)) throw new LonglineError("NotFound", "There is no such runner.");
+    return sockets.ask(runner, "browse", { path });
   }
 
   checkDocument(

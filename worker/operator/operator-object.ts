@@ -1,20 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
-import { LonglineError } from "../../shared/errors.ts";
 import type { Env } from "../env.ts";
 import { sessionOf } from "../objects.ts";
 import { type Outcome, serve } from "../platform/rpc.ts";
 import { close, isOpen, refuseFrame } from "../platform/sockets.ts";
 import { answerUpgrade, socketHost } from "../platform/upgrade.ts";
+import { admit, type OperatorTicket } from "./admission.ts";
 import { Operator } from "./operator.ts";
 import { OperatorCalls } from "./operator-calls.ts";
 import { receiveFromRunner } from "./runner-frames.ts";
-import { attachmentOf } from "./runner-sockets.ts";
-
-export interface OperatorTicket {
-  role: "runner";
-  runner: string;
-  digest: string;
-}
+import { attachmentOf, RUNNER_TAG } from "./runner-sockets.ts";
 
 /** One per person. It only connects the runtime to the modules beside it. */
 export class OperatorObject extends DurableObject<Env> {
@@ -30,17 +24,13 @@ export class OperatorObject extends DurableObject<Env> {
   }
 
   override fetch(request: Request): Promise<Response> {
-    return answerUpgrade<OperatorTicket>(this.ctx, request, ({ runner, digest }, accept) => {
-      const { exists, runners, sockets } = this.#operator;
-      if (!exists || !runners.verifies(runner, digest)) {
-        throw new LonglineError("Unauthenticated", "This server does not know that runner token.");
-      }
-      sockets.admit(accept, runner);
-    });
+    return answerUpgrade<OperatorTicket>(this.ctx, request, (ticket, accept) =>
+      admit(this.#operator, ticket, accept),
+    );
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
-    if (!isOpen(socket) || !this.#operator.exists) return;
+    if (!this.#isRunner(socket) || !isOpen(socket) || !this.#operator.exists) return;
     try {
       await receiveFromRunner(this.#operator, socket, message);
     } catch (error) {
@@ -51,11 +41,16 @@ export class OperatorObject extends DurableObject<Env> {
   override async webSocketClose(socket: WebSocket): Promise<void> {
     // A hibernatable socket stays half open until this end closes too.
     close(socket, "closed");
+    if (!this.#isRunner(socket)) return;
     this.#operator.sockets.abandonQuestions(socket);
     if (this.#operator.exists) await this.#operator.announceRunner(attachmentOf(socket).runner);
   }
 
   override webSocketError(socket: WebSocket): Promise<void> {
     return this.webSocketClose(socket);
+  }
+
+  #isRunner(socket: WebSocket): boolean {
+    return this.ctx.getTags(socket).includes(RUNNER_TAG);
   }
 }

@@ -1,5 +1,7 @@
 import { messageOf } from "../../shared/errors.ts";
-import type { Summary } from "../../shared/schema/session.ts";
+import type { Inventory, UpdateFrame } from "../../shared/schema/descriptor.ts";
+import type { ListedSession } from "../../shared/schema/session.ts";
+import { Audience } from "../platform/audience.ts";
 import { Database, type Storage } from "../platform/database.ts";
 import { Facts } from "../platform/facts.ts";
 import { log } from "../platform/log.ts";
@@ -7,6 +9,8 @@ import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
 import type { SessionCalls } from "../session/session-calls.ts";
 import { asSeen } from "../session/summary.ts";
+import { Credentials } from "./credentials.ts";
+import { describeHarnesses, describeRunners } from "./harness-list.ts";
 import { RunnerRegistry } from "./runner-registry.ts";
 import { RunnerSockets } from "./runner-sockets.ts";
 import { OPERATOR_MIGRATIONS, type OperatorFacts } from "./schema.ts";
@@ -23,9 +27,15 @@ export class Operator {
   readonly index: SessionIndex;
   readonly runners: RunnerRegistry;
   readonly sockets: RunnerSockets;
+  readonly credentials: Credentials;
+  /** The sockets that follow the list. */
+  readonly watchers: Audience;
+  /** Counts subscribers as they arrive, so that a stale "nobody is following" is not believed. */
+  arrivals = 0;
   readonly #host: OperatorHost;
   readonly #db: Database;
   #exists = false;
+  #publishedInventory = "";
 
   constructor(host: OperatorHost) {
     this.#host = host;
@@ -33,7 +43,9 @@ export class Operator {
     this.facts = new Facts(this.#db);
     this.index = new SessionIndex(this.#db);
     this.runners = new RunnerRegistry(this.#db);
-    this.sockets = new RunnerSockets(host);
+    this.sockets = new RunnerSockets(host, (runner) => void this.announceRunner(runner));
+    this.credentials = new Credentials(this.#db);
+    this.watchers = new Audience(host, "watcher");
   }
 
   /** Any token can name any subject, so nothing is written until one has been verified. */
@@ -47,18 +59,52 @@ export class Operator {
     if (!this.exists) this.#db.create(() => this.facts.set("subject", subject));
   }
 
-  session(sessionId: string): Remote<SessionCalls> {
-    return this.#host.session(this.facts.get("subject") ?? "", sessionId);
+  get subject(): string {
+    return this.facts.get("subject") ?? "";
   }
 
-  /**
-   * A listed summary. A session watches its own link only while it has work, so an idle one is
-   * also judged by its runner.
-   */
-  seen({ summary, linked }: Indexed): Summary {
+  get inventory(): Inventory {
+    return {
+      default_harness: this.facts.get("default_harness") ?? null,
+      harnesses: describeHarnesses(this),
+      runners: describeRunners(this),
+    };
+  }
+
+  now(): number {
+    return this.#host.now();
+  }
+
+  session(sessionId: string): Remote<SessionCalls> {
+    return this.#host.session(this.subject, sessionId);
+  }
+
+  /** A session watches its own link only while it has work, so an idle one is also judged by its runner. */
+  listed({ summary, linked, version, turns_read }: Indexed): ListedSession {
     const runnerOnline = this.sockets.isOnline(summary.runner);
-    if (summary.state !== "live") return asSeen(summary, linked || runnerOnline);
-    return asSeen(summary, linked && (runnerOnline || summary.activity !== "idle"));
+    const reachable =
+      summary.state === "live"
+        ? linked && (runnerOnline || summary.activity !== "idle")
+        : linked || runnerOnline;
+    return { ...asSeen(summary, reachable), version, unread: summary.turns_ended > turns_read };
+  }
+
+  publish(frame: UpdateFrame): void {
+    this.watchers.broadcast(JSON.stringify(frame));
+  }
+
+  publishSession(indexed: Indexed | undefined): void {
+    if (indexed) this.publish({ type: "session", session: this.listed(indexed) });
+  }
+
+  /** Tells the watchers of runners and harnesses, if anything about them has changed. */
+  publishInventory(): void {
+    const watched = this.watchers.sockets.length > 0;
+    const frame = watched
+      ? JSON.stringify({ type: "inventory", inventory: this.inventory } satisfies UpdateFrame)
+      : "";
+    if (frame !== this.#publishedInventory) this.watchers.broadcast(frame);
+    this.#publishedInventory = frame;
   }
 
   orderStart(indexed: Indexed): void {
@@ -66,19 +112,26 @@ export class Operator {
     if (order) this.sockets.tell(indexed.summary.runner, { type: "start", order });
   }
 
-  /** Tells the sessions that care that a runner has come or gone. */
+  /** Tells the watchers, and the sessions that care, that a runner has come or gone. Never rejects. */
   async announceRunner(runner: string): Promise<void> {
     const online = this.sockets.isOnline(runner);
-    const telling = this.index
-      .activeOn(runner)
-      .map(async ({ summary: { session_id }, followed }) => {
-        try {
-          const wanted = await this.session(session_id).runnerChanged(online);
-          if (followed && !wanted) this.index.setFollowed(session_id, false);
-        } catch (error) {
-          log("warn", "presence_not_delivered", { session_id, reason: messageOf(error) });
-        }
-      });
-    await Promise.all(telling);
+    const active = this.index.activeOn(runner);
+    this.publishInventory();
+    for (const indexed of active) this.publishSession(indexed);
+    await Promise.all(active.map((indexed) => this.#tellPresence(indexed, online)));
+  }
+
+  async #tellPresence(
+    { summary: { session_id }, followed }: Indexed,
+    online: boolean,
+  ): Promise<void> {
+    const arrivals = this.arrivals;
+    try {
+      const wanted = await this.session(session_id).runnerChanged(online);
+      if (followed && !wanted && arrivals === this.arrivals)
+        this.index.setFollowed(session_id, false);
+    } catch (error) {
+      log("warn", "presence_not_delivered", { session_id, reason: messageOf(error) });
+    }
   }
 }

@@ -26,6 +26,7 @@ export const RUNNER_TAG = "runner";
 const ANSWER_DEADLINE_MS: Record<Question, number> = {
   report: 5000,
   workdir: 5000,
+  browse: 10_000,
   check_document: 45_000,
 };
 
@@ -49,9 +50,11 @@ export function attachmentOf(socket: Socket): RunnerAttachment {
 export class RunnerSockets {
   readonly #host: SocketHost;
   readonly #waiting = new Map<string, { socket: Socket; settle(reply: Reply): void }>();
+  readonly #onLost: (runner: string) => void;
 
-  constructor(host: SocketHost) {
+  constructor(host: SocketHost, onLost: (runner: string) => void) {
     this.#host = host;
+    this.#onLost = onLost;
   }
 
   admit(accept: Accept, runner: string): void {
@@ -116,6 +119,8 @@ export class RunnerSockets {
   }
 
   #current(runner: string): Socket | undefined {
-    return liveSockets(this.#host, runner).find((socket) => attachmentOf(socket).greeted);
+    return liveSockets(this.#host, runner, () => this.#onLost(runner)).find(
+      (socket) => attachmentOf(socket).greeted,
+    );
   }
 }

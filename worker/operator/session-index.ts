@@ -9,17 +9,20 @@ export interface Indexed {
   epoch: number | null;
   linked: boolean;
   followed: boolean;
+  version: number;
+  turns_read: number;
 }
 
-interface Row {
-  position: number;
+type Row = Omit<Indexed, "summary" | "linked" | "followed"> & {
   summary: string;
-  epoch: number | null;
   linked: number;
   followed: number;
-}
+};
 
-const SELECT = "SELECT position, summary, epoch, linked, followed FROM sessions";
+const SELECT =
+  "SELECT position, summary, epoch, linked, followed, version, turns_read FROM sessions";
+/** Spelled as in the partial index, so that SQLite uses it. */
+const ACTIVE = "(epoch IS NOT NULL OR followed)";
 
 /** The list of an operator's sessions, each as it last reported itself. */
 export class SessionIndex {
@@ -55,6 +58,11 @@ export class SessionIndex {
     this.#db.write(() => this.#db.run(query, sessionId, Number(followed)));
   }
 
+  markRead(sessionId: string, turns: number): void {
+    const query = "UPDATE sessions SET turns_read = ?2 WHERE session_id = ?1 AND turns_read < ?2";
+    this.#db.write(() => this.#db.run(query, sessionId, turns));
+  }
+
   remove(sessionId: string): void {
     this.#db.write(() => this.#db.run("DELETE FROM sessions WHERE session_id = ?", sessionId));
   }
@@ -77,7 +85,18 @@ export class SessionIndex {
 
   /** The sessions that want an agent on this runner, or have subscribers. */
   activeOn(runner: string): Indexed[] {
-    return this.#select("WHERE runner = ? AND (epoch IS NOT NULL OR followed)", runner);
+    return this.#select(`WHERE runner = ? AND ${ACTIVE}`, runner);
+  }
+
+  followed(): Indexed[] {
+    return this.#select(`WHERE ${ACTIVE}`).filter(({ followed }) => followed);
+  }
+
+  /** The sessions that are waiting for a person, newest first. */
+  waiting(): Indexed[] {
+    return this.#select(`WHERE ${ACTIVE}`)
+      .filter(({ summary }) => summary.pending_permissions > 0)
+      .sort((a, b) => b.position - a.position);
   }
 
   #select(clauses: string, ...values: (string | number)[]): Indexed[] {

@@ -44,12 +44,14 @@ export function openSockets(host: SocketHost, tag: string): Socket[] {
  * The open sockets whose peers still ping. A silent one is closed on sight: were it to revive
  * instead, its pings would not wake the object, and what was held back meanwhile would stay so.
  */
-export function liveSockets(host: SocketHost, tag: string): Socket[] {
+export function liveSockets(host: SocketHost, tag: string, onLost: () => void): Socket[] {
   return openSockets(host, tag).filter((socket) => {
     const { opened_at, heartbeat_ms } = socket.deserializeAttachment() as Pulse;
     const silence = host.now() - Math.max(opened_at, host.lastPing(socket) ?? 0);
     if (silence <= heartbeat_ms * MISSED_HEARTBEATS) return true;
     close(socket, "no heartbeat");
+    // A dead peer never completes the close, so no handler would hear of it.
+    queueMicrotask(onLost);
     return false;
   });
 }

@@ -34,9 +34,11 @@ export function attachmentOf(socket: Socket): KeeperAttachment {
 /** The session's end of the link to its keeper. There is at most one. */
 export class KeeperSocket {
   readonly #host: SocketHost;
+  readonly #onLost: () => void;
 
-  constructor(host: SocketHost) {
+  constructor(host: SocketHost, onLost: () => void) {
     this.#host = host;
+    this.#onLost = onLost;
   }
 
   get linked(): boolean {
@@ -80,6 +82,8 @@ export class KeeperSocket {
   }
 
   #current(): Socket | undefined {
-    return liveSockets(this.#host, KEEPER_TAG).find((socket) => attachmentOf(socket).takes_orders);
+    return liveSockets(this.#host, KEEPER_TAG, this.#onLost).find(
+      (socket) => attachmentOf(socket).takes_orders,
+    );
   }
 }

@@ -1,5 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import type { Context, DocumentEdit } from "../../shared/schema/context.ts";
+import type { Context, DocumentEdit, SharedContext } from "../../shared/schema/context.ts";
 import type { BodyOf } from "../../shared/schema/events.ts";
 import type { ConfigRequest, Summary, UpdateSession } from "../../shared/schema/session.ts";
 import { closeAgent, configureAgent, reloadAgent, resumeAgent } from "./agent-control.ts";
@@ -11,7 +11,7 @@ import { answer } from "./decide/permissions.ts";
 import { acceptTurn, cancelTurn, type NewTurn } from "./decide/turns.ts";
 import { type IndexEntry, indexEntry } from "./index-sync.ts";
 import type { SessionSlot } from "./session-slot.ts";
-import { latestContext } from "./shared-context.ts";
+import { latestContext, sharedContext } from "./shared-context.ts";
 import type { PageQuery } from "./transcript.ts";
 
 /** What the agent's tools work on. */
@@ -75,6 +75,10 @@ export class SessionCalls {
     this.#slot.require().commit((draft) => shareContext(draft, context));
   }
 
+  sharedContext(): SharedContext {
+    return sharedContext(this.#slot.require().transcript);
+  }
+
   async configure(request: ConfigRequest, mayApprove: boolean): Promise<Summary> {
     await configureAgent(this.#slot.require(), request, mayApprove);
     return this.#slot.require().settledSummary();
@@ -127,9 +131,12 @@ export class SessionCalls {
 
   /** The operator says that the runner came or went. Answers whether anybody still wants to know. */
   runnerChanged(online: boolean): boolean {
-    const session = this.#slot.find();
-    session?.setRunnerOnline(online);
-    return (session?.subscribers.count ?? 0) > 0;
+    this.#slot.find()?.setRunnerOnline(online);
+    return this.#slot.followed;
+  }
+
+  revoke(credentialIds: string[]): void {
+    this.#slot.revoke(credentialIds);
   }
 
   /** Whether this is the digest of the MCP token of the agent that is running now. */

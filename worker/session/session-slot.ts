@@ -1,13 +1,15 @@
 import type { BodyOf } from "../../shared/schema/events.ts";
+import { withdrawn } from "../platform/audience.ts";
 import { isOpen, refuseFrame, type Socket } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import { receiveFromKeeper } from "./keeper-frames.ts";
 import { fenced } from "./keeper-socket.ts";
 import { noSuchSession } from "./refusals.ts";
 import { Session, type SessionHost } from "./session.ts";
+import type { Subscriber } from "./subscribers.ts";
 
 export type SessionTicket =
-  { role: "subscriber"; after?: number | undefined } | { role: "keeper"; digest: string };
+  ({ role: "subscriber" } & Subscriber) | { role: "keeper"; digest: string };
 
 /**
  * The session that a Durable Object holds, if it holds one. Every way of waking comes through
@@ -15,6 +17,8 @@ export type SessionTicket =
  */
 export class SessionSlot {
   readonly #host: SessionHost;
+  /** Subscribers on their way in, while the operator is asked about them. */
+  readonly #arriving = new Set<Subscriber>();
   #session: Session | null = null;
 
   constructor(host: SessionHost) {
@@ -48,7 +52,19 @@ export class SessionSlot {
 
   async admit(ticket: SessionTicket, accept: Accept): Promise<void> {
     if (ticket.role === "keeper") this.#admitKeeper(ticket.digest, accept);
-    else await this.#admitSubscriber(ticket.after, accept);
+    else await this.#admitSubscriber(ticket, accept);
+  }
+
+  get followed(): boolean {
+    return this.#arriving.size + (this.find()?.subscribers.sockets.length ?? 0) > 0;
+  }
+
+  /** Drops the subscribers that hold any of these credentials. */
+  revoke(ids: string[]): void {
+    this.find()?.subscribers.revoke(ids);
+    for (const subscriber of this.#arriving) {
+      if (subscriber.pass && ids.includes(subscriber.pass.id)) this.#arriving.delete(subscriber);
+    }
   }
 
   async receive(socket: Socket, message: string | ArrayBuffer): Promise<void> {
@@ -72,12 +88,26 @@ export class SessionSlot {
     session.keeper.admit(accept, claimed.epoch);
   }
 
-  async #admitSubscriber(after: number | undefined, accept: Accept): Promise<void> {
+  async #admitSubscriber(subscriber: Subscriber, accept: Accept): Promise<void> {
     const { operator, state } = this.require();
-    const runnerOnline = await operator.followRunner(state.session_id);
-    const session = this.require();
-    session.setRunnerOnline(runnerOnline);
-    session.subscribers.admit(accept, session.transcript, after, session.online === true);
-    session.changed();
+    this.#arriving.add(subscriber);
+    try {
+      const runnerOnline = await operator.followSession(
+        state.session_id,
+        subscriber.pass?.id ?? null,
+      );
+      if (!this.#arriving.has(subscriber)) throw withdrawn();
+      const session = this.require();
+      session.setRunnerOnline(runnerOnline);
+      session.subscribers.subscribe(
+        accept,
+        subscriber,
+        session.transcript,
+        session.online === true,
+      );
+      session.keeper.setPace(session.paceMs);
+    } finally {
+      this.#arriving.delete(subscriber);
+    }
   }
 }

@@ -78,7 +78,7 @@ export class Session {
     this.facts = new Facts(db);
     this.subject = this.facts.get("subject") ?? "";
     this.subscribers = new Subscribers(host);
-    this.keeper = new KeeperSocket(host);
+    this.keeper = new KeeperSocket(host, () => this.changed());
     this.index = new IndexSync(
       () => indexEntry(this.state, this.keeper.linked),
       async (entry) => this.setRunnerOnline(await this.operator.updateSession(entry)),
@@ -103,7 +103,7 @@ export class Session {
   }
 
   get paceMs(): number {
-    return this.subscribers.count > 0 ? this.#host.watchedPaceMs : UNWATCHED_PACE_MS;
+    return this.subscribers.sockets.length > 0 ? this.#host.watchedPaceMs : UNWATCHED_PACE_MS;
   }
 
   /**
@@ -121,7 +121,7 @@ export class Session {
     const { events, state } = draft;
     if (events.length > 0 || batch) {
       const lines = this.transcript.append({ events, state, ...batch });
-      this.subscribers.broadcast(lines);
+      this.subscribers.publish(lines);
       this.keeper.fenceAllBut(state.epoch?.number);
       const orders = ordersIn(events, this.transcript);
       if (orders.length > 0) this.keeper.send({ type: "orders", orders, head: state.head });

@@ -1,13 +1,19 @@
-import type { Context } from "../../shared/schema/context.ts";
+import type { Context, SharedContext } from "../../shared/schema/context.ts";
 import type { Transcript } from "./transcript.ts";
 
-/** The context last shared, whole, with the agent's edits since then applied to its document. */
+export function sharedContext(transcript: Transcript): SharedContext {
+  if (!transcript.state.context) return { context: null, edited_text: null, told: false };
+  const { index, edit_index, told } = transcript.state.context;
+  const { context } = transcript.whole(index, "request", "context_shared");
+  const edited_text =
+    edit_index === null ? null : transcript.whole(edit_index, "document_edit").text;
+  return { context, edited_text, told };
+}
+
+/** The context last shared, with the agent's edits since then applied to its document. */
 export function latestContext(transcript: Transcript): Context | null {
-  const shared = transcript.state.context;
-  if (!shared) return null;
-  const { context } = transcript.whole(shared.index, "request", "context_shared");
-  if (!context?.document || shared.edit_index === null) return context;
-  const { path, text } = transcript.whole(shared.edit_index, "document_edit");
+  const { context, edited_text: text } = sharedContext(transcript);
+  if (!context?.document || text === null) return context;
   // Positions were in the text as it was shared.
-  return { ...context, document: { path, text, selection: null, cursor: null } };
+  return { ...context, document: { ...context.document, text, selection: null, cursor: null } };
 }

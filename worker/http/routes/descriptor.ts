@@ -1,11 +1,10 @@
 import { LonglineError } from "../../../shared/errors.ts";
 import { ALL_GRANTS, GRANTS } from "../../../shared/grants.ts";
-import { Descriptor } from "../../../shared/schema/descriptor.ts";
+import { Descriptor, type Inventory } from "../../../shared/schema/descriptor.ts";
 import { MCP_ROUTE, MCP_SERVER_NAME } from "../../../shared/schema/keeper-link.ts";
 import { VERSION } from "../../../shared/version.ts";
 import { TOOLS } from "../../mcp/tools.ts";
 import { operatorOf } from "../../objects.ts";
-import type { Inventory } from "../../operator/operator-calls.ts";
 import type { Api } from "../api.ts";
 
 const ASSISTANT_TOOLS: Descriptor["tools"]["assistant"] = {

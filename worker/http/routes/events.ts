@@ -6,6 +6,7 @@ import { sessionOf, sessionStub } from "../../objects.ts";
 import { upgrade, wantsSocket } from "../../platform/upgrade.ts";
 import type { SessionTicket } from "../../session/session-slot.ts";
 import { type Api, queryInt } from "../api.ts";
+import { passOf } from "../auth.ts";
 
 /** A blob is read from its object about a megabyte at a time. */
 const PIECES_PER_READ = 16;
@@ -27,7 +28,11 @@ export function addEventRoutes(api: Api): void {
     async ({ request, env, caller, params, query }) => {
       if (wantsSocket(request)) {
         const stub = sessionStub(env, caller.subject, params.id);
-        return upgrade<SessionTicket>(request, stub, { role: "subscriber", after: query.after });
+        return upgrade<SessionTicket>(request, stub, {
+          role: "subscriber",
+          after: query.after,
+          pass: passOf(caller),
+        });
       }
       const limit = Math.min(query.limit ?? DEFAULT_PAGE_EVENTS, MAX_PAGE_EVENTS);
       const page = await sessionOf(env, caller.subject, params.id).page({ ...query, limit });

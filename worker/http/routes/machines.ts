@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { LonglineError } from "../../../shared/errors.ts";
-import { EnrolRunner, RunnerCredential } from "../../../shared/schema/descriptor.ts";
+import { Directory, EnrolRunner, RunnerCredential } from "../../../shared/schema/descriptor.ts";
+import { Path } from "../../../shared/schema/primitives.ts";
 import { LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
 import { operatorOf, operatorStub, sessionStub } from "../../objects.ts";
-import type { OperatorTicket } from "../../operator/operator-object.ts";
+import type { OperatorTicket } from "../../operator/admission.ts";
 import { upgrade } from "../../platform/upgrade.ts";
 import type { SessionTicket } from "../../session/session-slot.ts";
 import { type Api, queryInt } from "../api.ts";
@@ -33,6 +34,19 @@ export function addMachineRoutes(api: Api): void {
       answer: RunnerCredential,
     },
     ({ env, caller: { subject }, body }) => operatorOf(env, subject).enrolRunner(subject, body),
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/runners/{id}/directories",
+      summary: "The directories in one of a runner's, within its roots",
+      access: "drive",
+      query: z.object({ path: Path.optional() }),
+      answer: Directory,
+    },
+    ({ env, caller: { subject }, params, query }) =>
+      operatorOf(env, subject).browse(subject, params.id, query.path ?? null),
   );
 
   api.route(

@@ -1,16 +1,13 @@
-import { z } from "zod";
-import { DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS } from "../../../shared/limits.ts";
 import type { Policy } from "../../../shared/schema/events.ts";
 import {
   ConfigRequest,
   CreateSession,
-  SessionPage,
   Summary,
   UpdateSession,
 } from "../../../shared/schema/session.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
 import { noSuchSession } from "../../session/refusals.ts";
-import { type Api, queryInt, requireGrant } from "../api.ts";
+import { type Api, requireGrant } from "../api.ts";
 import type { Caller } from "../auth.ts";
 
 const CONTROLS = {
@@ -39,35 +36,6 @@ export function addSessionRoutes(api: Api): void {
       requirePolicyGrant(caller, body.permissions);
       const { subject, grants } = caller;
       return operatorOf(env, subject).createSession(subject, body, grants.includes("approve"));
-    },
-  );
-
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/sessions",
-      summary: "List sessions, newest first",
-      access: "read",
-      query: z.object({ limit: queryInt(1).optional(), before: queryInt(0).optional() }),
-      answer: SessionPage,
-    },
-    ({ env, caller: { subject }, query }) => {
-      const limit = Math.min(query.limit ?? DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS);
-      return operatorOf(env, subject).listSessions(subject, query.before, limit);
-    },
-  );
-
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/sessions/current",
-      summary: "The most recently used session that has not ended",
-      access: "read",
-      answer: Summary,
-    },
-    async ({ env, caller: { subject } }) => {
-      const id = await operatorOf(env, subject).currentSession(subject);
-      return sessionOf(env, subject, id).summary();
     },
   );
 

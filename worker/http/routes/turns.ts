@@ -1,4 +1,4 @@
-import { Context } from "../../../shared/schema/context.ts";
+import { Context, SharedContext } from "../../../shared/schema/context.ts";
 import {
   CancelAccepted,
   CancelRequest,
@@ -62,6 +62,17 @@ export function addTurnRoutes(api: Api): void {
       await sessionOf(env, caller.subject, id).answer(permission_id, option_id);
       return { permission_id, option_id };
     },
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/sessions/{id}/context",
+      summary: "The context last shared, and the agent's edits to its document",
+      access: "read",
+      answer: SharedContext,
+    },
+    ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).sharedContext(),
   );
 
   api.route(

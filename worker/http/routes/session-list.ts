@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS } from "../../../shared/limits.ts";
+import { SessionPage, Summary } from "../../../shared/schema/session.ts";
+import { operatorOf, operatorStub, sessionOf } from "../../objects.ts";
+import type { OperatorTicket } from "../../operator/admission.ts";
+import { upgrade } from "../../platform/upgrade.ts";
+import { type Api, queryInt } from "../api.ts";
+import { passOf } from "../auth.ts";
+
+/** Add these before the routes of one session, or `current` would be taken for an id. */
+export function addSessionListRoutes(api: Api): void {
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/sessions",
+      summary: "List sessions, newest first",
+      access: "read",
+      query: z.object({
+        limit: queryInt(1).optional(),
+        before: queryInt(0).optional(),
+        attention: z
+          .stringbool()
+          .optional()
+          .describe("Only, and all of, those waiting for a person."),
+      }),
+      answer: SessionPage,
+    },
+    ({ env, caller: { subject }, query }) => {
+      if (query.attention) return operatorOf(env, subject).waitingSessions(subject);
+      const limit = Math.min(query.limit ?? DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS);
+      return operatorOf(env, subject).listSessions(subject, query.before, limit);
+    },
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/sessions/current",
+      summary: "The most recently used session that has not ended",
+      access: "read",
+      answer: Summary,
+    },
+    async ({ env, caller: { subject } }) => {
+      const id = await operatorOf(env, subject).currentSession(subject);
+      return sessionOf(env, subject, id).summary();
+    },
+  );
+
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sessions/{id}/read",
+      summary: "Clear a session's unread mark",
+      access: "read",
+      status: 204,
+    },
+    async ({ env, caller: { subject }, params }) => {
+      const { turns_ended } = await sessionOf(env, subject, params.id).summary();
+      await operatorOf(env, subject).markRead(params.id, turns_ended);
+    },
+  );
+
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/updates",
+      summary: "A socket that sends each change to the list, the runners and the harnesses",
+      access: "read",
+      status: 101,
+    },
+    ({ request, env, caller }) => {
+      const ticket = { role: "watcher", subject: caller.subject, pass: passOf(caller) } as const;
+      return upgrade<OperatorTicket>(request, operatorStub(env, caller.subject), ticket);
+    },
+  );
+}

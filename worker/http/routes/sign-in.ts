@@ -1,0 +1,92 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import { SignIn, SignInCode, SignInState } from "../../../shared/schema/access.ts";
+import { digestOf, readClaims } from "../../../shared/tokens.ts";
+import type { Env } from "../../env.ts";
+import { operatorOf } from "../../objects.ts";
+import type { Minted } from "../../operator/access.ts";
+import type { Api } from "../api.ts";
+import { type Caller, callerFor, notAccepted, ownerDigest } from "../auth.ts";
+import { cookieHeader, readCookie, requireOwnOrigin } from "../cookie.ts";
+
+export function addSignInRoutes(api: Api): void {
+  api.route(
+    {
+      method: "get",
+      path: "/assistant/sign-in",
+      summary: "Whether this browser's cookie is good",
+      access: "public",
+      answer: SignInState,
+    },
+    async ({ request, env }) => ({ signed_in: (await cookieCaller(request, env)) !== null }),
+  );
+
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sign-in",
+      summary: "Trade a one-time code, or a token, for the console's cookie",
+      access: "public",
+      body: SignIn,
+      status: 204,
+    },
+    async ({ request, env, body: { code, token } }) => {
+      if (request.headers.has("origin")) requireOwnOrigin(request);
+      const minted = code ? await fromCode(env, code) : await fromToken(env, token?.trim() ?? "");
+      return withCookie(cookieHeader(request, minted.token, minted.expires_at));
+    },
+  );
+
+  api.route(
+    {
+      method: "delete",
+      path: "/assistant/sign-in",
+      summary: "Sign this browser out, and close its sockets",
+      access: "public",
+      status: 204,
+    },
+    async ({ request, env }) => {
+      requireOwnOrigin(request);
+      const caller = await cookieCaller(request, env);
+      if (caller?.id) await operatorOf(env, caller.subject).signOut(caller.id);
+      return withCookie(cookieHeader(request, "", 0));
+    },
+  );
+
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sign-in/codes",
+      summary: "Make a code that signs one browser in as the caller, for a link to /#sign-in=CODE",
+      access: "signed_in",
+      status: 201,
+      answer: SignInCode,
+    },
+    async ({ env, caller }) => {
+      const minted = await operatorOf(env, caller.subject).mint(caller.subject, "code", caller);
+      return { code: minted.token, expires_at: new Date(minted.expires_at).toISOString() };
+    },
+  );
+}
+
+async function cookieCaller(request: Request, env: Env): Promise<Caller | null> {
+  return callerFor(env, readCookie(request) ?? "");
+}
+
+async function fromCode(env: Env, code: string): Promise<Minted> {
+  const [subject, owner] = [readClaims("code", code)?.subject, await ownerDigest(env)];
+  const minted = subject && (await operatorOf(env, subject).redeem(await digestOf(code), owner));
+  if (minted) return minted;
+  const message =
+    "This sign-in link has been used or has expired. Make a new one, or paste a token.";
+  throw new LonglineError("Unauthenticated", message);
+}
+
+async function fromToken(env: Env, token: string): Promise<Minted> {
+  const caller = await callerFor(env, token);
+  if (!caller) throw notAccepted();
+  return operatorOf(env, caller.subject).mint(caller.subject, "browser", caller);
+}
+
+function withCookie(cookie: string): Response {
+  return new Response(null, { status: 204, headers: { "set-cookie": cookie } });
+}
