@@ -6,6 +6,7 @@ export interface RunnerPaths {
   identity: string;
   lock: string;
   epochs: string;
+  damaged: string;
   logs: string;
   adapters: string;
   demo: string;
@@ -18,6 +19,7 @@ export function runnerPaths(data: string): RunnerPaths {
     identity: join(root, "identity.json"),
     lock: join(root, "lock"),
     epochs: join(root, "epochs"),
+    damaged: join(root, "damaged"),
     logs: join(root, "logs"),
     adapters: join(root, "adapters"),
     demo: join(root, "demo"),

@@ -77,6 +77,11 @@ export class EpochDir {
     rmSync(aside, { recursive: true, force: true });
   }
 
+  moveTo(folder: string): void {
+    mkdirSync(folder, PRIVATE_DIR);
+    renameSync(this.path, join(folder, this.name));
+  }
+
   /** Null if the directory has been removed. */
   record(): EpochRecord | null {
     return readStored(join(this.path, "record.json"), EPOCH_VERSION);

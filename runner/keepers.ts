@@ -88,14 +88,24 @@ export class Keepers {
       log("salvaging", { epoch: dir.name });
       const salvage = new Salvage(dir, record, heartbeatMs(machine.config));
       this.#salvages.set(dir.name, salvage);
-      salvage.run().then(
-        () => this.#salvages.delete(dir.name),
-        (error) => {
-          this.#salvages.delete(dir.name);
-          log("salvage_failed", { epoch: dir.name, reason: messageOf(error) });
-        },
-      );
+      salvage
+        .run()
+        .catch((error) => this.#giveUpOn(dir, record, error))
+        .finally(() => this.#salvages.delete(dir.name));
     });
+  }
+
+  /** The session must not wait for ever on files that are damaged. They are kept, for whoever can read them. */
+  async #giveUpOn(dir: EpochDir, { order }: EpochRecord, error: unknown): Promise<void> {
+    const { log, machine } = this.#options;
+    log("salvage_failed", { epoch: dir.name, reason: messageOf(error) });
+    try {
+      dir.moveTo(machine.paths.damaged);
+      // With no record of the epoch, the claim is a new one, and the session settles the old.
+      await this.start(order);
+    } catch (failure) {
+      log("set_aside_failed", { epoch: dir.name, reason: messageOf(failure) });
+    }
   }
 
   /** The keepers go on. What was being salvaged is taken up again by the next runner. */

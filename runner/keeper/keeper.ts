@@ -2,6 +2,7 @@ import { delimiter, join } from "node:path";
 import { traitsOf } from "../../shared/catalogue.ts";
 import { Timer } from "../../shared/clock.ts";
 import { messageOf } from "../../shared/errors.ts";
+import { formatBytes } from "../../shared/limits.ts";
 import type { ExitCause } from "../../shared/schema/events.ts";
 import { MCP_ROUTE, type Order, type Setup } from "../../shared/schema/keeper-link.ts";
 import type { Variables } from "../environment.ts";
@@ -163,7 +164,10 @@ export class Keeper {
     this.#spool.flush();
     const { diskError, backlog } = this.#spool;
     if (diskError) this.#logTrouble(`The spool cannot be written: ${messageOf(diskError)}`);
-    return !diskError && backlog < this.#options.spec.spoolBytes;
+    const { spoolBytes } = this.#options.spec;
+    if (backlog >= spoolBytes)
+      this.#logTrouble(`The spool is at its limit of ${formatBytes(spoolBytes)}.`);
+    return !diskError && backlog < spoolBytes;
   }
 
   #activityChanged(): void {

@@ -19,6 +19,7 @@ import { stopDescendants, withDescendants } from "../../runner/system/descendant
 import { awaitExit, identify, processes, signal } from "../../runner/system/processes.ts";
 import { Follower } from "./follower.ts";
 import { Program } from "./program.ts";
+import { FaultyProxy } from "./proxy.ts";
 
 export const OWNER_TOKEN = "owner-token-for-tests";
 const AGENT = fileURLToPath(new URL("scripted-agent.mjs", import.meta.url));
@@ -41,22 +42,43 @@ export class Stack {
   runner = null;
   #programs = [];
   #followers = [];
+  #proxies = [];
 
   /**
    * `agents` maps harness ids to the scripted agent's traits. `config` is the rest of the runner's
    * config, and `env` is added to its environment.
    */
-  static async start(options = {}) {
+  static start(options = {}) {
+    return Stack.#launch(options, (stack) => stack.startRunner(options));
+  }
+
+  /** A stack whose runner and keepers reach the server through a proxy, and that proxy. */
+  static async behindProxy(options = {}) {
+    let proxy;
+    const stack = await Stack.#launch(options, async (starting) => {
+      proxy = await starting.proxy();
+      await starting.startRunner({ ...options, url: proxy.url });
+    });
+    return [stack, proxy];
+  }
+
+  static async #launch(options, startRunner) {
     const stack = new Stack();
     try {
       stack.configure(options);
       await stack.startServer();
-      await stack.startRunner(options);
+      await startRunner(stack);
       return stack;
     } catch (error) {
       await stack.stop();
       throw error;
     }
+  }
+
+  async proxy() {
+    const proxy = await FaultyProxy.start(this.url);
+    this.#proxies.push(proxy);
+    return proxy;
   }
 
   folder(name) {
@@ -167,6 +189,7 @@ export class Stack {
   /** Ends every process that this stack started, and removes its folder. */
   async stop() {
     for (const { subscription } of this.#followers) subscription.close();
+    for (const proxy of this.#proxies) await proxy.stop();
     const mine = this.#programs.filter((it) => it.running).map((it) => identify(it.child.pid));
     const tree = withDescendants([...mine.filter(Boolean), ...liveAgents(this.paths.epochs)]);
     for (const id of tree) signal(id, "SIGKILL");

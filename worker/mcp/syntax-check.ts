@@ -1,6 +1,7 @@
 import { type ParseError, parse as parseJson, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { parseAllDocuments } from "yaml";
+import { LonglineError } from "../../shared/errors.ts";
 import { MAX_LIST_ITEMS } from "../../shared/limits.ts";
 
 /** Lines and columns count from 1. They are null where only a checker's output is known. */
@@ -58,6 +59,14 @@ export function checkSyntax(
   const found = CHECKS.get(/\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "");
   if (!found) return null;
   const [checker, check] = found;
-  // An editor may keep a file's byte order mark in its buffer.
-  return { checker, diagnostics: check(text.replace(/^\uFEFF/, "")) };
+  try {
+    // An editor may keep a file's byte order mark in its buffer.
+    return { checker, diagnostics: check(text.replace(/^\uFEFF/, "")) };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new LonglineError(
+      "TooLarge",
+      "The document is nested so deeply that it could not be checked.",
+    );
+  }
 }

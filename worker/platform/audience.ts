@@ -1,10 +1,13 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_BLIND_BYTES, MAX_LAG_BYTES, MAX_SUBSCRIBERS } from "../../shared/limits.ts";
-import { openSockets, refuse, type Socket, type SocketHost, sendText } from "./sockets.ts";
+import { close, openSockets, refuse, type Socket, type SocketHost, sendText } from "./sockets.ts";
 import type { Accept } from "./upgrade.ts";
 
 /** The stored credential that a socket was opened with. Null for the owner's secret. */
 export type Pass = { id: string; expires_at: number | null } | null;
+
+/** A page in the background may ping only once a minute. */
+const SILENCE_MS = 5 * 60_000;
 
 interface Attachment {
   pass: Pass;
@@ -39,6 +42,7 @@ export class Audience {
 
   /** `more` is kept in the socket's attachment. */
   admit(accept: Accept, pass: Pass, more: object = {}): Socket {
+    if (this.sockets.length >= MAX_SUBSCRIBERS) this.#dropSilent();
     if (this.sockets.length >= MAX_SUBSCRIBERS) {
       const message = `There is a limit of ${MAX_SUBSCRIBERS} subscribers here. Close one first.`;
       throw new LonglineError("RateLimited", message);
@@ -67,6 +71,14 @@ export class Audience {
 
   dismiss(refusal: LonglineError): void {
     for (const socket of this.sockets) refuse(socket, refusal);
+  }
+
+  /** A listener need send nothing, but one that used to ping and has long stopped is gone. */
+  #dropSilent(): void {
+    const longAgo = this.#host.now() - SILENCE_MS;
+    for (const socket of this.sockets) {
+      if ((this.#host.lastPing(socket) ?? longAgo) < longAgo) close(socket, "no heartbeat");
+    }
   }
 
   #expiry(socket: Socket): number {

@@ -7,7 +7,7 @@ import {
 } from "../../shared/schema/keeper-link.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { isOpen, readFrame, type Socket, send } from "../platform/sockets.ts";
-import { allowStop } from "./decide/epochs.ts";
+import { allowStop, settleForgotten } from "./decide/epochs.ts";
 import { ingest } from "./decide/ingest.ts";
 import { attachmentOf, fenced, type KeeperAttachment } from "./keeper-socket.ts";
 import { ordersAfter } from "./orders.ts";
@@ -40,6 +40,12 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
   const digest = token && (await digestOf(token));
   // Replaced or fenced while the digest was being made.
   if (!isOpen(socket)) return;
+
+  // Only a second keeper for the same epoch could ask this, and it would be given the open prompt again.
+  if (hello.needs_setup && session.state.epoch?.ready) {
+    session.commit(settleForgotten);
+    return;
+  }
 
   const attachment = attachmentOf(socket);
   if (digest) session.facts.set("mcp", { epoch: attachment.epoch, digest });

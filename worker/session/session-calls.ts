@@ -4,7 +4,7 @@ import type { BodyOf } from "../../shared/schema/events.ts";
 import type { ConfigRequest, Summary, UpdateSession } from "../../shared/schema/session.ts";
 import { closeAgent, configureAgent, reloadAgent, resumeAgent } from "./agent-control.ts";
 import { editDocument, shareContext } from "./decide/context.ts";
-import { settle } from "./decide/epochs.ts";
+import { settle, settleForgotten } from "./decide/epochs.ts";
 import { end } from "./decide/lifecycle.ts";
 import { changePolicy } from "./decide/options.ts";
 import { answer } from "./decide/permissions.ts";
@@ -115,8 +115,7 @@ export class SessionCalls {
     const earlier = session.facts.get("keeper");
     if (earlier?.epoch !== epoch) session.facts.set("keeper", { epoch, digest });
     else if (earlier.digest !== digest) {
-      const message = "The runner no longer has any record of this agent.";
-      session.commit((draft) => settle(draft, "keeper_lost", message));
+      session.commit(settleForgotten);
       return false;
     }
     return true;

@@ -1,3 +1,4 @@
+import { messageOf } from "../../shared/errors.ts";
 import type { BodyOf, SessionEvent } from "../../shared/schema/events.ts";
 import type { BlobPiece } from "../../shared/schema/keeper-link.ts";
 import type { Summary } from "../../shared/schema/session.ts";
@@ -5,6 +6,7 @@ import type { SessionState } from "../../shared/session-state.ts";
 import type { OperatorCalls } from "../operator/operator-calls.ts";
 import { Database, type Storage } from "../platform/database.ts";
 import { Facts } from "../platform/facts.ts";
+import { log } from "../platform/log.ts";
 import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
 import { Draft } from "./decide/draft.ts";
@@ -160,18 +162,15 @@ export class Session {
   }
 
   async summary(): Promise<Summary> {
-    if (this.state.state !== "live" && hasWorkOutstanding(this.state)) {
-      await this.askIfRunnerOnline();
-    }
+    await this.#checkOnRunner();
     return asSeen(summaryOf(this.state), this.online === true);
   }
 
+  /** It must not throw: the platform gives up on an alarm that fails, and this one has to come again. */
   async alarm(): Promise<void> {
     this.#alarmAt = null;
     await this.index.catchUp();
-    if (this.state.state !== "live" && hasWorkOutstanding(this.state)) {
-      await this.askIfRunnerOnline();
-    }
+    await this.#checkOnRunner();
     this.changed();
   }
 
@@ -180,6 +179,21 @@ export class Session {
     this.#erased = true;
     this.keeper.fenceAllBut(undefined);
     for (const watcher of this.watchers) watcher([]);
+  }
+
+  /** With no keeper to go by, a session that is waiting for one asks after its runner. */
+  async #checkOnRunner(): Promise<void> {
+    if (this.state.state === "live" || !hasWorkOutstanding(this.state)) return;
+    try {
+      await this.askIfRunnerOnline();
+    } catch (error) {
+      log("warn", "presence_unknown", {
+        session_id: this.state.session_id,
+        reason: messageOf(error),
+      });
+      this.#runnerOnline = undefined;
+      this.#wakeWithin(INDEX_RETRY_MS);
+    }
   }
 
   #announce(events: readonly SessionEvent[]): void {

@@ -80,6 +80,11 @@ export function settle(draft: Draft, cause: ExitCause, message: string): void {
   }
 }
 
+/** The machine has shown that it no longer knows of the keeper it started for this epoch. */
+export function settleForgotten(draft: Draft): void {
+  settle(draft, "keeper_lost", "The machine no longer has any record of this agent.");
+}
+
 function startFailureCode(cause: ExitCause): string {
   return cause === "auth_required" || cause === "harness_failed" ? cause : "interrupted";
 }
