@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { traitsOf } from "../shared/catalogue.ts";
+import { parseJson } from "../shared/json.ts";
 import type { Config } from "./config.ts";
 
 export type Variables = Record<string, string>;
@@ -66,5 +67,17 @@ function secretsIn(names: string[], value: string): string[] {
   const isFile = isAbsolute(value) && existsSync(value);
   const named = names.some((name) => SECRET_NAME.test(name)) && !isFile;
   const password = /:\/\/[^/:@\s]*:([^/@\s]+)@/.exec(value)?.[1];
-  return [...(named ? [value] : []), ...(password ? [password] : [])];
+  return [
+    ...(named ? [value] : []),
+    ...(password ? [password] : []),
+    ...secretFields(parseJson(value)),
+  ];
+}
+
+/** Some agents take their whole config, or their stored login, as JSON in one variable. */
+function secretFields(json: unknown): string[] {
+  return Object.entries(typeof json === "object" ? (json ?? {}) : {}).flatMap(([key, value]) => {
+    if (typeof value !== "string") return secretFields(value);
+    return SECRET_NAME.test(key) || /^(access|refresh|authorization)$/i.test(key) ? value : [];
+  });
 }

@@ -1,3 +1,7 @@
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import fetch from "node-fetch";
 import { Client as WebClient } from "../shared/client/client.ts";
 import type { ClientOptions, Network } from "../shared/client/transport.ts";
 import { openSocket, proxyFor } from "./system/network.ts";
@@ -8,21 +12,22 @@ export * from "../shared/client/index.ts";
 export class Client extends WebClient {
   /** `direct` ignores those variables. */
   constructor({ direct = false, ...options }: ClientOptions & { direct?: boolean }) {
-    super({ network: nodeNetwork(proxyFor({ url: options.url, direct })), ...options });
+    super({
+      network: nodeNetwork(options.url, proxyFor({ url: options.url, direct })),
+      ...options,
+    });
   }
 }
 
-function nodeNetwork(proxy: string | null): Network {
-  const viaProxy = proxy ? proxiedFetch(proxy) : null;
+/** An idle connection is dropped before a server would drop it, so no request meets one that is closing. */
+const KEEP_ALIVE = { keepAlive: true, timeout: 2000 };
+
+/** Not the built-in fetch: on Node 20 it takes no proxy, and hangs if its first connection is reset. */
+function nodeNetwork(server: string, proxy: string | null): Network {
+  const Agent = server.startsWith("https:") ? HttpsAgent : HttpAgent;
+  const agent = proxy ? new HttpsProxyAgent(proxy) : new Agent(KEEP_ALIVE);
   return {
-    fetch: async (url, init) => ((await viaProxy) ?? fetch)(url, init),
+    fetch: (url, init) => fetch(url, { ...init, agent }),
     openSocket: (url, token, events) => openSocket(url, token, proxy, events),
   };
-}
-
-async function proxiedFetch(proxy: string): Promise<Network["fetch"]> {
-  const undici = await import("undici");
-  const dispatcher = new undici.ProxyAgent(proxy);
-  // Node's own fetch is undici's, but the two declare their types apart.
-  return (url, init) => undici.fetch(url, { ...(init as object), dispatcher }) as Promise<never>;
 }

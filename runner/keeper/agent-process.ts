@@ -89,6 +89,8 @@ export class AgentProcess {
   async stop(): Promise<void> {
     this.#stopping = true;
     const noted = this.noteDescendants();
+    // The SDK writes a cancel some microtasks after it is given one.
+    await sleep(0);
     this.#child.stdin.end();
     if (this.#id) await awaitExit([this.#id], EXIT_GRACE_MS);
     await stopDescendants(this.#options.mark, noted);

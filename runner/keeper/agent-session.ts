@@ -120,6 +120,8 @@ export class AgentSession {
 
   /** From here on, how the agent ends its turn is an effect of being stopped, and is not reported. */
   beginStopping(): void {
+    // An agent may take a closed stdin for the end of a command, and go on with its turn.
+    if (this.#turn) this.#cancel(this.#turn.turn_id);
     this.#stopping = true;
     this.#cancelDeadline.clear();
   }
