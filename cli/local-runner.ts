@@ -58,7 +58,7 @@ export function startRunner(
     keeperScript: built("keeper.js"),
     onStatus,
   });
-  remember({ data: flags.data });
+  void runner.connected.then(() => remember({ data: flags.data }));
   return runner;
 }
 

@@ -1,9 +1,19 @@
 import { messageOf, parseRefusal } from "../errors.ts";
+import { isRecord } from "../json.ts";
 import type { Wire, WireEvents } from "../line.ts";
+
+interface Outgoing {
+  method: string;
+  headers: Record<string, string>;
+  body: string | null;
+  signal: AbortSignal | null;
+}
+
+type Incoming = Pick<Response, "ok" | "status" | "arrayBuffer">;
 
 /** How a client reaches the network. The default uses the platform's `fetch` and `WebSocket`. */
 export interface Network {
-  fetch(url: string, init: RequestInit): Promise<Response>;
+  fetch(url: string, init: Outgoing): Promise<Incoming>;
   openSocket(url: string, token: string | undefined, events: WireEvents): Wire;
 }
 
@@ -98,7 +108,7 @@ export class Transport {
     const headers: Record<string, string> = {};
     if (this.#token !== undefined) headers.authorization = `Bearer ${this.#token}`;
     if (body !== undefined) headers["content-type"] = "application/json";
-    let response: Response;
+    let response: Incoming;
     let text: string;
     try {
       response = await this.#network.fetch(this.#address(path, query), {
@@ -111,8 +121,10 @@ export class Transport {
       const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
       text = decoder.decode(await response.arrayBuffer());
     } catch (error) {
-      const reason = messageOf((error instanceof Error && error.cause) || error);
-      throw new UnreachableError(`Cannot reach ${this.url} (${reason || "no connection"}).`, {
+      // Node names a network failure by a code. Its message would repeat the whole URL.
+      const reason =
+        isRecord(error) && typeof error.code === "string" ? error.code : messageOf(error);
+      throw new UnreachableError(`Cannot reach ${this.url} (${reason}).`, {
         cause: error,
       });
     }
