@@ -25,7 +25,14 @@ export default defineConfig({
             miniflare: { bindings: { LONGLINE_OWNER_TOKEN: "owner-token-for-tests" } },
           }),
         ],
-        test: { name: "worker", include: ["test/worker/**/*.test.ts"], ...deadlines },
+        test: {
+          name: "worker",
+          include: ["test/worker/**/*.test.ts"],
+          setupFiles: "test/worker/support/setup.ts",
+          // Loading the Worker takes longer than most files take to run.
+          isolate: false,
+          ...deadlines,
+        },
       },
       { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], ...deadlines } },
     ],

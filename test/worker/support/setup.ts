@@ -1,0 +1,4 @@
+import { afterEach } from "vitest";
+import { startAfresh } from "./api.ts";
+
+afterEach(startAfresh);
