@@ -4,6 +4,9 @@ import type { Printer } from "./printer.ts";
 import { type Output, oneLine, spelledOut } from "./terminal.ts";
 import { requestLines } from "./tool-text.ts";
 
+/** Nobody has read a question this soon. A line that comes sooner was meant for the one before. */
+const READING_MS = 400;
+
 type Asked = EventOf<"permission_asked">;
 
 /** Puts a session's permission requests to the person, one at a time, and sends their answers. */
@@ -14,6 +17,7 @@ export class Approvals {
   readonly #output: Output;
   #pending: Asked[] = [];
   #shown: Asked | null = null;
+  #shownAt = 0;
 
   constructor(client: Client, sessionId: string, printer: Printer, output: Output) {
     this.#client = client;
@@ -27,47 +31,67 @@ export class Approvals {
     return this.#shown !== null;
   }
 
+  /** The question that a line typed at this moment can be an answer to. */
+  get beingRead(): string | null {
+    return Date.now() - this.#shownAt < READING_MS ? null : (this.#shown?.permission_id ?? null);
+  }
+
   note(event: SessionEvent): void {
     if (event.type === "permission_asked") this.#pending.push(event);
     if (event.type === "permission_decided") this.#forget(event.permission_id);
   }
 
-  /** Shows the next request, whole, unless one is showing. Returns whether it did. */
-  async showNext(): Promise<boolean> {
+  /** Shows the next request, whole, unless one is showing. */
+  async showNext(): Promise<void> {
     const [next] = this.#pending;
-    if (!next || this.#shown) return false;
+    if (!next || this.#shown) return;
     const { tool_call, options } = await this.#client.whole(this.#sessionId, next);
     const { style } = this.#output;
+    const [title, ...rest] = spelledOut(tool_call.name ?? "The agent asks for permission").split(
+      "\n",
+    );
+    // The bar sets the agent's own text apart, so that it cannot pass for the menu.
+    const body = [...rest, ...requestLines(tool_call, spelledOut, style)].flatMap((line) =>
+      line.split("\n"),
+    );
     const lines = [
-      style.yellow(
-        style.bold(`? ${spelledOut(tool_call.name ?? "The agent asks for permission")}`),
-      ),
-      ...requestLines(tool_call, spelledOut, style).map((line) => `    ${line}`),
+      style.yellow(style.bold(`? ${title}`)),
+      ...body.map((line) => `  ${style.dim("│")} ${line}`),
       ...options.map(({ name }, at) => `  ${style.bold(String(at + 1))}) ${oneLine(name)}`),
     ];
     for (const line of lines) this.#printer.say(line);
-    this.#shown = next;
-    this.remind();
-    return true;
+    [this.#shown, this.#shownAt] = [next, Date.now()];
+    this.#remind();
   }
 
-  remind(): void {
+  /**
+   * Takes a line as the answer to the question showing. `typedAt` is the question that was being read
+   * when a person typed it; a pipe's lines have none, and answer whatever comes.
+   */
+  async answer(line: string, typedAt?: string | null): Promise<void> {
+    const asked = this.#shown;
+    const option = asked && optionMeant(line, asked.options);
+    if (!asked || (typedAt !== undefined && typedAt !== asked.permission_id)) {
+      this.#printer.say(
+        `Not taken: that was typed before ${asked ? "this question" : "any question"} was open.`,
+      );
+    } else if (!option) this.#printer.say("That is not one of the options.");
+    else return this.#send(asked, option);
+    if (asked) this.#remind();
+  }
+
+  #remind(): void {
     this.#output.write("Answer with a number, y or n: ");
   }
 
-  /** Takes a line as the answer to the question showing. False if it is not one. */
-  async answer(line: string): Promise<boolean> {
-    const asked = this.#shown;
-    const option = asked && optionMeant(line, asked.options);
-    if (!asked || !option) return false;
+  async #send({ permission_id }: Asked, { option_id }: PermissionOption): Promise<void> {
     try {
-      await this.#client.answer(this.#sessionId, asked.permission_id, option.option_id);
+      await this.#client.answer(this.#sessionId, permission_id, option_id);
     } catch (error) {
       if (!(error instanceof LonglineError && error.type === "AlreadyDecided")) throw error;
       this.#printer.say(oneLine(error.message));
     }
-    this.#forget(asked.permission_id);
-    return true;
+    this.#forget(permission_id);
   }
 
   #forget(permissionId: string): void {

@@ -14,7 +14,7 @@ export function diffLines(
 ): string[] {
   return (call.content ?? []).flatMap((item) => {
     if (!isRecord(item) || item.type !== "diff") return [];
-    const [before, after] = [String(item.oldText ?? ""), String(item.newText ?? "")];
+    const [before, after] = [textOf(item.oldText), textOf(item.newText)];
     const options = {
       context: DIFF_CONTEXT_LINES,
       timeout: DIFF_DEADLINE_MS,
@@ -28,22 +28,34 @@ export function diffLines(
     const colours: Record<string, Style["red"]> = { "+": style.green, "-": style.red };
     const colour = (line: string): string => colours[line.charAt(0)]?.(line) ?? line;
     const shown = lines.filter((line) => !line.startsWith("\\")).map((line) => colour(clean(line)));
-    return [style.dim(clean(String(item.path))), ...shown];
+    return [style.dim(clean(textOf(item.path))), ...shown];
   });
 }
 
-/** What a call would do, in full: its diff, else its command, else whatever it was given. */
+/** What a call would do, in full: its command, its other input, and its diff. */
 export function requestLines(
   call: ToolCallFields,
   clean: (text: string) => string,
   style: Style,
 ): string[] {
   const diff = diffLines(call, clean, style);
-  if (diff.length > 0) return diff;
-  const { input, output } = call;
-  const command = isRecord(input) ? input.command : undefined;
-  if (typeof command === "string") return clean(`$ ${command}`).split("\n");
-  const given =
-    isRecord(input) && Object.keys(input).length > 0 ? JSON.stringify(input, null, 2) : output;
-  return given ? clean(given).split("\n") : [];
+  const { command, ...others } = isRecord(call.input) ? call.input : { input: call.input };
+  // An edit's input says again what its diff shows.
+  const rest = diff.length > 0 && command === undefined ? [] : Object.entries(others);
+  const lines = [
+    ...(command === undefined ? [] : [clean(`$ ${textOf(command)}`)]),
+    ...rest.flatMap(([name, value]) =>
+      value === undefined ? [] : clean(`${name}: ${textOf(value)}`),
+    ),
+    ...diff,
+  ];
+  return lines.length > 0 || !call.output ? lines : [clean(call.output)];
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string"
+    ? value
+    : value === undefined || value === null
+      ? ""
+      : JSON.stringify(value);
 }

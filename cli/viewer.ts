@@ -30,7 +30,7 @@ export class Viewer {
   readonly #options: ViewerOptions;
   readonly #approvals: Approvals;
   /** Lines read and not yet used. A pipe's answers wait here for their questions. */
-  readonly #lines: string[] = [];
+  readonly #lines: { text: string; typedAt?: string | null }[] = [];
   #steps: Promise<void> = Promise.resolve();
   #finish: (last: SessionEvent | null) => void = () => undefined;
   #fail: (error: unknown) => void = () => undefined;
@@ -99,15 +99,15 @@ export class Viewer {
   async #converse(): Promise<void> {
     const { talk, sessionId } = this.#options;
     for (;;) {
-      const asked = await this.#approvals.showNext();
-      // What was typed before a question was there to read is no answer to it.
-      if (asked && process.stdin.isTTY && !talk) this.#lines.length = 0;
-      if (!talk && !this.#approvals.asking) return;
+      await this.#approvals.showNext();
+      const { asking } = this.#approvals;
+      if (!talk && !asking && !process.stdin.isTTY) return;
       const line = this.#lines.shift();
       if (line === undefined) break;
-      if (await this.#approvals.answer(line)) continue;
-      if (talk) await talk(line);
-      if (this.#approvals.asking) this.#approvals.remind();
+      // An answer that comes just too late is still no prompt.
+      const isAnswer = (asking || line.typedAt) && line.text.trim() !== "/cancel";
+      if (isAnswer) await this.#approvals.answer(line.text, line.typedAt);
+      else await talk?.(line.text);
     }
     if (!this.#inputEnded || !this.#approvals.asking || this.#saidHowToAnswer) return;
     this.#saidHowToAnswer = true;
@@ -119,7 +119,8 @@ export class Viewer {
   #readInput(): void {
     // The terminal does its own line editing, and so Ctrl-C stays a signal.
     createInterface({ input: process.stdin, terminal: false })
-      .on("line", (line) => {
+      .on("line", (text) => {
+        const line = process.stdin.isTTY ? { text, typedAt: this.#approvals.beingRead } : { text };
         if (process.stdin.isTTY) this.#options.aside.noteEnter();
         this.#step(() => this.#lines.push(line));
       })

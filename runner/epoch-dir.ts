@@ -1,5 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join } from "node:path";
+import { isRecord, parseJson } from "../shared/json.ts";
 import type { StartOrder } from "../shared/schema/runner-link.ts";
 import { createSpool } from "./keeper/disk-spool.ts";
 import { PRIVATE_DIR, readStored, unlessAbsent, writeStored } from "./system/files.ts";
@@ -105,9 +114,12 @@ export class EpochDir {
     writeStored(join(this.path, "processes.json"), EPOCH_VERSION, { processes });
   }
 
+  /** A damaged note counts as none: the mark still finds whatever inherited it. */
   notedProcesses(): ProcessId[] {
-    const path = join(this.path, "processes.json");
-    return readStored<{ processes: ProcessId[] }>(path, EPOCH_VERSION)?.processes ?? [];
+    const noted = parseJson(
+      unlessAbsent(() => readFileSync(join(this.path, "processes.json"), "utf8"), ""),
+    );
+    return isRecord(noted) && Array.isArray(noted.processes) ? noted.processes : [];
   }
 
   get idle(): boolean {

@@ -17,7 +17,7 @@ export function requireOffered(
   }
   const values = option.options.map((each) => each.value);
   // An agent may be set to a value that it does not list, such as a model from its own config.
-  if (value !== option.current_value && !values.includes(value)) {
+  if (value !== option.current_value && !values.includes(typedFor(option, value))) {
     throw new LonglineError(
       "UnknownConfigOption",
       `The option "${id}" has no value "${value}". ${onOffer(values.map(String))}`,
@@ -25,6 +25,13 @@ export function requireOffered(
     );
   }
   return option;
+}
+
+/** A command line has only text, so a switch also takes "true" and "false". */
+export function typedFor(option: ConfigOption, value: OptionValue): OptionValue {
+  const spelled =
+    typeof option.current_value === "boolean" && (value === "true" || value === "false");
+  return spelled ? value === "true" : value;
 }
 
 export function isMode(option: Pick<ConfigOption, "id" | "category">): boolean {

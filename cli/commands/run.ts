@@ -146,13 +146,12 @@ async function create(client: Client, flags: RunFlags): Promise<Summary> {
   });
 }
 
-/** This directory, if a runner allows it. A path that is not on this machine is passed as it is. */
+/** A `--dir` means what it means in this shell. Without one: here, if a runner allows it. */
 async function workdirFor(client: Client, { dir }: RunFlags): Promise<string | undefined> {
   const here = realpathSync(process.cwd());
+  if (dir !== undefined) return dir.startsWith("~") ? dir : resolve(here, dir);
   const { runners } = await client.describe();
-  const allowed = runners.some(({ roots }) => roots.some((root) => isWithin(root, here)));
-  if (!allowed || dir?.startsWith("/") || dir?.startsWith("~")) return dir;
-  return dir === undefined ? here : resolve(here, dir);
+  return runners.some(({ roots }) => roots.some((root) => isWithin(root, here))) ? here : undefined;
 }
 
 async function reopen(

@@ -1,5 +1,3 @@
-import { mapChildren } from "../../shared/json.ts";
-
 const MASK = "[masked]";
 
 /** Hides credentials in whatever leaves the machine or goes to a log. */
@@ -19,11 +17,13 @@ export class Masker {
     return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
   }
 
-  /** A copy with every string in it masked. */
+  /** A copy with every string and key in it masked. */
   value<Value>(value: Value): Value {
     if (typeof value === "string") return this.text(value) as Value;
     if (typeof value !== "object" || value === null) return value;
-    return mapChildren(value, (inner) => this.value(inner)) as Value;
+    if (Array.isArray(value)) return value.map((inner) => this.value(inner)) as Value;
+    const fields = Object.entries(value).map(([key, inner]) => [this.text(key), this.value(inner)]);
+    return Object.fromEntries(fields);
   }
 
   /** Masks text that may go on. An ending that could be the start of a secret is held back. */

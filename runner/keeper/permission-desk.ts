@@ -39,14 +39,15 @@ export class PermissionDesk {
         },
       }));
     const decided = new Promise<string | null>((resolve) => this.#open.set(permission_id, resolve));
-    this.#reporter.event({
+    const asked = this.#reporter.event({
       type: "permission_asked",
       turn_id: this.#reporter.turnId,
       permission_id,
       tool_call: this.#tools.forPermission(request.toolCall),
       options: offered.map(({ option }) => option),
     });
-    this.#onChange();
+    if (asked) this.#onChange();
+    else this.decide(permission_id, null);
     withdrawn.addEventListener("abort", () => {
       if (!this.#open.has(permission_id)) return;
       this.#reporter.event({

@@ -13,6 +13,9 @@ const LATE_TEXT_PAUSE_MS = 500;
 /** These interrupt an answer in mid-word, so the text before them may yet go on. */
 const ASIDES = new Set<ReportedEvent["type"]>(["usage", "raw", "title", "available_commands"]);
 
+/** Ordinary text often ends as a secret begins, and must keep its place. Seldom for longer than this. */
+const COINCIDENCE_LENGTH = 8;
+
 /** The one way out of a keeper: it masks secrets, splits streamed text and cuts large fields. */
 export class Reporter {
   readonly masker: Masker;
@@ -23,7 +26,8 @@ export class Reporter {
   sawOutput = false;
   readonly #emit: (entry: SpoolEntry) => void;
   readonly #pause = new Timer();
-  #held: { type: Stream; text: string } | null = null;
+  /** An ending that could be the start of a secret. `shown` of its characters have had to go already. */
+  #held: { type: Stream; text: string; shown: number } | null = null;
 
   constructor(masker: Masker, emit: (entry: SpoolEntry) => void) {
     this.masker = masker;
@@ -43,23 +47,30 @@ export class Reporter {
 
   text(type: Stream, text: string): void {
     if (this.#held?.type !== type) this.#release();
-    const { ready, held } = this.masker.partial((this.#held?.text ?? "") + text);
-    this.#held = held === "" ? null : { type, text: held };
+    const before = this.#held?.type === type ? this.#held : { text: "", shown: 0 };
+    const { ready, held } = this.masker.partial(before.text + text);
+    const shown = (ready + held).startsWith(before.text.slice(0, before.shown)) ? before.shown : 0;
+    this.#held =
+      held === "" ? null : { type, text: held, shown: Math.max(0, shown - ready.length) };
     this.sawOutput ||= text.trim() !== "";
-    this.#emitText(type, ready);
+    this.#emitText(type, ready.slice(shown));
     if (this.#held && !this.turnOpen) this.#pause.set(LATE_TEXT_PAUSE_MS, () => this.#release());
   }
 
-  event(body: ReportedEvent): void {
-    if (!ASIDES.has(body.type)) this.#release();
+  /** Whether it could be reported. If not, a notice is, in its place. */
+  event(body: ReportedEvent): boolean {
+    const midSecret =
+      body.type === "tool_call" && (this.#held?.text.length ?? 0) > COINCIDENCE_LENGTH;
+    if (!ASIDES.has(body.type) && !midSecret) this.#release();
     this.sawOutput ||= ["tool_call", "permission_asked", "plan"].includes(body.type);
     const { event, pieces } = cutLargeFields(this.masker.value(body));
     if (exceeds(JSON.stringify(event), MAX_BATCH_BYTES - KIB)) {
       this.notice("warning", "invalid_event", `A ${event.type} update was too large to store.`);
-      return;
+      return false;
     }
     for (const piece of pieces) this.#emit(piece);
     this.#emit(event);
+    return true;
   }
 
   notice(level: BodyOf<"notice">["level"], code: string, message: string): void {
@@ -82,11 +93,13 @@ export class Reporter {
     return shorten(this.masker.text(text), MAX_MESSAGE_LENGTH / 2);
   }
 
+  /** The ending is remembered, so that if it was a secret after all, the rest is still masked. */
   #release(): void {
     const held = this.#held;
-    this.#held = null;
     this.#pause.clear();
-    if (held) this.#emitText(held.type, held.text);
+    if (!held) return;
+    this.#emitText(held.type, held.text.slice(held.shown));
+    held.shown = held.text.length;
   }
 
   #emitText(type: Stream, whole: string): void {

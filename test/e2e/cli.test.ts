@@ -124,6 +124,11 @@ test.each([
     () => [["run", "hi", "--harness", "nonesuch"]],
     /no harness "nonesuch".*demo/,
   ],
+  [
+    "a directory outside the roots",
+    () => [["run", "hi", "--harness", "demo", "--dir", "../home"]],
+    /outside the directories/,
+  ],
   ["an unknown session", () => [["attach", "zzz"]], /No session .*"zzz"/],
   [
     "a root that is not there",

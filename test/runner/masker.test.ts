@@ -31,3 +31,17 @@ test("a secret is masked at any depth, and one that contains another is masked w
     n: 1,
   });
 });
+
+test.each([
+  [3, "sk-[masked]!"],
+  [10, "[masked]!"],
+])("a secret that a tool's update interrupts after %i characters is still masked", (at, shown) => {
+  const entries = [];
+  const reporter = new Reporter(new Masker([SECRET]), (entry) => entries.push(entry));
+  reporter.startTurn("t", "");
+  reporter.text("delta", SECRET.slice(0, at));
+  reporter.event({ type: "tool_call", turn_id: "t", call_id: "c", input: { [SECRET]: 1 } });
+  reporter.text("delta", `${SECRET.slice(at)}!`);
+  expect(entries.map(({ text }) => text ?? "").join("")).toBe(shown);
+  expect(entries.find(({ input }) => input).input).toEqual({ "[masked]": 1 });
+});

@@ -133,3 +133,9 @@ test("a request past the limit is withdrawn, with a notice that names it", async
     { message: expect.stringContaining("100 unanswered") },
   ]);
 });
+
+test("a request that cannot be stored is cancelled, so that the agent does not wait for ever", async () => {
+  const { keeper, turn_id } = await (await Machine.start()).working();
+  const permission_id = await keeper.ask(turn_id, "not a list");
+  await keeper.order("decide", { permission_id, option_id: null });
+});

@@ -97,7 +97,7 @@ test("each queued turn is prefaced with its own context", async () => {
 
 test("edits apply in order, all or none, each to text that occurs exactly once", async () => {
   const padding = "\n".repeat(100_000);
-  const { session, use } = await sharing("a.txt", `aaa one two${padding}`);
+  const { session, keeper, use } = await sharing("a.txt", `aaa one two${padding}`);
   const apply = (...edits) => use("document_edit", { edits });
   expect(await apply(edit("one", "$& 1"), edit("1 two", "1 2"))).toEqual({
     applied: 2,
@@ -109,6 +109,7 @@ test("edits apply in order, all or none, each to text that occurs exactly once",
   expect((await apply(edit("aa", "b"))).refused).toContain("more than once");
   expect((await apply(edit("", "b"))).refused).toContain("more than once");
   expect((await apply(edit("aaa", "x".repeat(2 * 1024 * 1024)))).refused).toContain("2 MiB");
+  expect((await apply(edit("aaa", keeper.setup.mcp_token))).refused).toContain("token");
   expect(await apply(edit("aaa ", ""))).toMatchObject({ revision: 2 });
 
   expect((await use("context")).document).toMatchObject({ text: `$& 1 2${padding}`, revision: 2 });

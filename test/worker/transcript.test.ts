@@ -72,8 +72,8 @@ test("an invalid event becomes a notice and does not block its batch", async () 
     text: "good",
   });
   expect(await session.events("delta", "notice")).toMatchObject([
+    { code: "invalid_event", message: expect.stringContaining("text:") },
     { text: "good" },
-    { code: "invalid_event", message: expect.stringContaining("2 of") },
   ]);
   expect(await session.events("request")).toHaveLength(1);
 });

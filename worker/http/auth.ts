@@ -53,12 +53,16 @@ export async function callerFor(env: Env, token: string): Promise<Caller | null>
 export async function presentedClaims<Kind extends TokenKind>(
   request: Request,
   kind: Kind,
-): Promise<Claims<Kind> & { digest: string }> {
+): Promise<Claims<Kind> & { digest: string; secret: string }> {
   const token = bearerToken(request);
   if (token === undefined) throw noToken();
   const claims = readClaims(kind, token);
   if (!claims) throw notAccepted();
-  return { ...claims, digest: await digestOf(token) };
+  return {
+    ...claims,
+    digest: await digestOf(token),
+    secret: token.slice(token.lastIndexOf(".") + 1),
+  };
 }
 
 export function notAccepted(): LonglineError {

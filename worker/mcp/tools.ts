@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LonglineError } from "../../shared/errors.ts";
 import { MAX_DOCUMENT_EDITS } from "../../shared/limits.ts";
 import { oneBased } from "../../shared/prompt.ts";
 import { DocumentEdit, type SharedDocument } from "../../shared/schema/context.ts";
@@ -12,6 +13,8 @@ import { checkSyntax, type Diagnostic } from "./syntax-check.ts";
 export interface ToolScope {
   session: Remote<SessionCalls>;
   operator: Remote<OperatorCalls>;
+  /** The random part of that token. */
+  secret: string;
 }
 
 interface Tool<Input = unknown> {
@@ -52,7 +55,14 @@ const documentEdit: Tool<{ edits: DocumentEdit[] }> = {
     "file. Edits apply in order, all or none, and each old_string must occur exactly once.",
   input: z.object({ edits: z.array(DocumentEdit).min(1).max(MAX_DOCUMENT_EDITS) }),
   readOnly: false,
-  async run({ session }, { edits }): Promise<object> {
+  async run({ session, secret }, { edits }): Promise<object> {
+    // Edits reach the transcript without passing the keeper, which masks everything else.
+    if (JSON.stringify(edits).includes(secret)) {
+      throw new LonglineError(
+        "InvalidRequest",
+        "No edit was applied: one holds this session's token.",
+      );
+    }
     return { applied: edits.length, revision: await session.editDocument(edits) };
   },
 };

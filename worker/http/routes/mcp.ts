@@ -13,10 +13,10 @@ export function addMcpRoute(api: Api): void {
       access: "mcp_token",
     },
     async ({ request, env }) => {
-      const { subject, session: id, digest } = await presentedClaims(request, "mcp");
+      const { subject, session: id, digest, secret } = await presentedClaims(request, "mcp");
       const session = sessionOf(env, subject, id);
       if (!(await session.admitsTools(digest))) throw notAccepted();
-      return serveMcp(request, { session, operator: operatorOf(env, subject) });
+      return serveMcp(request, { session, secret, operator: operatorOf(env, subject) });
     },
   );
 

@@ -3,33 +3,42 @@ import { isTooDeep } from "../../../shared/json.ts";
 import { MAX_JSON_DEPTH, MAX_OFFER_BYTES } from "../../../shared/limits.ts";
 import { ReportedEvent } from "../../../shared/schema/events.ts";
 import { BlobPiece, Exit } from "../../../shared/schema/keeper-link.ts";
-import { describeProblem } from "../../../shared/schema/primitives.ts";
+import { describeProblem, Uuid } from "../../../shared/schema/primitives.ts";
 import { exceeds } from "../../../shared/text.ts";
 import type { Draft } from "./draft.ts";
 import { settle } from "./epochs.ts";
 import { recordQuestion, withdrawPermissions } from "./permissions.ts";
 import { endTurn } from "./turn-ends.ts";
 
+const Asking = z.object({ type: z.literal("permission_asked"), permission_id: Uuid });
 const Entry = z.discriminatedUnion("type", [ReportedEvent, BlobPiece, Exit]);
 
 /** Adds a keeper's batch to the draft, and returns the blob pieces in it. */
 export function ingest(draft: Draft, entries: readonly unknown[]): BlobPiece[] {
   const pieces: BlobPiece[] = [];
-  const problems: string[] = [];
+  let warned = false;
   for (const raw of entries) {
     const entry = readEntry(raw);
-    if (typeof entry === "string") problems.push(entry);
-    else if (entry.type === "blob_piece") pieces.push(entry);
+    if (typeof entry === "string") {
+      // Once a batch, so that a flood of them cannot grow into a larger one.
+      if (!warned)
+        draft.warn("invalid_event", `Some of the agent's updates could not be stored (${entry}).`);
+      warned = true;
+      releaseAsker(draft, raw);
+    } else if (entry.type === "blob_piece") pieces.push(entry);
     else if (entry.type === "exit") {
       settle(draft, entry.cause, entry.message);
       break;
     } else record(draft, entry);
   }
-  if (problems.length > 0) {
-    const message = `${problems.length} of the agent's updates could not be stored (${problems[0]}).`;
-    draft.warn("invalid_event", message);
-  }
   return pieces;
+}
+
+/** An agent must not wait for ever on a question that could not be put to anybody. */
+function releaseAsker(draft: Draft, raw: unknown): void {
+  const { permission_id } = Asking.safeParse(raw).data ?? {};
+  if (permission_id)
+    draft.add({ type: "permission_decided", permission_id, option_id: null, by: "system" });
 }
 
 /** The entry, or what is wrong with it. */

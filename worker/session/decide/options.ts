@@ -1,5 +1,11 @@
 import { traitsOf } from "../../../shared/catalogue.ts";
-import { asksIn, isMode, requireOffered, switchToAsking } from "../../../shared/choices.ts";
+import {
+  asksIn,
+  isMode,
+  requireOffered,
+  switchToAsking,
+  typedFor,
+} from "../../../shared/choices.ts";
 import { LonglineError } from "../../../shared/errors.ts";
 import type { BodyOf, Policy } from "../../../shared/schema/events.ts";
 import type { OptionValue } from "../../../shared/schema/offer.ts";
@@ -45,7 +51,7 @@ export function choose(
   }
   const option = requireOffered(state.config_options, request.option_id, request.value);
   if (isMode(option)) requireModeAllowed(state, request.value, mayApprove);
-  draft.add({ type: "config_requested", ...request });
+  draft.add({ type: "config_requested", ...request, value: typedFor(option, request.value) });
 }
 
 /** A new policy also covers what is pending, and outranks a mode chosen before it. */
