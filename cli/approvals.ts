@@ -66,18 +66,23 @@ export class Approvals {
 
   /**
    * Takes a line as the answer to the question showing. `typedAt` is the question that was being read
-   * when a person typed it; a pipe's lines have none, and answer whatever comes.
+   * when a person typed it; a pipe's lines have none, and answer whatever comes. Returns whether it was taken.
    */
-  async answer(line: string, typedAt?: string | null): Promise<void> {
+  async answer(line: string, typedAt?: string | null): Promise<boolean> {
     const asked = this.#shown;
     const option = asked && optionMeant(line, asked.options);
     if (!asked || (typedAt !== undefined && typedAt !== asked.permission_id)) {
       this.#printer.say(
         `Not taken: that was typed before ${asked ? "this question" : "any question"} was open.`,
       );
-    } else if (!option) this.#printer.say("That is not one of the options.");
-    else return this.#send(asked, option);
+    } else if (!option)
+      this.#printer.say("That is not one of the options. Give the number of one.");
+    else {
+      await this.#send(asked, option);
+      return true;
+    }
     if (asked) this.#remind();
+    return false;
   }
 
   #remind(): void {

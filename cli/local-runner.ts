@@ -65,7 +65,9 @@ export function startRunner(
 /** Stops the runner and its idle agents, and names the agents that go on. */
 export async function seeOff(runner: Runner, machine: Machine): Promise<void> {
   runner.stop();
-  const working = await stopIdleAgents(machine.paths.epochs);
+  const { stopped, working } = await stopIdleAgents(machine.paths.epochs);
+  for (const agent of stopped)
+    stdout.line(stdout.style.dim(`Stopped the idle agent of ${describeAgent(agent)}`));
   if (working.length === 0) {
     stdout.line("Stopped. No agent is left running.");
     return;

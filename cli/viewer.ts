@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import { type Client, type SessionEvent, UnreachableError } from "../runner/node-client.ts";
+import { Timer } from "../shared/clock.ts";
 import { LonglineError } from "../shared/errors.ts";
 import { Approvals } from "./approvals.ts";
 import { shortId } from "./listing.ts";
@@ -19,7 +20,18 @@ export interface ViewerOptions {
   /** Whether there is nothing to show after this event. */
   isLast(event: SessionEvent): boolean;
   /** Takes a line that answers no question. Without it, only answers are read. */
-  talk?(line: string): Promise<void>;
+  talk?(line: string, turnId: string): Promise<void>;
+}
+
+const RETRY_MS = 1000;
+
+interface TypedLine {
+  text: string;
+  /** The turn that it becomes, if it is a prompt, however often it has to be sent. */
+  turnId: string;
+  /** The question that was being read as a person typed it. */
+  typedAt?: string | null;
+  held?: boolean;
 }
 
 /** Follows a session in the terminal: it prints events, and takes lines from stdin. */
@@ -30,7 +42,8 @@ export class Viewer {
   readonly #options: ViewerOptions;
   readonly #approvals: Approvals;
   /** Lines read and not yet used. A pipe's answers wait here for their questions. */
-  readonly #lines: { text: string; typedAt?: string | null }[] = [];
+  readonly #lines: TypedLine[] = [];
+  readonly #retry = new Timer();
   #steps: Promise<void> = Promise.resolve();
   #finish: (last: SessionEvent | null) => void = () => undefined;
   #fail: (error: unknown) => void = () => undefined;
@@ -106,8 +119,18 @@ export class Viewer {
       if (line === undefined) break;
       // An answer that comes just too late is still no prompt.
       const isAnswer = (asking || line.typedAt) && line.text.trim() !== "/cancel";
-      if (isAnswer) await this.#approvals.answer(line.text, line.typedAt);
-      else await talk?.(line.text);
+      try {
+        if (!isAnswer) await talk?.(line.text, line.turnId);
+        else if (!(await this.#approvals.answer(line.text, line.typedAt)) && !talk)
+          this.#distrustPipe();
+      } catch (error) {
+        if (!(error instanceof UnreachableError)) throw error;
+        this.#lines.unshift(line);
+        this.#retry.set(RETRY_MS, () => this.#step(() => undefined));
+        if (!line.held) this.printer.say("Not sent yet. It will be when the server is back.");
+        line.held = true;
+        return;
+      }
     }
     if (!this.#inputEnded || !this.#approvals.asking || this.#saidHowToAnswer) return;
     this.#saidHowToAnswer = true;
@@ -116,13 +139,23 @@ export class Viewer {
     );
   }
 
+  /** A pipe that holds anything but answers is some other text, in which a "1" must approve nothing. */
+  #distrustPipe(): void {
+    if (process.stdin.isTTY) return;
+    this.#lines.length = 0;
+    this.#inputEnded = true;
+  }
+
   #readInput(): void {
     // The terminal does its own line editing, and so Ctrl-C stays a signal.
     createInterface({ input: process.stdin, terminal: false })
       .on("line", (text) => {
-        const line = process.stdin.isTTY ? { text, typedAt: this.#approvals.beingRead } : { text };
+        const typed = process.stdin.isTTY && { typedAt: this.#approvals.beingRead };
         if (process.stdin.isTTY) this.#options.aside.noteEnter();
-        this.#step(() => this.#lines.push(line));
+        this.#step(
+          () =>
+            this.#inputEnded || this.#lines.push({ text, turnId: crypto.randomUUID(), ...typed }),
+        );
       })
       .on("close", () =>
         this.#step(() => {

@@ -39,8 +39,10 @@ export async function stopOrphans(epochs: string, wanted: (id: string) => boolea
   await Promise.all(dead.map(stopLeftovers));
 }
 
-/** Stops the idle agents, and returns those that are working. */
-export async function stopIdleAgents(epochs: string): Promise<LiveAgent[]> {
+/** Stops the idle agents, and leaves those that are working. */
+export async function stopIdleAgents(
+  epochs: string,
+): Promise<{ stopped: LiveAgent[]; working: LiveAgent[] }> {
   const idle = liveAgents(epochs).filter((agent) => agent.idle);
   // The keeper decides: a prompt may reach it first.
   for (const agent of idle) signal(agent, "SIGUSR2");
@@ -52,7 +54,7 @@ export async function stopIdleAgents(epochs: string): Promise<LiveAgent[]> {
     idle.filter(({ dir }) => !dir.record()),
     1000,
   );
-  return liveAgents(epochs);
+  return { stopped: idle.filter((agent) => !isAlive(agent)), working: liveAgents(epochs) };
 }
 
 async function stopLeftovers(dir: EpochDir): Promise<void> {

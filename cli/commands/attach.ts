@@ -42,8 +42,8 @@ async function attach(id: string, { json = false }: { json?: boolean }): Promise
     json,
     shows: () => true,
     isLast: (event) => event.type === "state" && event.state === "ended",
-    talk: async (line) => {
-      const note = await talk(client, sessionId, line.trim());
+    talk: async (line, turnId) => {
+      const note = await talk(client, sessionId, line.trim(), turnId);
       if (note) viewer.printer.say(dim(note));
     },
   });
@@ -52,11 +52,16 @@ async function attach(id: string, { json = false }: { json?: boolean }): Promise
 }
 
 /** Sends a line, and returns what the person should be told, if anything. */
-async function talk(client: Client, sessionId: string, line: string): Promise<string | null> {
+async function talk(
+  client: Client,
+  sessionId: string,
+  line: string,
+  turn_id: string,
+): Promise<string | null> {
   if (line === "") return null;
   if (line === "/cancel")
     return (await client.cancel(sessionId)).turn_id ? null : "No turn is open.";
   const session = await client.get(sessionId);
-  await client.prompt(sessionId, { ...turnFrom(line, session), when_busy: "queue" });
+  await client.prompt(sessionId, { ...turnFrom(line, session), turn_id, when_busy: "queue" });
   return session.activity === "idle" ? null : "Queued.";
 }

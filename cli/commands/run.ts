@@ -32,7 +32,7 @@ export function addRun(program: Command): void {
   program
     .command("run")
     .description("send one prompt and stream the turn")
-    .argument("<prompt>", "what to ask; a slash command if the agent offers one by that name")
+    .argument("<prompt...>", "what to ask; a slash command if the agent offers one by that name")
     .addOption(forNew("--harness <id>", "which agent (default: the last one picked); see `doctor`"))
     .addOption(forNew("--account <name>", "an account from the runner's config"))
     .addOption(forNew("--runner <name>", "which machine"))
@@ -43,7 +43,7 @@ export function addRun(program: Command): void {
     .addOption(
       new Option(
         "--permissions <policy>",
-        "how the agent's requests are answered (default: ask)",
+        "how the session's requests are answered from now on (default: ask)",
       ).choices(["ask", "allow_once", "deny"]),
     )
     .option("--set <option=value>", "choose a model, a mode or another option; repeatable", choice)
@@ -56,7 +56,8 @@ export function addRun(program: Command): void {
     .addHelpText(
       "after",
       `
-The answer goes to stdout and everything else to stderr. Ctrl-C cancels the turn.
+The answer goes to stdout and everything else to stderr. Stdin is not part of the prompt:
+it is read only for answers to permission requests. Ctrl-C cancels the turn.
 The exit code is 0 only if the turn completed and was not cancelled.
 
 Examples:
@@ -72,7 +73,8 @@ function choice(text: string, earlier: Record<string, string> = {}): Record<stri
   throw new InvalidArgumentError("Expected option=value, such as mode=plan.");
 }
 
-async function run(prompt: string, flags: RunFlags): Promise<void> {
+async function run(words: string[], flags: RunFlags): Promise<void> {
+  const prompt = words.join(" ");
   if (prompt.trim() === "") throw new SetupError("The prompt is blank.");
   const client = connect();
   const session = await (flags.session === undefined
@@ -93,13 +95,7 @@ async function run(prompt: string, flags: RunFlags): Promise<void> {
     () => (viewer ? viewer.leave() : process.exit(INTERRUPTED)),
   );
   await accepted;
-  if (!flags.json) {
-    stderr.line(
-      stderr.style.dim(
-        `Session ${shortId(sessionId)} · ${oneLine(session.harness)} · ${shortPath(session.workdir)}`,
-      ),
-    );
-  }
+  if (!flags.json) introduce(session);
   const turnOf = (event: SessionEvent): string | null =>
     "turn_id" in event ? event.turn_id : null;
   viewer = new Viewer({
@@ -154,14 +150,36 @@ async function workdirFor(client: Client, { dir }: RunFlags): Promise<string | u
   return runners.some(({ roots }) => roots.some((root) => isWithin(root, here))) ? here : undefined;
 }
 
+/** `--permissions` and `--set` change the session, and would reach into a turn that is already open. */
 async function reopen(
   client: Client,
   id: string,
   { permissions, set = {} }: RunFlags,
 ): Promise<Summary> {
-  const session = await findSession(client, id);
-  if (permissions) await client.update(session.session_id, { permissions });
-  for (const [option, value] of Object.entries(set))
-    await client.configure(session.session_id, option, value);
+  let session = await findSession(client, id);
+  const newPolicy = permissions !== session.permissions ? permissions : undefined;
+  const choices = Object.entries(set);
+  if (session.turns > session.turns_ended && (newPolicy || choices.length > 0)) {
+    throw new SetupError(
+      "That session has a turn open, which --permissions and --set would also change. Wait for it.",
+    );
+  }
+  if (newPolicy) session = await client.update(session.session_id, { permissions: newPolicy });
+  for (const [option, value] of choices)
+    session = await client.configure(session.session_id, option, value);
   return session;
+}
+
+function introduce(session: Summary): void {
+  const { session_id, harness, workdir, permissions, turns, turns_ended, activity } = session;
+  const policy = { ask: [], allow_once: ["requests are allowed"], deny: ["requests are denied"] }[
+    permissions
+  ];
+  const say = (text: string): void => stderr.line(stderr.style.dim(text));
+  say(
+    [`Session ${shortId(session_id)}`, oneLine(harness), shortPath(workdir), ...policy].join(" · "),
+  );
+  if (turns === turns_ended) return;
+  const needsYou = ` that needs you: ${invocation()} attach ${shortId(session_id)}`;
+  say(`Queued behind a turn${activity === "waiting" ? needsYou : "."}`);
 }

@@ -14,7 +14,7 @@ export function addStop(program: Command): void {
     .option("--data <dir>", "the runner's data directory (default: the last one used)")
     .addHelpText(
       "after",
-      "\nAn open turn fails as interrupted. Its output so far is kept, and the session can go on later.",
+      "\nAn open turn fails as interrupted. Its output so far is kept, and the session can go on later\nif its agent can load an earlier session.",
     )
     .action(stop);
 }

@@ -40,7 +40,9 @@ function greet(server: LocalServer, link: string, roots: string[]): void {
   stdout.line("Open the console. The link signs one browser in, within 15 minutes:");
   stdout.line(`  ${bold(link)}`);
   stdout.line();
-  stdout.line("Or try it in another terminal. The demo agent has no model and needs no login:");
+  stdout.line(
+    `Or try it in another terminal${invocation() === "longline" ? "" : ", from this folder"}. The demo agent has no model and needs no login:`,
+  );
   stdout.line(`  ${bold(`${invocation()} run "Look around" --harness demo`)}`);
   stdout.line();
   stdout.line(dim(`\`${invocation()} doctor\` lists the real agents. Ctrl-C stops Longline.`));

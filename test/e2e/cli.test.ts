@@ -74,10 +74,16 @@ test("no escape of the agent's reaches the terminal, and an approval hides nothi
 
 test("with no input, run says how to answer and waits; attach answers, talks, and only detaches", async () => {
   const running = stack.cli(run(script({ ask: {} })));
-  running.child.stdin.end();
+  running.child.stdin.end("some file, not answers\n1\n");
   const session = await sessionOf(running);
   const [, id] = await running.prints(/answer with: longline attach (\w+)/);
   expect((await stack.run(["ls"])).stdout).toMatch(new RegExp(`${id} +needs you +scripted`));
+
+  const refused = await stack.run(["run", "hi", "--session", id, "--permissions", "allow_once"]);
+  expect([refused.code, await session.summary()]).toMatchObject([
+    1,
+    { permissions: "ask", activity: "waiting" },
+  ]);
 
   const attached = stack.cli(["attach", id]);
   await attached.prints(/\$ npm test\n {2}1\) Always allow\n {2}2\) Allow\n {2}3\) Deny/);
@@ -171,4 +177,17 @@ test("doctor says where the logs are, and fails with the remedy when something i
     code: 1,
     stdout: expect.stringMatching(/✗ .*Check LONGLINE_TOKEN/),
   });
+});
+
+test("a prompt typed in attach while the server is away is sent when it is back", async () => {
+  const session = await stack.session();
+  const attached = stack.cli(["attach", session.id]);
+  attached.child.stdin.write("before\n");
+  await attached.prints(/You said: before/);
+  await stack.killServer();
+  attached.child.stdin.write("meanwhile\n");
+  await attached.prints(/Not sent yet/);
+  await stack.startServer();
+  await attached.prints(/You said: meanwhile/);
+  expect(await session.summary()).toMatchObject({ turns: 2 });
 });

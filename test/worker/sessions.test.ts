@@ -179,6 +179,9 @@ test("options are checked against what was advertised, and choices reach the nex
     "small, large",
   );
 
+  await Machine.start({ name: "newer" });
+  expect((await create({ runner: "newer", config: { model: "huge" } })).status).toBe(201);
+
   await keeper.exit();
   expect((await choose("model", "large")).body.config_options).toMatchObject([
     { current_value: "large" },

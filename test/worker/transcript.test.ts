@@ -98,6 +98,7 @@ test("pages go forward and backward, with exclusive cursors", async () => {
   expect(await page(`before=${head - 3}&limit=3`)).toEqual([[head - 6, head - 5, head - 4], true]);
   expect(await page("before=999999&limit=2")).toEqual([[head - 1, head], true]);
   expect(await page("before=2")).toEqual([[0, 1], false]);
+  expectRefusal(await session.call("GET", "/events?after="), 400, "InvalidRequest", "after");
   expect(await page("before=0")).toEqual([[], false]);
   expect(await page("after=3&before=6")).toEqual([[4, 5], false]);
   expectRefusal(

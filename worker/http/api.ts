@@ -113,5 +113,9 @@ export function requireGrant(caller: Caller, grant: Grant, toDo: string): void {
 
 /** A whole number in a query string. */
 export function queryInt(min: number, max: number = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
-  return z.coerce.number().int().min(min).max(max);
+  // Coercion alone would read an empty value as 0.
+  return z.preprocess(
+    (text) => (/^-?\d+$/.test(String(text)) ? Number(text) : text),
+    z.int().min(min).max(max),
+  );
 }

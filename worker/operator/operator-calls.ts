@@ -13,7 +13,7 @@ import type { IndexEntry } from "../session/index-sync.ts";
 import { type Minted, type Minter, mint, redeem, revoke, verify } from "./access.ts";
 import type { Credential, CredentialKind } from "./credentials.ts";
 import type { Operator } from "./operator.ts";
-import { place } from "./placement.ts";
+import { offerKey, place } from "./placement.ts";
 
 /** What the Worker and the sessions can ask of an operator. A `subject` given here is verified. */
 export class OperatorCalls {
@@ -132,6 +132,7 @@ export class OperatorCalls {
       operator.publishSession(after);
     if (entry.summary.state === "live") {
       operator.facts.set(`offer/${harness}`, config_options);
+      operator.facts.set(offerKey(entry.summary), config_options);
       operator.publishInventory();
     }
     return operator.sockets.isOnline(runner);

@@ -30,12 +30,14 @@ export async function place(
   const runner = pickRunner(runners, harness, account);
   const chosen = {
     harness,
+    account,
+    runner: runner.id,
     permissions: request.permissions ?? "ask",
     config: request.config ?? {},
   };
   requireChoicesAllowed(operator, chosen, mayApprove);
   const workdir = await resolveWorkdir(operator, runner, request.workdir ?? null);
-  return { ...chosen, account, runner: runner.id, workdir, title: request.title ?? null };
+  return { ...chosen, workdir, title: request.title ?? null };
 }
 
 /** A runner that does not answer is judged by its last report. */
@@ -108,14 +110,23 @@ function obstacle(
   return new LonglineError("AccountEnvironmentAbsent", message, { missing });
 }
 
+/** What is on offer depends on the machine's version of the agent, and on the account. */
+export function offerKey({
+  harness,
+  runner,
+  account,
+}: Pick<Placement, "harness" | "runner" | "account">): `offer/${string}` {
+  return `offer/${harness}/${runner}/${account ?? ""}`;
+}
+
 /** Until a harness has run once there is no offer to check against; its first start checks. */
 function requireChoicesAllowed(
   operator: Operator,
-  chosen: Pick<Placement, "harness" | "permissions" | "config">,
+  chosen: Omit<Placement, "workdir" | "title">,
   mayApprove: boolean,
 ): void {
   requirePolicyPossible(chosen.harness, chosen.permissions);
-  const offered = operator.facts.get(`offer/${chosen.harness}`);
+  const offered = operator.facts.get(offerKey(chosen));
   for (const [id, value] of Object.entries(chosen.config)) {
     const option = offered ? requireOffered(offered, id, value) : { id, category: null };
     if (isMode(option)) requireModeAllowed(chosen, value, mayApprove);

@@ -1,3 +1,4 @@
+import type { ErrorBody } from "../../../shared/errors.ts";
 import { MCP_ROUTE } from "../../../shared/schema/keeper-link.ts";
 import { serveMcp } from "../../mcp/server.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
@@ -21,5 +22,9 @@ export function addMcpRoute(api: Api): void {
   );
 
   // MCP's way of saying that a server opens no stream and keeps no session. Clients take a 404 for a fault.
-  api.hono.on(["GET", "DELETE"], MCP_ROUTE, (c) => c.body(null, 405, { allow: "POST" }));
+  api.hono.on(["GET", "DELETE"], MCP_ROUTE, (c) =>
+    c.json({ error_type: "InvalidRequest", message: "Use POST." } satisfies ErrorBody, 405, {
+      allow: "POST",
+    }),
+  );
 }

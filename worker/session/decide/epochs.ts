@@ -74,7 +74,7 @@ export function settle(draft: Draft, cause: ExitCause, message: string): void {
   } else if (agent?.loadable) {
     draft.add({ type: "state", state: "dormant", reason: message });
   } else {
-    const reason = `${message} This agent cannot load an earlier session, so this one has ended.`;
+    const reason = `${message} It cannot load an earlier session.`;
     failQueuedTurns(draft, "interrupted", reason);
     draft.add({ type: "state", state: "ended", reason });
   }
