@@ -1,12 +1,24 @@
 /** What differs between harnesses. Code elsewhere reads these fields and names no agent. */
 export interface HarnessTraits {
   title: string;
-  /** The command, or the step, that logs the agent in. */
+  /** What `npx` fetches when the program is not installed. None for a built-in agent. */
+  packages?: readonly string[];
+  /** The command that logs the agent in. */
   login?: string;
+  /** What to do in that command, where running it is not enough. */
+  loginStep?: string;
+  /** The same command as `packages` provide it, where that differs. */
+  packagedLogin?: string;
   /** Variables it is given from the runner's environment. A final `*` matches any ending. */
   variables?: readonly string[];
   /** Variables that Longline sets for it. */
   env?: Readonly<Record<string, string>>;
+  /** Variables that it is given unless the person has set them. */
+  defaultEnv?: Readonly<Record<string, string>>;
+  /** The variable that locks a port on which it listens. Unless set, it is random for each process. */
+  portPassword?: string;
+  /** Set where rules in its settings, not its mode, decide whether it asks. */
+  permissionRules?: PermissionRules;
   /** Modes in which it asks before acting. It is put in the first unless it is in one already. */
   askingModes?: readonly string[];
   /** Set where the agent has no way to ask. */
@@ -15,16 +27,26 @@ export interface HarnessTraits {
   note?: string;
   /** Keys of a tool update's `_meta` whose `data` is more shell output. */
   shellOutputKeys?: readonly string[];
+  /** Set where a tool call's input first arrives as its text content, in JSON, piece by piece. */
+  streamsInput?: true;
   /** An ACP auth method that takes its key from one of these variables, but must be called. */
   keyLogin?: { method: string; variables: readonly string[] };
   /** Message text that is the adapter's bookkeeping, not the model's answer. */
   bookkeeping?: RegExp;
 }
 
+export interface PermissionRules {
+  /** The arguments with which it prints its settings, and the one that they take the place of. */
+  printedBy: { args: readonly string[]; insteadOf: string };
+  /** The variable whose rules it merges over those settings. */
+  variable: string;
+  /** The tools before which it must ask. */
+  tools: readonly string[];
+}
+
 export interface CatalogueEntry extends HarnessTraits {
   /** The program and its arguments. */
   command: readonly [string, ...string[]];
-  /** What `npx` fetches when the program is not installed. None for a built-in agent. */
   packages: readonly string[];
   /** Other programs from those packages that the first one runs. */
   companions?: readonly string[];
@@ -54,6 +76,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["claude-agent-acp"],
       packages: ["@agentclientprotocol/claude-agent-acp@0.101.0"],
       login: "claude auth login",
+      packagedLogin: "claude-agent-acp --cli auth login",
       variables: ["ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN"],
       askingModes: ["default", "plan"],
     },
@@ -67,6 +90,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       login: "codex login",
       variables: ["CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
       askingModes: ["read-only"],
+      note: "Asks before it writes or uses the network. Commands that only read run unasked, in its sandbox.",
       shellOutputKeys: ["terminal_output_delta"],
       keyLogin: { method: "api-key", variables: ["CODEX_API_KEY", "OPENAI_API_KEY"] },
     },
@@ -78,6 +102,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["gemini", "--acp"],
       packages: ["@google/gemini-cli@0.72.0"],
       login: "gemini",
+      loginStep: "choose how to sign in",
       variables: [
         "GEMINI_*",
         "GOOGLE_API_KEY",
@@ -87,6 +112,9 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
         "GOOGLE_GENAI_USE_VERTEXAI",
       ],
       askingModes: ["default", "plan"],
+      // Otherwise the process that Longline watches is only a wrapper, which the agent can outlive.
+      defaultEnv: { GEMINI_CLI_NO_RELAUNCH: "true" },
+      note: "Until a folder is trusted in Gemini CLI, it takes no MCP tools there, Longline's included.",
       bookkeeping: /^\[MODE_UPDATE\] \w+$/,
     },
   ],
@@ -98,8 +126,14 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       packages: ["opencode-ai@1.19.5"],
       login: "opencode auth login",
       variables: ["OPENCODE_*", ...MODEL_PROVIDER_KEYS],
-      // Its modes do not decide whether it asks. This setting does.
-      env: { OPENCODE_PERMISSION: '{"edit":"ask","bash":"ask","webfetch":"ask"}' },
+      permissionRules: {
+        printedBy: { args: ["debug", "config"], insteadOf: "acp" },
+        variable: "OPENCODE_PERMISSION",
+        tools: ["edit", "bash", "webfetch", "websearch"],
+      },
+      // Any rule that asks before edits outranks plan mode's own refusal of them, so it is restated.
+      defaultEnv: { OPENCODE_CONFIG_CONTENT: '{"agent":{"plan":{"permission":{"edit":"deny"}}}}' },
+      portPassword: "OPENCODE_SERVER_PASSWORD",
       askingModes: ["build", "plan"],
       note: "Asks before edits, shell commands and web requests, but not before MCP tools.",
     },
@@ -112,11 +146,13 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       packages: ["pi-acp@0.0.34", "@earendil-works/pi-coding-agent@1.10.0"],
       companions: ["pi"],
       needsNode: [22, 19],
-      login: "pi, then /login",
+      login: "pi",
+      loginStep: "type /login",
       variables: ["PI_*", ...MODEL_PROVIDER_KEYS],
       neverAsks: true,
       note: "Never asks: it edits files and runs commands without approval.",
       shellOutputKeys: ["terminal_output"],
+      bookkeeping: /^(pi v\S+\n---\n|New version available: v\S+ \(installed v)/,
     },
   ],
   [
@@ -129,7 +165,8 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       login: "kimi login",
       variables: ["KIMI_*", "MOONSHOT_API_KEY"],
       askingModes: ["default", "plan"],
-      note: "Asks before shell commands, but not before edits in the workspace.",
+      streamsInput: true,
+      note: "In a Git repository, it edits files in the workspace without asking.",
     },
   ],
   [
@@ -149,7 +186,18 @@ export function traitsOf(harness: string): HarnessTraits {
 }
 
 /** The line that fetches and runs a catalogue agent that is not installed. */
-export function downloadLine({ packages, command }: CatalogueEntry): string {
+export function downloadLine({
+  packages,
+  command,
+}: Pick<CatalogueEntry, "packages" | "command">): string {
   const fetching = packages.flatMap((name) => ["-p", name]);
   return (packages.length > 0 ? ["npx", "-y", ...fetching, ...command] : command).join(" ");
+}
+
+/** How to log an agent in, as a clause. One that Longline downloaded has no program on PATH. */
+export function loginAdvice({ login, loginStep, packagedLogin, packages }: HarnessTraits): string {
+  if (!login) return "log in with the agent's own program";
+  const fetched = packages && downloadLine({ packages, command: [packagedLogin ?? login] });
+  const otherwise = fetched ? ` (or, if that is not installed, \`${fetched}\`)` : "";
+  return `run \`${login}\`${otherwise}${loginStep ? ` and ${loginStep}` : ""}`;
 }

@@ -1,5 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk";
-import type { HarnessTraits } from "../../shared/catalogue.ts";
+import { type HarnessTraits, loginAdvice } from "../../shared/catalogue.ts";
 import { messageOf } from "../../shared/errors.ts";
 
 export interface Failure {
@@ -23,12 +23,12 @@ export function ownWords(error: unknown): string {
   return `${messageOf(error)} (${typeof data === "string" ? data : JSON.stringify(data)})`;
 }
 
-export function failureOf(error: unknown, { title, login }: HarnessTraits): Failure {
+export function failureOf(error: unknown, traits: HarnessTraits): Failure {
   if (!needsLogin(error)) return { code: "harness_failed", message: ownWords(error) };
-  const remedy = login ? `run \`${login}\`` : "log in with the agent's own program";
+  const remedy = `On its machine, ${loginAdvice(traits)}, then try again.`;
   return {
     code: "auth_required",
-    message: `${title} is not logged in (${ownWords(error)}). On its machine, ${remedy}, then try again.`,
+    message: `${traits.title} is not logged in (${ownWords(error)}). ${remedy}`,
   };
 }
 

@@ -16,6 +16,7 @@ import { AgentProcess } from "./agent-process.ts";
 import { AgentSession } from "./agent-session.ts";
 import { DiskSpool } from "./disk-spool.ts";
 import { downloadedPrograms } from "./download.ts";
+import { launchVariables } from "./launch-variables.ts";
 import { Masker } from "./masker.ts";
 import { Reporter } from "./reporter.ts";
 import { SessionLink } from "./session-link.ts";
@@ -109,7 +110,18 @@ export class Keeper {
 
   async #start(setup: Promise<Setup>): Promise<void> {
     const { spec, record, log } = this.#options;
-    const { program, env } = await this.#locateProgram();
+    const { program, env: given } = await this.#locateProgram();
+    if (this.#stopped !== null) return;
+    const env = await launchVariables({
+      program,
+      args: spec.launch.args,
+      cwd: spec.workdir,
+      env: given,
+      mark: record.mark,
+      traits: traitsOf(record.order.harness),
+      masker: this.#reporter.masker,
+      deadlineMs: spec.startMs,
+    });
     if (this.#stopped !== null) return;
     const agent = new AgentProcess({
       program,
