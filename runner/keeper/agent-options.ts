@@ -1,5 +1,6 @@
 import type { ClientContext } from "@agentclientprotocol/sdk";
-import { isMode, requireOffered, switchToAsking } from "../../shared/choices.ts";
+import { traitsOf } from "../../shared/catalogue.ts";
+import { asksIn, isMode, requireOffered, switchToAsking } from "../../shared/choices.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { Choices, ConfigOption, OptionValue } from "../../shared/schema/offer.ts";
 import { readOffer, withMode, withValue } from "./offer.ts";
@@ -63,9 +64,18 @@ export class AgentOptions {
         );
       }
     }
-    if (this.#options.some((option) => isMode(option) && Object.hasOwn(choices, option.id))) return;
+    const mode = this.#options.find(isMode);
+    if (!mode || Object.hasOwn(choices, mode.id)) return;
     const asking = switchToAsking(harness, this.#options);
     if (asking) await this.set(agent, sessionId, asking.option_id, asking.value);
+    else if (traitsOf(harness).askingModes && !asksIn(harness, mode.current_value)) {
+      // An installed agent may be of a version whose modes have other names.
+      this.#reporter.notice(
+        "warning",
+        "may_not_ask",
+        `The agent offers no mode in which it is known to ask. In "${mode.current_value}" it may act without approval.`,
+      );
+    }
   }
 
   /** Agents differ in what they announce after a change, so the answer is what counts. */

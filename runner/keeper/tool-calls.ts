@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
-import { isRecord } from "../../shared/json.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { HarnessTraits } from "../../shared/catalogue.ts";
+import { isRecord, parseJson } from "../../shared/json.ts";
 import {
   MAX_FIELD_BYTES,
   MAX_NAME_LENGTH,
@@ -28,17 +30,17 @@ interface Call {
 /** Turns an agent's tool updates into events that carry only what changed. */
 export class ToolCalls {
   readonly #reporter: Reporter;
-  readonly #shellOutputKeys: readonly string[];
+  readonly #traits: HarnessTraits;
   readonly #calls = new Map<string, Call>();
 
-  constructor(reporter: Reporter, shellOutputKeys: readonly string[]) {
+  constructor(reporter: Reporter, traits: HarnessTraits) {
     this.#reporter = reporter;
-    this.#shellOutputKeys = shellOutputKeys;
+    this.#traits = traits;
   }
 
   update(update: Update): void {
     const call = this.#callFor(update);
-    const { output, ...fields } = readFields(update);
+    const { output, ...fields } = this.#withoutEchoedInput(call, readFields(update));
     const changed = this.#merge(call, fields);
     const finished = isFinished(call.fields.status);
     const streamed = this.#shellOutput(update);
@@ -89,12 +91,22 @@ export class ToolCalls {
     return call;
   }
 
+  /** Such an agent asks permission before it sends `rawInput`, and shortens the command in its ask. */
+  #withoutEchoedInput(call: Call, fields: Fields): Fields {
+    const { output, ...rest } = fields;
+    if (!this.#traits.streamsInput || isFinished(rest.status ?? call.fields.status)) return fields;
+    if (!output?.startsWith("{")) return fields;
+    const input = output.endsWith("}") ? parseJson(output) : undefined;
+    const known = rest.input ?? call.fields.input;
+    if (known === undefined) return isRecord(input) ? { ...rest, input } : rest;
+    return isDeepStrictEqual(input, known) ? rest : fields;
+  }
+
   /** Takes in new fields and returns those that differ. A new call is pending unless it says otherwise. */
   #merge(call: Call, fields: Fields): Fields {
     const given = call.fields.status === undefined ? { status: "pending", ...fields } : fields;
     const changed = Object.entries(given).filter(
-      ([name, value]) =>
-        JSON.stringify(value) !== JSON.stringify(Reflect.get(call.fields, name) ?? []),
+      ([name, value]) => !isDeepStrictEqual(value, Reflect.get(call.fields, name) ?? []),
     );
     call.fields = { ...call.fields, ...Object.fromEntries(changed) };
     return Object.fromEntries(changed);
@@ -119,7 +131,9 @@ export class ToolCalls {
   }
 
   #shellOutput({ _meta }: Update): string {
-    const parts = this.#shellOutputKeys.map((key) => (isRecord(_meta) ? _meta[key] : null));
+    const parts = (this.#traits.shellOutputKeys ?? []).map((key) =>
+      isRecord(_meta) ? _meta[key] : null,
+    );
     return parts
       .map((part) => (isRecord(part) && typeof part.data === "string" ? part.data : ""))
       .join("");
@@ -144,14 +158,16 @@ function digest(text: string): { length: number; hash: string } {
 function readFields(update: Update): Fields {
   const items: unknown[] | null = Array.isArray(update.content) ? update.content : null;
   const texts = items?.flatMap((item) => textOf(item) ?? []) ?? [];
+  // Longline offers agents no terminals, so a reference to one leads nowhere.
+  const others = items?.filter((item) => textOf(item) === null && !isTerminal(item));
   const fields = {
     name: update.title ?? undefined,
     kind: update.kind ?? undefined,
     status: update.status ?? undefined,
     input: update.rawInput ?? undefined,
     locations: update.locations ?? undefined,
-    // Longline offers agents no terminals, so a reference to one leads nowhere.
-    content: items?.filter((item) => textOf(item) === null && !isTerminal(item)),
+    // A result in words does not take the place of the diff that was approved.
+    content: texts.length > 0 && others?.length === 0 ? undefined : others,
     output: texts.length > 0 ? unfence(texts.join("\n")) : stringOrNothing(update.rawOutput),
   };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

@@ -16,6 +16,7 @@ const PRESENT = new Set<unknown>([
   "available_commands_update",
   "config_option_update",
   "current_mode_update",
+  "notice",
   "session_info_update",
   "usage_update",
 ]);
@@ -45,7 +46,7 @@ export class Updates {
   constructor(reporter: Reporter, traits: HarnessTraits) {
     this.#reporter = reporter;
     this.#traits = traits;
-    this.tools = new ToolCalls(reporter, traits.shellOutputKeys ?? []);
+    this.tools = new ToolCalls(reporter, traits);
     this.options = new AgentOptions(reporter);
   }
 

@@ -1,0 +1,42 @@
+import { Masker } from "../../runner/keeper/masker.ts";
+import { Reporter } from "../../runner/keeper/reporter.ts";
+import { Updates } from "../../runner/keeper/updates.ts";
+import { traitsOf } from "../../shared/catalogue.ts";
+import { ReportedEvent } from "../../shared/schema/events.ts";
+
+export const SECRET = "sk-secret-0123456789";
+
+/** A keeper's mapping from one harness's notifications to events, with a turn open. */
+export class Mapping {
+  readonly reporter;
+  readonly updates;
+  turn_id;
+  readonly #events = [];
+
+  constructor(harness = "unlisted") {
+    this.reporter = new Reporter(new Masker([SECRET]), (entry) => {
+      // The session would refuse an event that does not parse.
+      if (entry.type !== "blob_piece") this.#events.push(ReportedEvent.parse(entry));
+    });
+    this.updates = new Updates(this.reporter, traitsOf(harness));
+    this.nextTurn();
+  }
+
+  nextTurn() {
+    this.turn_id = crypto.randomUUID();
+    this.reporter.startTurn(this.turn_id, "a prompt");
+    this.take();
+  }
+
+  /** Gives it these session updates, and returns the events that they became. */
+  receive(...updates) {
+    for (const update of updates)
+      this.updates.receive("session/update", { sessionId: "s", update });
+    return this.take();
+  }
+
+  /** The events since the last call. */
+  take() {
+    return this.#events.splice(0);
+  }
+}
