@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import spawn from "cross-spawn";
@@ -8,7 +8,7 @@ import type { Launch } from "../harnesses.ts";
 import { PRIVATE_DIR, readStored, writeStored } from "../system/files.ts";
 
 const DOWNLOAD_VERSION = 1;
-const PROGRESS_EVERY_MS = 15_000;
+const PROGRESS_EVERY_MS = 10_000;
 const ERROR_LINES = 12;
 
 export interface Download {
@@ -33,6 +33,8 @@ export async function downloadedPrograms(download: Download): Promise<string> {
   const names = launch.packages.join(" and ");
   onProgress(`Downloading ${names}. This happens once, and can take a few minutes.`);
   mkdirSync(folder, PRIVATE_DIR);
+  // This ends npm's search for a project. `--prefix` would too, but hides the machine's own npmrc.
+  writeFileSync(join(folder, "package.json"), "{}\n");
   // npx puts its own folder first. The rest of that PATH includes every parent's node_modules.
   const [bin = ""] = (await runNpx(download)).trim().split("\n").at(-1)?.split(delimiter) ?? [];
   const program = find(bin);
@@ -45,7 +47,7 @@ export async function downloadedPrograms(download: Download): Promise<string> {
 /** Has npx install the packages, and returns the PATH with which it would run them. */
 async function runNpx({ launch, folder, env, onProgress }: Download): Promise<string> {
   const packages = launch.packages.flatMap((name) => ["--package", name]);
-  const flags = ["--yes", "--prefix", folder, "--loglevel", "http", "--no-update-notifier"];
+  const flags = ["--yes", "--no-workspaces", "--loglevel", "http", "--no-update-notifier"];
   const child = spawn("npx", [...flags, ...packages, "--call", "node -p process.env.PATH"], {
     cwd: folder,
     env,
