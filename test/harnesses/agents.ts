@@ -1,0 +1,185 @@
+import { stringify as toml } from "smol-toml";
+
+export const KEY = "dummy-key-0123456789";
+
+const json = JSON.stringify;
+
+/**
+ * How each agent is pointed at the scripted model, how that model calls its tools, and what it is
+ * expected to do. Nothing here makes an agent ask: that is left to Longline.
+ *
+ * - `env` and `files` (under HOME) hold no credential. `keyVariable` is where one goes, and
+ *   `loginFiles` is one kept on disk, as after a login.
+ * - `offline` stops update checks, by variables that the catalogue does not pass on.
+ * - `model` is another model to choose, and the name under which the provider is asked for it.
+ */
+export const AGENTS = {
+  "claude-code": {
+    keyVariable: "ANTHROPIC_API_KEY",
+    env: (url) => ({ ANTHROPIC_BASE_URL: url }),
+    offline: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", DISABLE_AUTOUPDATER: "1" },
+    files: () => ({}),
+    loginFiles: () => ({ ".claude/settings.json": json({ apiKeyHelper: `echo ${KEY}` }) }),
+    shell: (command) => ["Bash", { command, description: "Run a command" }],
+    write: (file_path, content) => ["Write", { file_path, content }],
+    readContext: [
+      ["ToolSearch", { query: "select:mcp__assistant__assistant_context" }],
+      ["mcp__assistant__assistant_context", {}],
+    ],
+    asksBefore: ["shell", "write", "mcp"],
+    afterDenial: "end_turn",
+    askingMode: "default",
+    otherMode: "acceptEdits",
+    model: { value: "haiku", requested: /haiku/ },
+    command: "compact",
+  },
+
+  codex: {
+    keyVariable: "OPENAI_API_KEY",
+    env: () => ({}),
+    files: (url) => ({
+      ".codex/config.toml": toml({
+        // For a model that it knows, Codex offers its tools in a form that aimock does not read.
+        model: "mock-model",
+        openai_base_url: `${url}/v1`,
+        check_for_update_on_startup: false,
+        analytics: { enabled: false },
+        features: { plugins: false },
+      }),
+    }),
+    loginFiles: () => ({ ".codex/auth.json": json({ auth_mode: "apikey", OPENAI_API_KEY: KEY }) }),
+    shell: (cmd) => [
+      "exec_command",
+      { cmd, sandbox_permissions: "require_escalated", justification: "Run a command" },
+    ],
+    write: (path, content) => [
+      "exec_command",
+      {
+        cmd: `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+${content}*** End Patch\nEOF`,
+      },
+    ],
+    readContext: [["mcp__assistant::assistant_context", {}]],
+    asksBefore: ["shell", "write"],
+    afterDenial: "cancelled",
+    askingMode: "read-only",
+    otherMode: "workspace-write",
+    model: { value: "gpt-5.5", requested: /^gpt-5\.5$/ },
+    command: "status",
+  },
+
+  gemini: {
+    keyVariable: "GEMINI_API_KEY",
+    env: (url) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" }),
+    files: () => ({
+      ".gemini/settings.json": json({
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        model: { name: "gemini-2.5-flash" },
+        security: { auth: { selectedType: "gemini-api-key" } },
+      }),
+    }),
+    loginFiles: () => ({ ".gemini/.env": `GEMINI_API_KEY=${KEY}\n` }),
+    shell: (command) => ["run_shell_command", { command }],
+    write: (file_path, content) => ["write_file", { file_path, content }],
+    readContext: [["mcp_assistant_assistant_context", {}]],
+    asksBefore: ["shell", "write", "mcp"],
+    afterDenial: "end_turn",
+    askingMode: "default",
+    otherMode: "autoEdit",
+    model: { value: "gemini-2.5-pro", requested: /^gemini-2\.5-pro$/ },
+    command: "memory",
+  },
+
+  opencode: {
+    keyVariable: "ANTHROPIC_API_KEY",
+    env: () => ({
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    }),
+    files: (url) => {
+      const limit = { context: 200_000, output: 8000 };
+      const models = { "mock-model": { limit }, "mock-other": { limit } };
+      return {
+        ".config/opencode/opencode.json": json({
+          share: "disabled",
+          model: "anthropic/mock-model",
+          enabled_providers: ["anthropic"],
+          provider: { anthropic: { options: { baseURL: `${url}/v1` }, models } },
+        }),
+      };
+    },
+    loginFiles: () => ({
+      ".local/share/opencode/auth.json": json({ anthropic: { type: "api", key: KEY } }),
+    }),
+    shell: (command) => ["bash", { command, description: "Run a command" }],
+    write: (filePath, content) => ["write", { filePath, content }],
+    readContext: [["assistant_assistant_context", {}]],
+    asksBefore: ["shell", "write"],
+    afterDenial: "end_turn",
+    askingMode: "build",
+    otherMode: "plan",
+    model: { value: "anthropic/mock-other", requested: /^mock-other$/ },
+    command: "init",
+  },
+
+  pi: {
+    keyVariable: "OPENAI_API_KEY",
+    env: () => ({ PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", PI_TELEMETRY: "0" }),
+    files: (url) => ({
+      ".pi/agent/models.json": json({
+        providers: {
+          mock: {
+            baseUrl: `${url}/v1`,
+            api: "openai-completions",
+            apiKey: "$OPENAI_API_KEY",
+            models: [{ id: "mock-model" }, { id: "mock-other" }],
+          },
+        },
+      }),
+      ".pi/agent/settings.json": json({ defaultProvider: "mock", defaultModel: "mock-model" }),
+    }),
+    loginFiles: () => ({ ".pi/agent/auth.json": json({ mock: { type: "api_key", key: KEY } }) }),
+    shell: (command) => ["bash", { command }],
+    write: (path, content) => ["write", { path, content }],
+    readContext: null,
+    asksBefore: [],
+    askingMode: null,
+    otherMode: null,
+    model: { value: "mock/mock-other", requested: /^mock-other$/ },
+    command: "session",
+  },
+
+  kimi: {
+    keyVariable: "KIMI_API_KEY",
+    env: () => ({
+      KIMI_DISABLE_TELEMETRY: "1",
+      KIMI_CODE_NO_AUTO_UPDATE: "1",
+      KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START: "0",
+    }),
+    files: (url) => kimiConfig(url, { api_key_env: "KIMI_API_KEY" }),
+    loginFiles: (url) => kimiConfig(url, { api_key: KEY }),
+    shell: (command) => ["Bash", { command }],
+    write: (path, content) => ["Write", { path, content }],
+    readContext: [["mcp__assistant__assistant_context", {}]],
+    asksBefore: ["shell", "write", "mcp"],
+    sendsNoDiff: true,
+    afterDenial: "end_turn",
+    askingMode: "default",
+    otherMode: "yolo",
+    model: { value: "other", requested: /^mock-other$/ },
+    command: "status",
+  },
+};
+
+function kimiConfig(url, credential) {
+  const model = (name) => ({ provider: "mock", model: name, max_context_size: 200_000 });
+  return {
+    ".kimi-code/config.toml": toml({
+      default_model: "mock",
+      providers: { mock: { type: "openai", base_url: `${url}/v1`, ...credential } },
+      models: { mock: model("mock-model"), other: model("mock-other") },
+    }),
+  };
+}

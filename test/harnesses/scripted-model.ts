@@ -1,0 +1,72 @@
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { text } from "node:stream/consumers";
+import { LLMock } from "@copilotkit/aimock";
+
+const MARKER = /task-[0-9a-f]{8}/g;
+
+export const wordsOf = ({ content }) =>
+  typeof content === "string" ? content : (content ?? []).map((it) => it.text ?? "").join("");
+
+/** A model on loopback, in every provider's wire format, that answers only the holder of its key. */
+export class ScriptedModel {
+  url = null;
+  readonly #mock;
+  readonly #front = createServer((incoming, outgoing) => this.#relay(incoming, outgoing));
+  readonly #tasks = new Map();
+
+  constructor(key) {
+    this.#mock = new LLMock({ host: "127.0.0.1", port: 0, auth: { apiKeys: [key] } });
+    this.#mock.on({ predicate: () => true }, (asked) => this.#answer(asked));
+    // This status sends Codex from its WebSocket to plain HTTP.
+    this.#front.on("upgrade", (_, socket) => socket.end("HTTP/1.1 426 Upgrade Required\r\n\r\n"));
+  }
+
+  async start() {
+    await this.#mock.start();
+    await once(this.#front.listen(0, "127.0.0.1"), "listening");
+    this.url = `http://127.0.0.1:${this.#front.address().port}`;
+  }
+
+  async stop() {
+    this.#front.close().closeAllConnections();
+    await this.#mock.stop();
+  }
+
+  /**
+   * A prompt at which the model makes these tool calls, each `[name, input]`, and then gives
+   * `answer`. `requests` collects what the agent sent it meanwhile.
+   */
+  task(...calls) {
+    const id = crypto.randomUUID().slice(0, 8);
+    const task = { prompt: `Do task-${id}.`, answer: `Finished job ${id}.`, calls, requests: [] };
+    this.#tasks.set(`task-${id}`, task);
+    return task;
+  }
+
+  /** Agents also ask for titles, at any time, so the answer depends on the request alone. */
+  #answer(asked) {
+    const markers = asked.messages.map((it) => it.role === "user" && wordsOf(it).match(MARKER));
+    const at = markers.findLastIndex(Boolean);
+    const task = this.#tasks.get(markers[at]?.at(-1));
+    if (!task || !asked.tools?.length) return { content: "A title" };
+    task.requests.push(asked);
+    const done = asked.messages.slice(at).flatMap((it) => it.tool_calls ?? []).length;
+    const [name, input] = task.calls[done] ?? [];
+    if (!name) return { content: task.answer };
+    return { toolCalls: [{ name, arguments: JSON.stringify(input) }] };
+  }
+
+  /** Codex's MCP tools are in a namespace, which aimock cannot say. A call to `a::b` becomes one. */
+  #relay(incoming, outgoing) {
+    const { method, headers } = incoming;
+    const onward = request(this.#mock.url + incoming.url, { method, headers }, async (answer) => {
+      const body = await text(answer).catch(() => "");
+      outgoing.writeHead(answer.statusCode, {
+        "content-type": answer.headers["content-type"] ?? "",
+      });
+      outgoing.end(body.replace(/"name":"(\w+)::(\w+)"/g, '"namespace":"$1","name":"$2"'));
+    });
+    incoming.pipe(onward).on("error", () => outgoing.destroy());
+  }
+}
