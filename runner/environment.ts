@@ -55,7 +55,7 @@ export function harnessEnvironment(
   const inherited = pick(source, [...BASE, ...(traits.variables ?? []), ...config.pass_env]);
   const mapping = (account && config.harnesses[harness]?.accounts[account]?.env) || {};
   const mapped = Object.entries(mapping).map(([name, from]) => [name, source[from] ?? ""]);
-  const env: Variables = { ...inherited, ...traits.env, ...Object.fromEntries(mapped) };
+  const env: Variables = { ...inherited, ...Object.fromEntries(mapped) };
   const secrets = Object.entries(env).flatMap(([name, value]) =>
     secretsIn([name, mapping[name] ?? ""], value),
   );

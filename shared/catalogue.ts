@@ -11,8 +11,6 @@ export interface HarnessTraits {
   packagedLogin?: string;
   /** Variables it is given from the runner's environment. A final `*` matches any ending. */
   variables?: readonly string[];
-  /** Variables that Longline sets for it. */
-  env?: Readonly<Record<string, string>>;
   /** Variables that it is given unless the person has set them. */
   defaultEnv?: Readonly<Record<string, string>>;
   /** The variable that locks a port on which it listens. Unless set, it is random for each process. */

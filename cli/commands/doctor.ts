@@ -4,7 +4,7 @@ import { runnerPaths } from "../../runner/data-dir.ts";
 import { EpochDir } from "../../runner/epoch-dir.ts";
 import { liveAgents } from "../../runner/live-agents.ts";
 import type { Descriptor } from "../../runner/node-client.ts";
-import { traitsOf } from "../../shared/catalogue.ts";
+import { loginAdvice, traitsOf } from "../../shared/catalogue.ts";
 import { VERSION } from "../../shared/version.ts";
 import { connect, runnerData } from "../connection.ts";
 import { explain } from "../explain.ts";
@@ -90,9 +90,10 @@ function checkHarnesses(
   const file = configFile(flags.config);
   if (file) report("ok", `The config ${shortPath(file)} is valid.`);
   for (const { name, launch, install_hint } of descriptor?.harnesses ?? local) {
-    const { login, note } = traitsOf(name);
+    const traits = traitsOf(name);
     const how = launch.startsWith("npx ") ? "downloaded at first use" : launch;
-    const facts = [`${how}.`, login && `Log in with \`${login}\`.`, note].filter(Boolean).join(" ");
+    const login = traits.login && `To log in, ${loginAdvice(traits)}.`;
+    const facts = [`${how}.`, login, traits.note].filter(Boolean).join(" ");
     report(install_hint ? "note" : "ok", oneLine(`${name}: ${install_hint ?? facts}`));
   }
   for (const { name, accounts } of descriptor ? [] : local) {
