@@ -10,14 +10,19 @@ const json = JSON.stringify;
  *
  * - `env` and `files` (under HOME) hold no credential. `keyVariable` is where one goes, and
  *   `loginFiles` is one kept on disk, as after a login.
- * - `offline` stops update checks, by variables that the catalogue does not pass on.
+ * - `passEnv` holds variables that the catalogue does not pass on.
  * - `model` is another model to choose, and the name under which the provider is asked for it.
  */
 export const AGENTS = {
   "claude-code": {
     keyVariable: "ANTHROPIC_API_KEY",
     env: (url) => ({ ANTHROPIC_BASE_URL: url }),
-    offline: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", DISABLE_AUTOUPDATER: "1" },
+    passEnv: {
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+      // The suite's scratch HOME. Its usual folder is named by user id, and all are root in the namespace.
+      CLAUDE_CODE_TMPDIR: process.env.HOME,
+    },
     files: () => ({}),
     loginFiles: () => ({ ".claude/settings.json": json({ apiKeyHelper: `echo ${KEY}` }) }),
     shell: (command) => ["Bash", { command, description: "Run a command" }],

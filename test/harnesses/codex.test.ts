@@ -30,7 +30,7 @@ test("prefers a stored login to the key in its environment", async () => {
 
 test("cannot write by a command that it runs unasked", async () => {
   const { name, path } = rig.newFile();
-  const task = rig.model.task(["exec_command", { cmd: `echo ran; touch ${name}` }]);
+  const task = rig.model.task(["exec_command", { cmd: `echo ran; touch ${name} 2>&1` }]);
   expect(await rig.turn(await rig.session(), task)).toMatchObject({ asks: [] });
   expect(task.requests.at(-1).messages.at(-1).content).toMatch(/^ran\n.*Read-only file system/m);
   expect(existsSync(path)).toBe(false);

@@ -36,10 +36,10 @@ export class Rig {
     const { stack, model } = this;
     await model.start();
     this.writeHome(agent.files(model.url));
-    const pass_env = Object.keys(agent.offline ?? {});
+    const pass_env = Object.keys(agent.passEnv ?? {});
     stack.configure({ agents: {}, config: { pass_env, harnesses: { [harness]: { accounts } } } });
     await stack.startServer();
-    await stack.startRunner({ env: { PATH, ...agent.env(model.url), ...agent.offline, ...env } });
+    await stack.startRunner({ env: { PATH, ...agent.env(model.url), ...agent.passEnv, ...env } });
   }
 
   async stop() {
