@@ -1,6 +1,6 @@
 // Runs test/harnesses: the real agents, where the only network is loopback. Arguments go to vitest.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
@@ -45,15 +45,16 @@ function requireIsolation() {
 }
 
 function installAgents(nodeBin) {
-  const installed = join(SUITE, "node_modules/.package-lock.json");
-  const locked = statSync(join(SUITE, "package-lock.json")).mtimeMs;
-  if (existsSync(installed) && statSync(installed).mtimeMs >= locked) return;
+  const lock = readFileSync(join(SUITE, "package-lock.json"));
+  const installedFrom = join(SUITE, "node_modules/.installed-from");
+  if (existsSync(installedFrom) && readFileSync(installedFrom).equals(lock)) return;
   console.log("Installing the six agents into test/harnesses/node_modules (about 1.7 GB).");
   execFileSync("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"], {
     cwd: SUITE,
     env: { ...process.env, PATH: `${nodeBin}:${process.env.PATH}` },
     stdio: "inherit",
   });
+  writeFileSync(installedFrom, lock);
 }
 
 const nodeBin = agentsNodeBin();
