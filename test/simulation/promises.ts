@@ -1,0 +1,158 @@
+import { deepStrictEqual, equal, ok } from "node:assert/strict";
+import { MISSED_HEARTBEATS } from "../../shared/line.ts";
+import { summaryOf } from "../../worker/session/summary.ts";
+import { HEARTBEAT_MS } from "./model-keeper.ts";
+import { SESSION_ID } from "./server.ts";
+
+const ENDS = ["turn_completed", "turn_failed"];
+const ENDED_BY_OPERATOR = "Ended by the operator.";
+const FROM_THE_AGENT = ["session_opened", "turn_started", "delta", "permission_asked"];
+
+/** What must hold at every moment. */
+export function checkPromises(world) {
+  if (world.defects.length > 0) throw world.defects[0];
+  const fresh = world.history.readNew();
+  checkSubscribers(world);
+  checkRequests(world);
+  for (const { event, before } of fresh) checkEvent(world, event, before);
+  checkRuns(world);
+  checkState(world, fresh.length > 0);
+}
+
+function checkEvent(world, event, before) {
+  const { index, type, turn_id } = event;
+  equal(index, (before?.head ?? -1) + 1, "One order: the transcript has a gap");
+  if (type === "turn_dispatched") {
+    equal(before.turn, null, "One turn at a time: a turn was dispatched during another");
+  }
+  if (FROM_THE_AGENT.includes(type)) {
+    const speaker = world.runs.find((run) => run.turn_id === turn_id)?.epoch;
+    const fromTheLiving = before.epoch && (!turn_id || speaker === before.epoch.number);
+    ok(fromTheLiving, `Fencing: event ${index}, a ${type}, is from an epoch that had ended`);
+  }
+  if (type === "notice") ok(false, `Nothing here calls for a notice: ${event.message}`);
+  if (type === "turn_failed") checkFailure(world, event, before);
+}
+
+function checkFailure({ history, machine }, { turn_id, message, index }, before) {
+  if (message === ENDED_BY_OPERATOR) return;
+  const [dispatched] = history.ofTurn(turn_id, "turn_dispatched");
+  const harmed = machine.harmed.has(dispatched?.epoch ?? before.last_exit?.epoch);
+  const latest = history.events
+    .slice(0, index)
+    .findLast(({ type }) => type === "epoch_requested" || type === "session_opened");
+  // A turn still queued outlives its epoch, unless that never started or no later one could go on.
+  const startFailed = latest?.type === "epoch_requested";
+  const excused = dispatched || startFailed ? harmed : before.agent?.loadable === false;
+  ok(excused, `Work outlives everything but its keeper: a turn failed unharmed (${message})`);
+}
+
+function checkSubscribers({ person, history }) {
+  for (const subscriber of person.subscribers) {
+    for (; subscriber.checked < subscriber.events.length; subscriber.checked += 1) {
+      const seen = subscriber.events[subscriber.checked];
+      const isStored = JSON.stringify(seen) === JSON.stringify(history.events[seen.index]);
+      ok(isStored, `Stored before seen: event ${seen.index}, a ${seen.type}, is not in storage`);
+      const due = subscriber.after + 1 + subscriber.checked;
+      equal(seen.index, due, `One order: a subscriber got event ${seen.index} in place of ${due}`);
+    }
+  }
+}
+
+function checkRequests({ person, history }) {
+  for (const { request, accepted, mayBeStored } of person.turns) {
+    const count = (...types) => history.ofTurn(request.turn_id, ...types).length;
+    ok(!accepted || count("request") > 0, "Accepted means kept: a prompt is not stored");
+    ok(mayBeStored > 0 || count("request") === 0, "A refused prompt was stored");
+    for (const type of ["request", "turn_dispatched", "turn_started", "cancel_requested"]) {
+      ok(count(type) <= 1, `Once each: a turn has ${count(type)} ${type} events`);
+    }
+    ok(count(...ENDS) <= 1, "Every turn ends once: one ended twice");
+  }
+  const decisions = history.ofType("permission_decided");
+  for (const { permission_id, option_id } of person.answers) {
+    const stored = decisions.filter((event) => event.permission_id === permission_id);
+    const options = stored.map((event) => event.option_id);
+    deepStrictEqual(options, [option_id], "Accepted means kept: an answer is not the decision");
+  }
+}
+
+function checkRuns(world) {
+  const { runs, person, history, machine } = world;
+  const distinct = (items) => new Set(items).size === items.length;
+  ok(distinct(runs.map((run) => run.turn_id)), "A prompt is never run twice: one was");
+  ok(distinct(machine.spawned), "An epoch was started twice");
+  for (const run of runs) {
+    const { request } = person.turns.find((turn) => turn.request.turn_id === run.turn_id);
+    const [dispatched] = history.ofTurn(run.turn_id, "turn_dispatched");
+    ok(run.prompt === request.text, "The agent was given another prompt than was sent");
+    equal(dispatched?.epoch, run.epoch, "An agent ran a turn that is not stored as its own");
+    ok(!run.overlaps, "One turn at a time: an agent was prompted while it worked");
+    ok(run.cancels <= 1, "Once each: a cancel reached the agent twice");
+    ok(distinct(run.answers.map((it) => it.permission_id)), "Once each: an answer came twice");
+    for (const { permission_id, option_id } of run.answers) {
+      const decision = history
+        .ofType("permission_decided")
+        .find((event) => event.permission_id === permission_id);
+      equal(option_id, decision?.option_id, "An agent was given an answer that is not stored");
+    }
+    checkOutput(world, run);
+  }
+}
+
+function checkOutput({ history, machine }, { turn_id, epoch, said, ended }) {
+  let stored = 0;
+  for (const { text } of history.ofTurn(turn_id, "delta")) {
+    const due = said.slice(stored, stored + text.length);
+    ok(text === due, "Once each: stored output is not what the agent said");
+    stored += text.length;
+  }
+  const [end] = history.ofTurn(turn_id, ...ENDS);
+  const cutShort = machine.lossy.has(epoch) || end?.message === ENDED_BY_OPERATOR;
+  if (!end || (end.type === "turn_failed" && cutShort)) return;
+  equal(stored, said.length, "Output that was safely spooled is missing from a turn that ended");
+  if (ended) equal(end.stop_reason, ended, "A turn that its agent finished did not end that way");
+}
+
+function checkState(world, changed) {
+  const { history, server } = world;
+  const inMemory = server.session.awake?.slot.find().state;
+  if (inMemory) deepStrictEqual(inMemory, history.state, "Memory differs from a fold from event 0");
+  if (!changed) return;
+  deepStrictEqual(history.woken, history.state, "The snapshot differs from a fold from event 0");
+  if (history.hasSnapshot) world.saw("snapshot");
+}
+
+/** Asks for the summary, as a person looking at the session does. */
+export function look(world) {
+  const { clock, network, server, history, defects } = world;
+  const { head, state } = history.woken;
+  const silence = clock.now() - network.heardAt.keeper;
+  const unknown = state === "live" && silence > HEARTBEAT_MS * MISSED_HEARTBEATS;
+  const looking = server.session.run(async ({ calls }) => {
+    const { activity } = await calls.summary();
+    if (!unknown) return;
+    world.saw("unknown activity");
+    if (activity !== null) defects.push(new Error(`Unknown is not ${activity}`));
+  });
+  looking.catch(() => world.saw("failed handler"));
+  equal(history.woken.head, head, "Looking at the session changed it");
+}
+
+/** What is still to come right, once faults have stopped. Null when nothing is. */
+export async function unsettled({ history, person, machine, server }) {
+  const { state } = history;
+  const open = history.ofType("request").filter((it) => !history.ofTurn(it.turn_id, ...ENDS)[0]);
+  if (open.length > 0) return `Every turn ends: the one from event ${open[0].index} has not`;
+  if (state.pending.length > 0) return "A permission is pending with no turn";
+  const { epoch } = state;
+  if (epoch && (!epoch.ready || epoch.stopping)) return `Epoch ${epoch.number} is stuck`;
+  const strays = [...machine.epochs.keys()].filter((number) => number !== epoch?.number);
+  if (strays.length > 0) return `Fencing: the machine still has epoch ${strays[0]}`;
+  if (epoch && !machine.live[0]?.keeper.hasAgent) return `Epoch ${epoch.number} has no agent`;
+  const behind = ({ open, after, events }) => open && after + events.length < state.head;
+  if (person.subscribers.some(behind)) return "One order: a subscriber is still behind";
+  const listed = await server.operator.run(({ operator }) => operator.index.find(SESSION_ID));
+  const essence = (summary) => JSON.stringify({ ...summary, updated_at: null });
+  return essence(listed.summary) === essence(summaryOf(state)) ? null : "The index is behind";
+}

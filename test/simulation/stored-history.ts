@@ -1,0 +1,55 @@
+import { foldState } from "../../shared/session-state.ts";
+import { Database } from "../../worker/platform/database.ts";
+import { SESSION_MIGRATIONS } from "../../worker/session/schema.ts";
+import { Transcript } from "../../worker/session/transcript.ts";
+import { TranscriptLog } from "../../worker/session/transcript-log.ts";
+
+/** What the session's storage holds, read from outside, so that checking never wakes the object. */
+export class StoredHistory {
+  readonly events = [];
+  /** The fold of every event from 0. */
+  state = null;
+  readonly #db;
+  readonly #turns = new Map();
+
+  constructor(storage) {
+    this.#db = new Database(storage, SESSION_MIGRATIONS);
+  }
+
+  /** Reads on. Returns each new event with the state before it. */
+  readNew() {
+    return this.#read(this.events.length - 1).map((event) => {
+      const before = this.state;
+      this.events.push(event);
+      this.state = foldState(before, event);
+      if (event.turn_id) this.#turns.set(event.turn_id, [...this.ofTurn(event.turn_id), event]);
+      return { event, before };
+    });
+  }
+
+  readAll() {
+    return this.#read(-1);
+  }
+
+  ofTurn(turnId, ...types) {
+    const events = this.#turns.get(turnId) ?? [];
+    return types.length === 0 ? events : events.filter(({ type }) => types.includes(type));
+  }
+
+  ofType(type) {
+    return this.events.filter((event) => event.type === type);
+  }
+
+  /** The state that the object would have if it woke now. */
+  get woken() {
+    return new Transcript(this.#db).state;
+  }
+
+  get hasSnapshot() {
+    return this.#db.one("SELECT 1 FROM snapshot") !== undefined;
+  }
+
+  #read(after) {
+    return Array.from(new TranscriptLog(this.#db).after(after), (line) => JSON.parse(line));
+  }
+}
