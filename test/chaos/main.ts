@@ -1,0 +1,96 @@
+import { randomInt } from "node:crypto";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { Dice } from "../simulation/dice.ts";
+import { Faults } from "./faults.ts";
+import { Rig } from "./rig.ts";
+import { playRound } from "./round.ts";
+import { Tally } from "./tally.ts";
+
+const USAGE = "Usage: npm run chaos -- [--faults 100] [--sessions 4] [--seed N]";
+const FAULTS_PER_ROUND = 50;
+/** Several times what a round takes. A run that hangs is ended by it. */
+const ROUND_DEADLINE_MS = 300_000;
+
+/** Returns the exit code. */
+export async function main(args) {
+  const options = readOptions(args);
+  if (!options) {
+    console.error(USAGE);
+    return 2;
+  }
+  const { seed, sessions } = options;
+  console.log(`Seed ${seed}: ${options.faults} faults, ${sessions} sessions at a time.`);
+  const began = Date.now();
+  const rig = new Rig();
+  const faults = new Faults(rig, new Dice(seed, "faults"));
+  const tally = new Tally();
+  try {
+    await Promise.race([run(options, rig, faults, tally), interrupted(options)]);
+  } catch (error) {
+    tally.problem("error", error.stack);
+  } finally {
+    await faults.stop();
+    await rig.stop();
+  }
+  for (const crash of faults.crashes) tally.problem("error", crash);
+  const seconds = Math.round((Date.now() - began) / 1000);
+  console.log(tally.report(faults.counts));
+  console.log(
+    `${tally.passed ? "Passed" : "FAILED"}: seed ${seed}, ${faults.total} faults, ${seconds} s.`,
+  );
+  return tally.passed ? 0 : 1;
+}
+
+function readOptions(args) {
+  const flag = (fallback) => ({ type: "string", default: String(fallback) });
+  const flags = { faults: flag(100), sessions: flag(4), seed: flag(randomInt(1, 2 ** 31)) };
+  try {
+    const given = Object.entries(parseArgs({ args, options: flags }).values);
+    if (!given.every(([, text]) => /^[1-9]\d*$/.test(text))) return null;
+    return Object.fromEntries(given.map(([name, text]) => [name, Number(text)]));
+  } catch (error) {
+    console.error(error.message);
+    return null;
+  }
+}
+
+async function run(options, rig, faults, tally) {
+  const harnesses = Array.from({ length: options.sessions }, (_, at) => `scripted-${at}`);
+  await rig.start(harnesses);
+  for (let round = 1; faults.total < options.faults; round += 1) {
+    const count = Math.min(FAULTS_PER_ROUND, options.faults - faults.total);
+    const diceFor = (name) => new Dice(options.seed, `${round}/${name}`);
+    const transcripts = await playRound({ rig, faults, harnesses, count, diceFor, tally });
+    if (!tally.clean) return keepEvidence(rig, harnesses, { transcripts, kills: faults.kills });
+    console.log(`${faults.total} faults in ${Math.round(process.uptime())} s, and nothing amiss.`);
+    for (const id of harnesses) rmSync(recordOf(rig, id), { force: true });
+  }
+}
+
+const recordOf = (rig, harness) => join(rig.stack.root, `${harness}.record`);
+
+/** Timing is not seeded, so a failure may not come again. What explains it is kept. */
+function keepEvidence(rig, harnesses, findings) {
+  const folder = mkdtempSync(join(tmpdir(), "longline-chaos-"));
+  const records = Object.fromEntries(harnesses.map((id) => [id, rig.stack.record(id)]));
+  writeFileSync(join(folder, "round.json"), JSON.stringify({ ...findings, records }));
+  cpSync(rig.stack.data, join(folder, "data"), { recursive: true, verbatimSymlinks: true });
+  console.log(`The round's transcripts, records and logs are in ${folder}`);
+}
+
+/** Rejects at Ctrl-C, or when the run has taken too long. */
+function interrupted({ faults }) {
+  const deadlineMs = Math.min(
+    Math.ceil(faults / FAULTS_PER_ROUND) * ROUND_DEADLINE_MS,
+    2 ** 31 - 1,
+  );
+  return new Promise((_, reject) => {
+    setTimeout(() => reject(new Error("The run did not end in time.")), deadlineMs);
+    for (const name of ["SIGINT", "SIGTERM"]) {
+      process.on(name, () => reject(new Error(`Interrupted by ${name}.`)));
+    }
+  });
+}
