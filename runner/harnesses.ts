@@ -90,7 +90,7 @@ export class Harnesses {
     const [program, ...args] = entry.command;
     if (!this.#find("npx")) {
       const install = `npm install -g ${entry.packages.join(" ")}`;
-      const hint = `${this.#whereLooked(`"${program}" or "npx"`)} Install it with: ${install}`;
+      const hint = `${this.#whereLooked(`"${program}" or "npx"`)} Install it with \`${install}\`.`;
       return { kind: "unavailable", line, hint };
     }
     const [major = 0, minor = 0] = entry.needsNode ? this.#nodeVersion() : [];

@@ -9,6 +9,7 @@ import {
   MAX_TEXT_LENGTH,
 } from "../../shared/limits.ts";
 import type { ToolCallFields } from "../../shared/schema/events.ts";
+import { Name } from "../../shared/schema/primitives.ts";
 import { isFinished } from "../../shared/session-state.ts";
 import { head, split } from "../../shared/text.ts";
 import type { Reporter } from "./reporter.ts";
@@ -161,11 +162,12 @@ function readFields(update: Update): Fields {
   // Longline offers agents no terminals, so a reference to one leads nowhere.
   const others = items?.filter((item) => textOf(item) === null && !isTerminal(item));
   const fields = {
-    name: update.title ?? undefined,
-    kind: update.kind ?? undefined,
-    status: update.status ?? undefined,
+    // A field that is not what ACP says it is must not cost the rest of the update.
+    name: stringOrNothing(update.title),
+    kind: Name.safeParse(update.kind).data,
+    status: Name.safeParse(update.status).data,
     input: update.rawInput ?? undefined,
-    locations: update.locations ?? undefined,
+    locations: Array.isArray(update.locations) ? update.locations : undefined,
     // A result in words does not take the place of the diff that was approved.
     content: texts.length > 0 && others?.length === 0 ? undefined : others,
     output: texts.length > 0 ? unfence(texts.join("\n")) : stringOrNothing(update.rawOutput),

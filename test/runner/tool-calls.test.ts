@@ -177,3 +177,11 @@ test("a late update keeps its call's turn, but an id used again begins a new cal
     ],
   );
 });
+
+test("a malformed field is left out, and the rest of its update is kept", () => {
+  const malformed = { title: 7, kind: "", locations: { path: "/a" } };
+  const events = new Mapping("claude-code").receive(
+    begin({ ...malformed, status: "completed", rawOutput: "kept" }),
+  );
+  expect(changes(events)).toEqual([{ status: "completed", output: "kept" }]);
+});
