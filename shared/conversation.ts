@@ -23,7 +23,13 @@ export interface ToolCall extends ToolCallFields {
 }
 
 export type Item = { /** The event that began it. */ index: number; turn_id: string | null } & (
-  | { kind: "prompt"; request: EventOf<"request">; status: PromptStatus }
+  | {
+      kind: "prompt";
+      request: EventOf<"request">;
+      status: PromptStatus;
+      /** Whether the agent has been handed it. */
+      delivered: boolean;
+    }
   | { kind: "answer" | "thought"; text: string }
   | { kind: "tool"; call: ToolCall }
   | {
@@ -41,14 +47,17 @@ export type ItemOf<Kind extends Item["kind"]> = Item & { kind: Kind };
 
 export interface Conversation {
   items: Item[];
-  /** Prompts not yet dispatched. Each joins `items` when its turn comes. */
+  /** Prompts not yet dispatched. Each joins `items` when its turn comes, unless it is withdrawn. */
   queued: ItemOf<"prompt">[];
+  /** The turn that is open, if it was dispatched within these events. */
+  running: string | null;
   usage: Pick<EventOf<"usage">, "context" | "cost">;
 }
 
 export const EMPTY_CONVERSATION: Conversation = {
   items: [],
   queued: [],
+  running: null,
   usage: { context: null, cost: null },
 };
 
@@ -80,21 +89,31 @@ function apply(view: Conversation, event: SessionEvent): void {
   const at = { index: event.index, turn_id: "turn_id" in event ? event.turn_id : null };
   switch (event.type) {
     case "request":
-      view.queued = [...view.queued, { ...at, kind: "prompt", request: event, status: "queued" }];
+      view.queued = [
+        ...view.queued,
+        { ...at, kind: "prompt", request: event, status: "queued", delivered: false },
+      ];
       break;
     case "turn_dispatched":
       advancePrompt(view, event.turn_id, "dispatched");
+      view.running = event.turn_id;
       break;
     case "turn_started":
       advancePrompt(view, event.turn_id, "running");
       break;
     case "cancel_requested":
-      advancePrompt(view, event.turn_id, "stopping");
+      if (!isQueued(view, event.turn_id)) advancePrompt(view, event.turn_id, "stopping");
       break;
     case "turn_completed":
     case "turn_failed":
+      if (event.type === "turn_completed" && isQueued(view, event.turn_id)) {
+        // Withdrawn. An item for it would cut the answer that is being streamed in two.
+        view.queued = view.queued.filter((item) => item.turn_id !== event.turn_id);
+        break;
+      }
       advancePrompt(view, event.turn_id, "ended");
       items.push({ ...at, kind: "end", end: event });
+      if (view.running === event.turn_id) view.running = null;
       break;
     case "delta":
     case "thought": {
@@ -142,17 +161,23 @@ function apply(view: Conversation, event: SessionEvent): void {
 
 const PROGRESS: readonly PromptStatus[] = ["queued", "dispatched", "running", "stopping", "ended"];
 
+function isQueued(view: Conversation, turn_id: string): boolean {
+  return view.queued.some((item) => item.turn_id === turn_id);
+}
+
 function advancePrompt(view: Conversation, turn_id: string, status: PromptStatus): void {
   const queued = view.queued.find((item) => item.turn_id === turn_id);
   if (queued) {
     view.queued = view.queued.filter((item) => item !== queued);
-    view.items.push({ ...queued, status });
-    return;
+    view.items.push(queued);
   }
   const prompt = findLast(view.items, "prompt", (item) => item.turn_id === turn_id);
-  if (prompt && PROGRESS.indexOf(status) > PROGRESS.indexOf(prompt.status)) {
-    replace(view.items, prompt, { status });
-  }
+  if (!prompt) return;
+  const further = PROGRESS.indexOf(status) > PROGRESS.indexOf(prompt.status);
+  replace(view.items, prompt, {
+    status: further ? status : prompt.status,
+    delivered: prompt.delivered || status === "running",
+  });
 }
 
 function decide(items: Item[], event: EventOf<"permission_decided">): void {
