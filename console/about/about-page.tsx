@@ -1,0 +1,81 @@
+import "./about-page.css";
+import { Check, Minus } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Descriptor } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Page, PageBody } from "../app/page.tsx";
+import { Banner } from "../ui/banner.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Message } from "../ui/message.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+
+const describe = (): Promise<Descriptor> => client.describe();
+
+export function AboutPage(): ReactNode {
+  const descriptor = useLoaded(describe);
+  return (
+    <Page title="About" subtitle={descriptor.value && `Longline ${descriptor.value.version}`}>
+      <PageBody>
+        <Failure of={descriptor} />
+        {descriptor.value && <Described {...descriptor.value} />}
+      </PageBody>
+    </Page>
+  );
+}
+
+function Described({ sessions_disabled_reason, tools, grants }: Descriptor): ReactNode {
+  const { server, route, token, tools: names } = tools.assistant;
+  return (
+    <div className="about">
+      {sessions_disabled_reason && (
+        <Banner tone="danger" title="Sessions cannot be started">
+          <Message text={sessions_disabled_reason} />
+        </Banner>
+      )}
+      <Topic title="The tools an agent is handed">
+        <p>
+          Besides its own, an agent gets these from the MCP server <code>{server}</code>, at{" "}
+          <code>{route}</code>. They work on what you share in the context pane.
+        </p>
+        <ul className="about-list bare-list">
+          {names.map((name) => (
+            <li key={name}>
+              <code>{name}</code>
+            </li>
+          ))}
+        </ul>
+      </Topic>
+      <Topic title="The credential that reaches them">
+        <p>
+          <Message text={token.description} />
+        </p>
+      </Topic>
+      <Topic title="What you may do">
+        <ul className="about-list bare-list">
+          {grants.map(({ name, description, held }) => (
+            <li key={name} data-held={held}>
+              {held ? <Check aria-label="Granted" /> : <Minus aria-label="Not granted" />}
+              <b>{name}</b>
+              <span className="grow muted">
+                <Message text={description} />
+              </span>
+            </li>
+          ))}
+        </ul>
+      </Topic>
+      <p className="muted small">
+        <a href="/openapi.json">API description</a> ·{" "}
+        <a href="/licenses.md">Open-source licences</a>
+      </p>
+    </div>
+  );
+}
+
+function Topic({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section className="stack">
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,61 @@
+import "./shell.css";
+import { Compass } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { Link, Route, Switch, useLocation } from "wouter";
+import { AboutPage } from "../about/about-page.tsx";
+import { NewSessionPage } from "../new-session/new-session-page.tsx";
+import { Palette } from "../palette/palette.tsx";
+import { SessionPage } from "../session/session-page.tsx";
+import { useOverview, watchOverview } from "../sessions/overview.ts";
+import { Sidebar } from "../sessions/sidebar.tsx";
+import { Spinner } from "../ui/button.tsx";
+import { Empty } from "../ui/empty.tsx";
+import { Page } from "./page.tsx";
+import { ABOUT, HOME, NEW_SESSION, SESSION } from "./paths.ts";
+
+/** The sidebar beside a page. A phone shows the sidebar at home, and the page anywhere else. */
+export function Shell(): ReactNode {
+  const [path] = useLocation();
+  useEffect(watchOverview, []);
+  return (
+    <div className="shell" data-home={path === HOME}>
+      <ServerHealth />
+      <Sidebar />
+      <main>
+        <Switch>
+          <Route path={HOME} component={NewSessionPage} />
+          <Route path={NEW_SESSION} component={NewSessionPage} />
+          <Route path={ABOUT} component={AboutPage} />
+          <Route path={SESSION}>
+            {({ id, pane }) => <SessionPage key={id} id={id} pane={pane} />}
+          </Route>
+          <Route component={NoSuchPage} />
+        </Switch>
+      </main>
+      <Palette />
+    </div>
+  );
+}
+
+function ServerHealth(): ReactNode {
+  const lost = useOverview((overview) => overview.serverLost);
+  return (
+    <div className="server-health" role="status">
+      {lost && (
+        <p>
+          <Spinner /> Reconnecting to the server. Your agents carry on.
+        </p>
+      )}
+    </div>
+  );
+}
+
+function NoSuchPage(): ReactNode {
+  return (
+    <Page title="Not found">
+      <Empty icon={Compass} title="There is no page here">
+        <Link href={HOME}>Go to your sessions</Link>
+      </Empty>
+    </Page>
+  );
+}

@@ -1,0 +1,96 @@
+import { createStore, type StoreApi } from "zustand";
+import { type EventOf, UnreachableError, type WhenBusy } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import type { SharedBuffer } from "../context/shared-buffer.ts";
+import type { LiveSession } from "../session/live-session.ts";
+import { type Draft, draftOf, type Outgoing, returnToDraft } from "./draft.ts";
+import { parseTyped, typedText } from "./slash-commands.ts";
+
+/** A prompt from its draft until the transcript has it. It is never lost, and never run twice. */
+export class Outbox {
+  readonly draft: StoreApi<Draft>;
+  readonly sending: StoreApi<Outgoing[]> = createStore<Outgoing[]>(() => []);
+  readonly #session: LiveSession;
+  readonly #buffer: SharedBuffer;
+  /** Sends go one at a time, so that they arrive in the order they were written. */
+  #lastSend: Promise<unknown> = Promise.resolve();
+
+  constructor(session: LiveSession, buffer: SharedBuffer) {
+    this.#session = session;
+    this.#buffer = buffer;
+    this.draft = draftOf(session.id);
+  }
+
+  /** Returns the function that stops watching. */
+  watch(): () => void {
+    const rescue = (): void => {
+      for (const prompt of this.sending.getState().toReversed()) this.#giveBack(prompt, true);
+    };
+    this.#forgetAccepted();
+    const unsubscribe = this.#session.view.subscribe(() => this.#forgetAccepted());
+    window.addEventListener("pagehide", rescue);
+    return () => {
+      unsubscribe();
+      window.removeEventListener("pagehide", rescue);
+    };
+  }
+
+  sendDraft(whenBusy: WhenBusy): Promise<void> {
+    const { text: typed, unanswered } = this.draft.getState();
+    const text = typed.trim();
+    this.draft.setState({ text: "", unanswered: null });
+    const prompt = unanswered?.text === text ? unanswered : { turn_id: crypto.randomUUID(), text };
+    return this.#send(prompt, whenBusy);
+  }
+
+  async sendAgain(request: EventOf<"request">): Promise<void> {
+    const text = typedText(await client.whole(this.#session.id, request));
+    await this.#send({ turn_id: crypto.randomUUID(), text }, "queue");
+  }
+
+  /** Takes a prompt out of the queue and back into the draft. */
+  async withdraw(request: EventOf<"request">): Promise<void> {
+    const text = typedText(await client.whole(this.#session.id, request));
+    const { turn_id } = await client.cancel(this.#session.id, request.turn_id);
+    if (turn_id !== null) returnToDraft(this.draft, text);
+  }
+
+  async #send(prompt: Outgoing, when_busy: WhenBusy): Promise<void> {
+    const { id, view } = this.#session;
+    const said = parseTyped(prompt.text, view.getState().summary.commands);
+    const turn = { ...said, turn_id: prompt.turn_id, when_busy };
+    const post = (): Promise<unknown> =>
+      said.command
+        ? client.prompt(id, turn)
+        : this.#buffer.accompany((context) => client.prompt(id, { ...turn, context }));
+    this.sending.setState((prompts) => [...prompts, prompt], true);
+    this.#lastSend = this.#lastSend.then(post, post);
+    try {
+      await this.#lastSend;
+    } catch (error) {
+      if (this.#session.hasTurn(prompt.turn_id)) return;
+      this.#giveBack(prompt, error instanceof UnreachableError);
+      throw error;
+    }
+  }
+
+  #giveBack(prompt: Outgoing, mayHaveArrived: boolean): void {
+    this.sending.setState((prompts) => prompts.filter((other) => other !== prompt), true);
+    returnToDraft(this.draft, prompt.text);
+    if (mayHaveArrived) this.draft.setState({ unanswered: prompt });
+  }
+
+  #forgetAccepted(): void {
+    const accepted = ({ turn_id }: Outgoing): boolean => this.#session.hasTurn(turn_id);
+    const sending = this.sending.getState();
+    if (sending.some(accepted))
+      this.sending.setState(
+        sending.filter((it) => !accepted(it)),
+        true,
+      );
+    const { text, unanswered } = this.draft.getState();
+    if (unanswered && accepted(unanswered)) {
+      this.draft.setState({ text: text === unanswered.text ? "" : text, unanswered: null });
+    }
+  }
+}

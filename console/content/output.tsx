@@ -1,0 +1,35 @@
+import "./output.css";
+import { type ReactNode, useMemo } from "react";
+import { CopyButton } from "../ui/copy.tsx";
+import { Panel, PanelText, useFirstLines } from "./panel.tsx";
+import { styledRuns, terminalLines } from "./terminal-text.ts";
+
+interface OutputProps {
+  text: string;
+  title: string;
+  wrap?: boolean;
+}
+
+/** A tool's output, with its terminal colours. */
+export function Output({ text, title, wrap = false }: OutputProps): ReactNode {
+  const lines = useMemo(() => terminalLines(text), [text]);
+  const [shown, more] = useFirstLines(lines);
+  const plain = (): string => styledRuns(text).reduce((all, run) => all + run.text, "");
+  return (
+    <Panel title={title} tools={<CopyButton text={plain} label="Copy output" />}>
+      <PanelText wrap={wrap}>
+        {styledRuns(shown.join("\n")).map((run, at) => (
+          <span
+            key={at}
+            className="terminal-run"
+            data-decorations={run.decorations.join(" ")}
+            style={run.colour ? { color: `var(--${run.colour})` } : undefined}
+          >
+            {run.text}
+          </span>
+        ))}
+      </PanelText>
+      {more}
+    </Panel>
+  );
+}

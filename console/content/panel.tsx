@@ -1,0 +1,46 @@
+import "./panel.css";
+import { type ReactNode, useState } from "react";
+import { counted } from "../ui/format.ts";
+
+/** Lines drawn at first, and added by each press, so that no output can stall the page. */
+const LINES_AT_ONCE = 1000;
+
+interface PanelProps {
+  title: ReactNode;
+  tools?: ReactNode;
+  children: ReactNode;
+}
+
+/** The frame around code, a diff or output. */
+export function Panel({ title, tools, children }: PanelProps): ReactNode {
+  return (
+    <div className="panel">
+      <div className="panel-head">
+        <span className="grow">{title}</span>
+        {tools}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+/** Monospaced text that may scroll, and so takes the keyboard's focus. */
+export function PanelText({ wrap, children }: { wrap?: boolean; children: ReactNode }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari lets a keyboard scroll only what takes focus
+    <pre className="panel-text" data-wrap={wrap} tabIndex={0}>
+      {children}
+    </pre>
+  );
+}
+
+/** The first lines of many, and the button that shows more. */
+export function useFirstLines<Line>(lines: readonly Line[]): [Line[], ReactNode] {
+  const [limit, setLimit] = useState(LINES_AT_ONCE);
+  const more = lines.length > limit && (
+    <button type="button" className="panel-more" onClick={() => setLimit(2 * limit)}>
+      Show more ({counted(lines.length - limit, "line")} left)
+    </button>
+  );
+  return [lines.slice(0, limit), more];
+}

@@ -1,0 +1,26 @@
+import Anser from "anser";
+
+export interface Styled {
+  text: string;
+  /** The name of a colour token. */
+  colour: string | null;
+  decorations: string[];
+}
+
+const COLOURS = ["red", "green", "yellow", "blue", "magenta", "cyan"];
+
+/** Output as a terminal would leave it: of a line that was redrawn, only its last drawing. */
+export function terminalLines(output: string): string[] {
+  const lines = output.trimEnd().split("\n");
+  return lines.map((line) => line.split("\r").findLast(Boolean) ?? "");
+}
+
+/** Colours map to the theme's own, so that they can be read on a light page as on a dark one. */
+export function styledRuns(text: string): Styled[] {
+  const runs = Anser.ansiToJson(text, { use_classes: true, remove_empty: true, hyperlinks: true });
+  return runs.map(({ content, fg, decorations }) => ({
+    text: content,
+    colour: fg === "ansi-bright-black" ? "muted" : (COLOURS.find((it) => fg?.endsWith(it)) ?? null),
+    decorations: decorations ?? [],
+  }));
+}

@@ -1,0 +1,31 @@
+import "./context-chip.css";
+import { FilePen, FileText } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { SharedDocument } from "../../shared/client/index.ts";
+import { sessionPath } from "../app/paths.ts";
+import { useScope } from "../session/session-scope.ts";
+import { useBuffer } from "./use-buffer.ts";
+
+/** Says, where the person types, that the agent can see their document. */
+export function ContextChip(): ReactNode {
+  const { id } = useScope().session;
+  const { document, standing } = useBuffer();
+  if (standing === "private") return null;
+  const edited = standing === "edited";
+  return (
+    <Link href={sessionPath(id, "context")} className="context-chip" data-edited={edited}>
+      {edited ? <FilePen /> : <FileText />}
+      <span className="truncate">
+        {document.path}
+        {edited ? " · Review the agent’s edits" : selectedLines(document)}
+      </span>
+    </Link>
+  );
+}
+
+function selectedLines({ selection }: SharedDocument): string {
+  if (!selection) return "";
+  const [first, last] = [selection.start.line + 1, selection.end.line + 1];
+  return first === last ? ` · line ${first}` : ` · lines ${first}–${last}`;
+}

@@ -1,0 +1,10 @@
+import { useMemo } from "react";
+import { useStore } from "zustand";
+import { useScope, useSession } from "../session/session-scope.ts";
+import { type BufferState, bufferState } from "./buffer-state.ts";
+
+export function useBuffer(): BufferState {
+  const shared = useSession((view) => view.shared);
+  const changes = useStore(useScope().buffer.changes);
+  return useMemo(() => bufferState(shared, changes), [shared, changes]);
+}

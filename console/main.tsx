@@ -1,0 +1,20 @@
+import "./ui/tokens.css";
+import "./ui/base.css";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/app.tsx";
+import { applyTheme } from "./app/theme.ts";
+import { fitVisualViewport } from "./app/viewport.ts";
+import { followSignInLinks } from "./sign-in/access.ts";
+
+applyTheme();
+fitVisualViewport();
+followSignInLinks();
+
+const root = document.getElementById("root");
+if (!root) throw new Error("index.html has no #root.");
+createRoot(root).render(
+  <StrictMode>
+    <App />
+  </StrictMode>,
+);

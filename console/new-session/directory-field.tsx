@@ -1,0 +1,129 @@
+import { CornerLeftUp, Folder, FolderOpen, FolderRoot } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import type { Directory, RunnerInfo } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Field } from "../ui/field.tsx";
+import { baseName } from "../ui/format.ts";
+import { keysOf } from "../ui/keys.ts";
+import { Listbox, useSuggestions } from "../ui/listbox.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+
+interface DirectoryFieldProps {
+  runner: RunnerInfo;
+  path: string;
+  onChange(path: string): void;
+}
+
+export function DirectoryField({ runner, path, onChange }: DirectoryFieldProps): ReactNode {
+  const [browsing, setBrowsing] = useState(false);
+  function close(chosen: string | null): void {
+    setBrowsing(false);
+    if (chosen !== null) onChange(chosen);
+  }
+  return (
+    <>
+      <Field label="Directory">
+        {(id) => (
+          <button
+            id={id}
+            type="button"
+            className="input row"
+            title={path}
+            onClick={() => setBrowsing(true)}
+          >
+            <span className="grow truncate">{baseName(path)}</span>
+            <FolderOpen className="muted" />
+          </button>
+        )}
+      </Field>
+      {browsing && <DirectoryBrowser runner={runner} from={path} onClose={close} />}
+    </>
+  );
+}
+
+interface Place {
+  label: string;
+  path: string;
+  icon: typeof Folder;
+}
+
+/** The directories inside, then the way up. At the top of a root, the other roots. */
+function placesFrom(directory: Directory | null, roots: string[]): Place[] {
+  const otherRoots = roots
+    .filter((root) => root !== directory?.path)
+    .map((path) => ({ label: path, path, icon: FolderRoot }));
+  if (!directory) return otherRoots;
+  const { path, parent, directories } = directory;
+  const inside = directories.map((name) => ({
+    label: name,
+    path: `${path}/${name}`,
+    icon: Folder,
+  }));
+  if (parent === null) return [...inside, ...otherRoots];
+  return [{ label: `Up to ${baseName(parent)}`, path: parent, icon: CornerLeftUp }, ...inside];
+}
+
+interface DirectoryBrowserProps {
+  runner: RunnerInfo;
+  from: string;
+  onClose(chosen: string | null): void;
+}
+
+function DirectoryBrowser({ runner, from, onClose }: DirectoryBrowserProps): ReactNode {
+  const [{ path, filter }, setAt] = useState({ path: from, filter: "" });
+  const listing = useLoaded(useCallback(() => client.browse(runner.id, path), [runner.id, path]));
+  const directory = listing.value;
+  const places = placesFrom(directory, directory || listing.failure ? runner.roots : []).filter(
+    ({ label }) => label.toLowerCase().includes(filter.toLowerCase()),
+  );
+  const suggestions = useSuggestions(path + filter, places, (place) =>
+    setAt({ path: place.path, filter: "" }),
+  );
+  return (
+    <Dialog label="Choose a directory" className="directory-browser" onClose={() => onClose(null)}>
+      <div className="dialog-body stack">
+        <h2>Choose a directory</h2>
+        <p className="muted small">{directory?.path ?? path}</p>
+        <input
+          className="input"
+          aria-label="Filter"
+          placeholder="Filter"
+          value={filter}
+          onChange={({ target }) => setAt({ path, filter: target.value })}
+          onKeyDown={(event) =>
+            event.key !== "Tab" &&
+            suggestions.press(keysOf(event.nativeEvent)) &&
+            event.preventDefault()
+          }
+          {...suggestions.aria}
+        />
+        <div className="directory-places">
+          <Listbox label="Directories" className="directory-list" suggestions={suggestions}>
+            {(place) => (
+              <>
+                <place.icon /> <span className="truncate">{place.label}</span>
+              </>
+            )}
+          </Listbox>
+          {directory && places.length === 0 && <p className="muted">No directories here.</p>}
+        </div>
+        {directory?.truncated && <p className="muted small">There are more than can be listed.</p>}
+        <Failure of={listing} />
+        <div className="dialog-buttons">
+          <Button onClick={() => onClose(null)}>Cancel</Button>
+          <Button
+            variant="primary"
+            className="directory-use"
+            disabled={!directory}
+            onClick={() => onClose(directory?.path ?? null)}
+          >
+            <span className="truncate">Use {baseName(directory?.path ?? path)}</span>
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}

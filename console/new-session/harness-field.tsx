@@ -1,0 +1,96 @@
+import type { ReactNode } from "react";
+import type { HarnessInfo, OptionValue } from "../../shared/client/index.ts";
+import { isMain } from "../sessions/agent-options.ts";
+import { Banner } from "../ui/banner.tsx";
+import { CommandLine } from "../ui/copy.tsx";
+import { SelectField } from "../ui/field.tsx";
+import { commandsIn, Message } from "../ui/message.tsx";
+import type { Picks, Setup } from "./picks.ts";
+
+interface HarnessFieldProps {
+  harnesses: HarnessInfo[];
+  setup: Setup;
+  onChange(name: string): void;
+}
+
+/** One that cannot run can still be selected, to read how to install it. */
+export function HarnessField({ harnesses, setup, onChange }: HarnessFieldProps): ReactNode {
+  const { runner, harness, runnable } = setup;
+  return (
+    <fieldset className="field">
+      <legend>Agent</legend>
+      <div className="harness-choices">
+        {harnesses.map(({ name, title }) => (
+          <label key={name}>
+            <input
+              type="radio"
+              name="harness"
+              checked={name === harness?.name}
+              onChange={() => onChange(name)}
+            />
+            {title}
+            {!runner.harnesses.includes(name) && <small>Unavailable</small>}
+          </label>
+        ))}
+      </div>
+      {harness && !runnable && <InstallHint harness={harness} machine={runner.name} />}
+      {runnable && harness?.note && (
+        <Banner tone={harness.can_ask ? "info" : "warning"}>{harness.note}</Banner>
+      )}
+    </fieldset>
+  );
+}
+
+function InstallHint({ harness, machine }: { harness: HarnessInfo; machine: string }): ReactNode {
+  const hint = harness.install_hint ?? "Another of your machines has it.";
+  return (
+    <Banner tone="warning" role="status" title={`${harness.title} cannot run on ${machine}`}>
+      <p>
+        <Message text={hint} />
+      </p>
+      {commandsIn(hint)
+        .slice(-1)
+        .map((command) => (
+          <CommandLine key={command} command={command} />
+        ))}
+    </Banner>
+  );
+}
+
+interface AgentSettingsProps {
+  harness: HarnessInfo;
+  request: Setup["request"];
+  onChange(picks: Picks): void;
+}
+
+/** The values that a harness last advertised were another session's, so none is preselected. */
+export function AgentSettings({ harness, request, onChange }: AgentSettingsProps): ReactNode {
+  function choose(id: string, value: OptionValue | null): void {
+    const { [id]: _, ...others } = request.config;
+    onChange({ config: value === null ? others : { ...others, [id]: value } });
+  }
+  return (
+    <>
+      {harness.accounts.length > 0 && (
+        <SelectField
+          label="Account"
+          choices={[
+            { value: null, name: "Default" },
+            ...harness.accounts.map((name) => ({ value: name, name })),
+          ]}
+          value={request.account ?? null}
+          onChange={(account) => onChange({ account })}
+        />
+      )}
+      {harness.config_options.filter(isMain).map(({ id, name, options }) => (
+        <SelectField
+          key={id}
+          label={name}
+          choices={[{ value: null, name: "No preference" }, ...options]}
+          value={request.config[id] ?? null}
+          onChange={(value) => choose(id, value)}
+        />
+      ))}
+    </>
+  );
+}

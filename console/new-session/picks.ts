@@ -1,0 +1,52 @@
+import type {
+  Choices,
+  CreateSession,
+  HarnessInfo,
+  Inventory,
+  Policy,
+  RunnerInfo,
+} from "../../shared/client/index.ts";
+
+/** What the person has explicitly chosen. The rest follows from it, and from what is on offer. */
+export interface Picks {
+  runner?: string;
+  /** By runner, since a path means nothing on another machine. */
+  workdirs?: Record<string, string>;
+  harness?: string;
+  account?: string | null;
+  permissions?: Policy;
+  config?: Choices;
+}
+
+export interface Setup {
+  runner: RunnerInfo;
+  harness: HarnessInfo | undefined;
+  /** Whether that runner can run that harness. */
+  runnable: boolean;
+  request: CreateSession & { workdir: string; permissions: Policy; config: Choices };
+}
+
+export function setupFrom(picks: Picks, inventory: Inventory, firstOnline: RunnerInfo): Setup {
+  const { runners, harnesses, default_harness } = inventory;
+  const runner = runners.find(({ id, online }) => online && id === picks.runner) ?? firstOnline;
+  const runs = ({ name }: HarnessInfo): boolean => runner.harnesses.includes(name);
+  const harness =
+    harnesses.find(({ name }) => name === picks.harness) ??
+    harnesses.find((each) => each.name === default_harness && runs(each)) ??
+    harnesses.find(runs);
+  const picked = picks.workdirs?.[runner.id];
+  const stillAllowed = runner.roots.some((root) => picked?.startsWith(root));
+  return {
+    runner,
+    harness,
+    runnable: harness !== undefined && runs(harness),
+    request: {
+      runner: runner.id,
+      workdir: (stillAllowed ? picked : runner.roots[0]) ?? ".",
+      harness: harness?.name,
+      account: picks.account ?? null,
+      permissions: picks.permissions ?? "ask",
+      config: picks.config ?? {},
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { ArrowRight } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { useStore } from "zustand";
+import type { CreateSession, Inventory, RunnerInfo } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { sessionPath } from "../app/paths.ts";
+import { remembered } from "../app/remembered.ts";
+import { draftOf } from "../composer/draft.ts";
+import { POLICIES } from "../sessions/policies.ts";
+import { Button } from "../ui/button.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { SelectField } from "../ui/field.tsx";
+import { GrowingText } from "../ui/growing-text.tsx";
+import { hasTouchKeyboard, keysOf } from "../ui/keys.ts";
+import { attempt, reportFailure } from "../ui/toasts.tsx";
+import { useTask } from "../ui/use-task.ts";
+import { DirectoryField } from "./directory-field.tsx";
+import { AgentSettings, HarnessField } from "./harness-field.tsx";
+import { type Picks, setupFrom } from "./picks.ts";
+
+/** The place and the unsent prompt outlast the page. A policy or a mode is chosen each time. */
+const kept = remembered("new-session", { text: "", runner: "", workdirs: {} });
+
+async function start(request: CreateSession, text: string): Promise<void> {
+  const { session_id: id } = await client.create(request);
+  if (text === "") attempt(() => client.resume(id));
+  else await sendFirstPrompt(id, text);
+  kept.setState({ text: "" });
+  navigate(sessionPath(id));
+}
+
+/** The session exists by now, so a prompt that fails waits in its draft. */
+async function sendFirstPrompt(id: string, text: string): Promise<void> {
+  const prompt = { turn_id: crypto.randomUUID(), text };
+  try {
+    await client.prompt(id, { ...prompt, when_busy: "queue" });
+  } catch (error) {
+    draftOf(id).setState({ text, unanswered: prompt });
+    reportFailure(error);
+  }
+}
+
+interface SessionFormProps {
+  inventory: Inventory;
+  firstOnline: RunnerInfo;
+}
+
+export function SessionForm({ inventory, firstOnline }: SessionFormProps): ReactNode {
+  const { text, ...place } = useStore(kept);
+  const [picks, setPicks] = useState<Picks>({});
+  const task = useTask();
+  const setup = setupFrom({ ...place, ...picks }, inventory, firstOnline);
+  const { runner, harness, runnable, request } = setup;
+  const pick = (more: Picks): void => setPicks({ ...picks, ...more });
+
+  function submit(): void {
+    if (runnable && !task.busy) task.run(() => start(request, text.trim()));
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const keys = keysOf(event.nativeEvent);
+    if (keys !== "Mod+Enter" && (keys !== "Enter" || hasTouchKeyboard())) return;
+    event.preventDefault();
+    submit();
+  }
+
+  return (
+    <div className="session-form">
+      <h2>What shall we work on?</h2>
+      <div className="message-box">
+        <GrowingText
+          aria-label="First message"
+          placeholder="Describe a task, or leave this empty"
+          rows={3}
+          autoFocus={!hasTouchKeyboard()}
+          value={text}
+          onChange={({ target }) => kept.setState({ text: target.value })}
+          onKeyDown={onKeyDown}
+        />
+        <div className="message-box-bar">
+          <Button
+            variant="primary"
+            icon={ArrowRight}
+            busy={task.busy}
+            disabled={!runnable}
+            onClick={submit}
+          >
+            Start session
+          </Button>
+        </div>
+      </div>
+      <Failure of={task} />
+      <HarnessField
+        harnesses={inventory.harnesses}
+        setup={setup}
+        onChange={(name) => pick({ harness: name, account: null, config: {} })}
+      />
+      <div className="session-form-fields">
+        <SelectField
+          label="Machine"
+          choices={inventory.runners
+            .filter(({ online }) => online)
+            .map(({ id, name }) => ({ value: id, name }))}
+          value={runner.id}
+          onChange={(id) => kept.setState({ runner: id })}
+        />
+        <DirectoryField
+          runner={runner}
+          path={request.workdir}
+          onChange={(path) => kept.setState({ workdirs: { ...place.workdirs, [runner.id]: path } })}
+        />
+        {harness && <AgentSettings harness={harness} request={request} onChange={pick} />}
+        <SelectField
+          label="Permissions"
+          choices={POLICIES}
+          value={request.permissions}
+          onChange={(permissions) => pick({ permissions })}
+        />
+      </div>
+    </div>
+  );
+}

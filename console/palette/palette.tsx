@@ -1,0 +1,106 @@
+import "./palette.css";
+import fuzzysort from "fuzzysort";
+import { Hand, MessageSquare, Search } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { flushSync } from "react-dom";
+import { navigate } from "wouter/use-browser-location";
+import type { ListedSession } from "../../shared/client/index.ts";
+import { sessionPath } from "../app/paths.ts";
+import { titleOf } from "../sessions/names.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { inListOrder, needsPerson } from "../sessions/status.ts";
+import { type Action, perform } from "../ui/action.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { baseName } from "../ui/format.ts";
+import { keysLabel, keysOf } from "../ui/keys.ts";
+import { Listbox, useSuggestions } from "../ui/listbox.tsx";
+import { offeredCommands, openPalette, PALETTE_KEYS, usePaletteOpen } from "./commands.ts";
+
+const SESSIONS_BEFORE_TYPING = 5;
+const MOST_MATCHES = 30;
+const LOWEST_SCORE = 0.3;
+
+/** The palette, and the keyboard shortcuts of everything that it lists. */
+export function Palette(): ReactNode {
+  useEffect(() => {
+    window.addEventListener("keydown", answerShortcut);
+    return () => window.removeEventListener("keydown", answerShortcut);
+  }, []);
+  return usePaletteOpen() && <PaletteDialog />;
+}
+
+function answerShortcut(event: KeyboardEvent): void {
+  const keys = keysOf(event);
+  if (keys === null || event.defaultPrevented) return;
+  if (keys === PALETTE_KEYS) {
+    event.preventDefault();
+    openPalette();
+    return;
+  }
+  const command = offeredCommands().find((each) => each.keys === keys);
+  if (!command || document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  perform(command);
+}
+
+function close(): void {
+  usePaletteOpen.setState(false);
+}
+
+function choose(action: Action): void {
+  // A dialog gives the focus back as it closes, which must not undo what the action does.
+  flushSync(close);
+  perform(action);
+}
+
+function opening(session: ListedSession): Action {
+  return {
+    label: titleOf(session),
+    detail: baseName(session.workdir),
+    icon: needsPerson(session) ? Hand : MessageSquare,
+    run: () => navigate(sessionPath(session.session_id)),
+  };
+}
+
+function search(query: string, sessions: Action[], commands: Action[]): Action[] {
+  if (query === "") return [...sessions.slice(0, SESSIONS_BEFORE_TYPING), ...commands];
+  const options = { keys: ["label", "detail"], limit: MOST_MATCHES, threshold: LOWEST_SCORE };
+  return fuzzysort.go(query, [...commands, ...sessions], options).map((match) => match.obj);
+}
+
+function PaletteDialog(): ReactNode {
+  const [query, setQuery] = useState("");
+  const sessions = inListOrder(useOverview((overview) => overview.sessions).values());
+  const matches = search(query.trim(), sessions.map(opening), offeredCommands());
+  const suggestions = useSuggestions(query, matches, choose);
+  return (
+    <Dialog label="Command palette" className="palette" onClose={close}>
+      <div className="palette-field">
+        <Search />
+        <input
+          role="combobox"
+          aria-label="Find a session or a command"
+          aria-expanded={matches.length > 0}
+          placeholder="Find a session or a command"
+          value={query}
+          onChange={({ target }) => setQuery(target.value)}
+          onKeyDown={(event) =>
+            suggestions.press(keysOf(event.nativeEvent)) && event.preventDefault()
+          }
+          {...suggestions.aria}
+        />
+      </div>
+      <Listbox label="Matches" className="palette-list" suggestions={suggestions}>
+        {(action) => (
+          <>
+            <action.icon />
+            <span className="grow truncate">{action.label}</span>
+            {action.detail && <small>{action.detail}</small>}
+            {action.keys && <kbd>{keysLabel(action.keys)}</kbd>}
+          </>
+        )}
+      </Listbox>
+      {matches.length === 0 && <p className="palette-none">Nothing by that name.</p>}
+    </Dialog>
+  );
+}

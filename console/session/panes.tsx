@@ -1,0 +1,68 @@
+import { FileText, type LucideIcon, X } from "lucide-react";
+import { type ComponentType, lazy, type ReactNode } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { sessionPath } from "../app/paths.ts";
+import { useCommands } from "../palette/commands.ts";
+import { Boundary } from "../ui/boundary.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { useScope } from "./session-scope.ts";
+
+interface Pane {
+  /** Its part of the address. */
+  name: string;
+  title: string;
+  icon: LucideIcon;
+  keys: string;
+  Body: ComponentType;
+}
+
+/** A line here gives a pane its address, its button, its shortcut and its entry in the palette. */
+const PANES: readonly Pane[] = [
+  {
+    name: "context",
+    title: "Context",
+    icon: FileText,
+    keys: "Mod+.",
+    Body: lazy(() => import("../context/context-pane.tsx")),
+  },
+];
+
+export function PaneButtons({ open }: { open: string | undefined }): ReactNode {
+  const { id } = useScope().session;
+  const toggle = (name: string): void =>
+    navigate(sessionPath(id, name === open ? undefined : name));
+  useCommands(
+    PANES.map(({ name, title, icon, keys }) => ({
+      label: `${name === open ? "Hide" : "Show"} ${title.toLowerCase()}`,
+      icon,
+      keys,
+      run: () => toggle(name),
+    })),
+  );
+  return PANES.map(({ name, title, icon }) => (
+    <IconButton
+      key={name}
+      label={title}
+      icon={icon}
+      aria-pressed={name === open}
+      onClick={() => toggle(name)}
+    />
+  ));
+}
+
+export function SidePane({ open }: { open: string | undefined }): ReactNode {
+  const { id } = useScope().session;
+  const pane = PANES.find(({ name }) => name === open);
+  if (!pane) return null;
+  return (
+    <section className="side-pane" aria-label={pane.title}>
+      <header className="bar">
+        <h2 className="grow">{pane.title}</h2>
+        <IconButton label="Close pane" icon={X} onClick={() => navigate(sessionPath(id))} />
+      </header>
+      <Boundary key={pane.name}>
+        <pane.Body />
+      </Boundary>
+    </section>
+  );
+}

@@ -1,0 +1,114 @@
+import "./session-page.css";
+import { CircleAlert, Trash2 } from "lucide-react";
+import { type ReactNode, useCallback, useEffect } from "react";
+import { Link } from "wouter";
+import { client } from "../app/client.ts";
+import { Page } from "../app/page.tsx";
+import { NEW_SESSION } from "../app/paths.ts";
+import { usePageVisible } from "../app/waking.ts";
+import { Composer } from "../composer/composer.tsx";
+import { Outbox } from "../composer/outbox.ts";
+import { SharedBuffer } from "../context/shared-buffer.ts";
+import { useCommands } from "../palette/commands.ts";
+import { titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
+import { reportUnlessOffline, useOverview } from "../sessions/overview.ts";
+import { sessionActions } from "../sessions/session-actions.ts";
+import { Transcript } from "../transcript/transcript.tsx";
+import { Boundary } from "../ui/boundary.tsx";
+import { Button } from "../ui/button.tsx";
+import { Empty, Loading } from "../ui/empty.tsx";
+import { baseName } from "../ui/format.ts";
+import { ActionMenu } from "../ui/menu.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+import { LiveSession } from "./live-session.ts";
+import { PaneButtons, SidePane } from "./panes.tsx";
+import { type Scope, SessionScope, useScope, useSession } from "./session-scope.ts";
+
+interface SessionPageProps {
+  id: string;
+  pane: string | undefined;
+}
+
+async function openScope(id: string): Promise<Scope> {
+  const session = await LiveSession.open(id);
+  const buffer = new SharedBuffer(session);
+  return { session, buffer, outbox: new Outbox(session, buffer) };
+}
+
+export function SessionPage({ id, pane }: SessionPageProps): ReactNode {
+  const opened = useLoaded(useCallback(() => openScope(id), [id]));
+  const listed = useOverview(({ sessions }) => sessions.get(id));
+  if (opened.value) {
+    return (
+      <SessionScope value={opened.value}>
+        <OpenSession pane={pane} />
+      </SessionScope>
+    );
+  }
+  return (
+    <Page title={listed ? titleOf(listed) : "Session"}>
+      {opened.failure === null ? (
+        <Loading />
+      ) : (
+        <Empty icon={CircleAlert} title="This session could not be opened">
+          <p>{opened.failure}</p>
+          <Button onClick={opened.retry}>Try again</Button>
+        </Empty>
+      )}
+    </Page>
+  );
+}
+
+function OpenSession({ pane }: Pick<SessionPageProps, "pane">): ReactNode {
+  const { session, outbox } = useScope();
+  const summary = useSession((view) => view.summary);
+  const lost = useSession((view) => view.lost);
+  const actions = sessionActions(summary);
+  const place = [useAgentName(summary), baseName(summary.workdir), useMachineName(summary)];
+  useEffect(() => session.follow(), [session]);
+  useEffect(() => outbox.watch(), [outbox]);
+  useMarkRead(session.id);
+  useCommands(
+    lost === null ? actions.map((action) => ({ ...action, detail: "This session" })) : [],
+  );
+
+  if (lost !== null) {
+    return (
+      <Page title={titleOf(summary)}>
+        <Empty icon={Trash2} title="This session is no longer here">
+          <p>{lost}</p>
+          <Link href={NEW_SESSION}>Start a new session</Link>
+        </Empty>
+      </Page>
+    );
+  }
+  return (
+    <>
+      <Page
+        title={titleOf(summary)}
+        subtitle={<span title={summary.workdir}>{place.join(" · ")}</span>}
+        tools={
+          <>
+            <PaneButtons open={pane} />
+            <ActionMenu label="Session actions" actions={actions} />
+          </>
+        }
+      >
+        <Boundary>
+          <Transcript />
+        </Boundary>
+        <Composer />
+      </Page>
+      <SidePane open={pane} />
+    </>
+  );
+}
+
+/** What is on a screen that someone can see has been read. */
+function useMarkRead(id: string): void {
+  const listed = useOverview(({ sessions }) => sessions.get(id));
+  const visible = usePageVisible();
+  useEffect(() => {
+    if (visible && listed?.unread) client.markRead(id).catch(reportUnlessOffline);
+  }, [id, visible, listed]);
+}

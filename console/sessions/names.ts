@@ -1,0 +1,18 @@
+import type { Summary } from "../../shared/client/index.ts";
+import { useOverview } from "./overview.ts";
+
+export function titleOf(session: Summary): string {
+  return session.title ?? "Untitled session";
+}
+
+export function useAgentName({ harness }: Summary): string {
+  return useOverview(
+    ({ inventory }) => inventory?.harnesses.find(({ name }) => name === harness)?.title ?? harness,
+  );
+}
+
+export function useMachineName({ runner }: Summary): string {
+  return useOverview(
+    ({ inventory }) => inventory?.runners.find(({ id }) => id === runner)?.name ?? "its machine",
+  );
+}

@@ -1,0 +1,112 @@
+import { create, type StoreApi, type UseBoundStore } from "zustand";
+import { type Inventory, type ListedSession, UnreachableError } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { forget } from "../app/remembered.ts";
+import { onWake } from "../app/waking.ts";
+import { showSignIn } from "../sign-in/access.ts";
+import { reportFailure } from "../ui/toasts.tsx";
+
+const PAGE_SIZE = 50;
+/** Sessions that need a person are listed whatever their age. This is the largest page. */
+const ATTENTION_PAGE_SIZE = 200;
+
+/** The person's sessions and machines, kept current over one socket. */
+interface Overview {
+  sessions: ReadonlyMap<string, ListedSession>;
+  /** Ids seen deleted, so that a page already on its way cannot bring one back. */
+  deleted: ReadonlySet<string>;
+  loaded: boolean;
+  nextCursor: string | null;
+  inventory: Inventory | null;
+  serverLost: boolean;
+}
+
+export const useOverview: UseBoundStore<StoreApi<Overview>> = create<Overview>(() => ({
+  sessions: new Map(),
+  deleted: new Set(),
+  loaded: false,
+  nextCursor: null,
+  inventory: null,
+  serverLost: false,
+}));
+
+const { getState, setState } = useOverview;
+
+/** Sessions known before this connection, and not heard of since. */
+let unconfirmed = new Set<string>();
+
+/** Returns the function that stops watching. */
+export function watchOverview(): () => void {
+  const watch = client.watch({
+    onReady: () => void reload().catch(reportUnlessOffline),
+    onSession: (session) => put([session]),
+    onRemoved: remove,
+    onInventory: (inventory) => setState({ inventory }),
+    onConnection: (connected) => setState({ serverLost: !connected }),
+    onError: (error) => showSignIn(error.message),
+  });
+  const stopWaking = onWake(() => watch.reconnect());
+  return () => {
+    stopWaking();
+    watch.close();
+  };
+}
+
+/** A lost server is announced already, and everything is read again when it returns. */
+export function reportUnlessOffline(error: unknown): void {
+  if (!(error instanceof UnreachableError)) reportFailure(error);
+}
+
+export async function loadOlderSessions(): Promise<void> {
+  const before = getState().nextCursor;
+  if (before === null) return;
+  const page = await client.list({ limit: PAGE_SIZE, before });
+  put(page.items);
+  if (getState().nextCursor === before) setState({ nextCursor: page.next_cursor });
+}
+
+/** Reads as much of the list as was showing, and drops what went while the socket was down. */
+async function reload(): Promise<void> {
+  const missing = new Set(getState().sessions.keys());
+  const wanted = missing.size;
+  unconfirmed = missing;
+  const [urgent, newest] = await Promise.all([
+    client.list({ attention: true, limit: ATTENTION_PAGE_SIZE }),
+    client.list({ limit: PAGE_SIZE }),
+  ]);
+  const items = [...newest.items];
+  let nextCursor = newest.next_cursor;
+  while (nextCursor !== null && items.length < wanted) {
+    const page = await client.list({ limit: PAGE_SIZE, before: nextCursor });
+    items.push(...page.items);
+    nextCursor = page.next_cursor;
+  }
+  if (unconfirmed !== missing) return;
+  // What the socket said meanwhile is at least as new as these pages.
+  const { sessions } = getState();
+  put(
+    [...urgent.items, ...items].filter(
+      ({ session_id: id }) => missing.has(id) || !sessions.has(id),
+    ),
+  );
+  const kept = [...getState().sessions].filter(([id]) => !missing.has(id));
+  setState({ sessions: new Map(kept), nextCursor, loaded: true });
+}
+
+function put(items: readonly ListedSession[]): void {
+  const sessions = new Map(getState().sessions);
+  for (const item of items) {
+    const id = item.session_id;
+    const outdated = item.version < (sessions.get(id)?.version ?? 0);
+    if (!outdated && !getState().deleted.has(id)) sessions.set(id, item);
+    unconfirmed.delete(id);
+  }
+  setState({ sessions });
+}
+
+function remove(id: string): void {
+  const sessions = new Map(getState().sessions);
+  sessions.delete(id);
+  forget(`session.${id}.`);
+  setState({ sessions, deleted: new Set(getState().deleted).add(id) });
+}

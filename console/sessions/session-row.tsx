@@ -1,0 +1,51 @@
+import { CircleOff, CloudOff, Hand, MessageSquare } from "lucide-react";
+import { memo, type NamedExoticComponent, type ReactNode } from "react";
+import { Link } from "wouter";
+import type { ListedSession } from "../../shared/client/index.ts";
+import { sessionPath } from "../app/paths.ts";
+import { Spinner } from "../ui/button.tsx";
+import { age, baseName } from "../ui/format.ts";
+import { ActionMenu } from "../ui/menu.tsx";
+import { titleOf, useAgentName, useMachineName } from "./names.ts";
+import { sessionActions } from "./session-actions.ts";
+import { type Status, statusOf } from "./status.ts";
+
+const MARKS: Record<Status, ReactNode> = {
+  waiting: <Hand />,
+  unreachable: <CloudOff />,
+  working: <Spinner />,
+  unread: <span className="unread-dot" />,
+  ended: <CircleOff />,
+  idle: <MessageSquare />,
+};
+
+interface SessionRowProps {
+  session: ListedSession;
+  open: boolean;
+  now: number;
+}
+
+export const SessionRow: NamedExoticComponent<SessionRowProps> = memo(({ session, open, now }) => {
+  const status = statusOf(session);
+  const words: Record<Status, string> = {
+    waiting: "Needs approval",
+    unreachable: `Cannot reach ${useMachineName(session)}`,
+    working: "Working",
+    unread: "Unread",
+    ended: "Ended",
+    idle: useAgentName(session),
+  };
+  return (
+    <li className="session-row" data-status={status}>
+      <Link href={sessionPath(session.session_id)} aria-current={open ? "page" : undefined}>
+        <span className="session-mark">{MARKS[status]}</span>
+        <span className="session-title truncate">{titleOf(session)}</span>
+        <time dateTime={session.updated_at}>{age(session.updated_at, now)}</time>
+        <span className="session-detail truncate">
+          <span>{words[status]}</span> · {baseName(session.workdir)}
+        </span>
+      </Link>
+      <ActionMenu label={`Actions for ${titleOf(session)}`} actions={sessionActions(session)} />
+    </li>
+  );
+});

@@ -1,0 +1,74 @@
+import "./sidebar.css";
+import { Info, Laptop, LogOut, Search, Settings2, SquarePen } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import type { RunnerInfo } from "../../shared/client/index.ts";
+import { ABOUT, HOME, NEW_SESSION } from "../app/paths.ts";
+import { useThemeActions } from "../app/theme.ts";
+import { openPalette, PALETTE_KEYS, useCommands } from "../palette/commands.ts";
+import { signOut } from "../sign-in/access.ts";
+import type { Action } from "../ui/action.ts";
+import { keysLabel } from "../ui/keys.ts";
+import { ActionMenu } from "../ui/menu.tsx";
+import { useOverview } from "./overview.ts";
+import { SessionList } from "./session-list.tsx";
+
+const START: Action = {
+  label: "New session",
+  icon: SquarePen,
+  keys: "Mod+Shift+O",
+  run: () => navigate(NEW_SESSION),
+};
+
+export function Sidebar(): ReactNode {
+  const settings: Action[] = [
+    ...useThemeActions(),
+    { label: "About", icon: Info, run: () => navigate(ABOUT) },
+    { label: "Sign out", icon: LogOut, run: signOut },
+  ];
+  useCommands([START, ...settings]);
+  return (
+    <nav className="sidebar" aria-label="Sessions">
+      <Link href={HOME} className="sidebar-brand">
+        <img src="/icon.svg" alt="" width={22} height={22} />
+        Longline
+      </Link>
+      <div className="sidebar-links">
+        <Link href={NEW_SESSION} className="button">
+          <SquarePen /> New session
+        </Link>
+        <button type="button" className="button" onClick={openPalette}>
+          <Search /> <span className="grow">Go to…</span> <kbd>{keysLabel(PALETTE_KEYS)}</kbd>
+        </button>
+      </div>
+      <SessionList />
+      <div className="sidebar-foot">
+        <MachineHealth />
+        <ActionMenu label="Settings" icon={Settings2} actions={settings} />
+      </div>
+    </nav>
+  );
+}
+
+function MachineHealth(): ReactNode {
+  // With the server out of reach, nothing is known about the machines behind it.
+  const runners = useOverview(({ inventory, serverLost }) =>
+    serverLost ? undefined : inventory?.runners,
+  );
+  return (
+    <p className="machine-health row grow" data-online={runners?.some(({ online }) => online)}>
+      <Laptop />
+      <span className="truncate">
+        {runners ? describeMachines(runners) : "Waiting for the server"}
+      </span>
+    </p>
+  );
+}
+
+function describeMachines(runners: readonly RunnerInfo[]): string {
+  const [first] = runners;
+  if (!first) return "No machine connected";
+  if (runners.length === 1) return `${first.name} is ${first.online ? "online" : "offline"}`;
+  return `${runners.filter(({ online }) => online).length} of ${runners.length} machines online`;
+}

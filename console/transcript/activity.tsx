@@ -1,0 +1,52 @@
+import { CloudOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { useStore } from "zustand";
+import { findLast } from "../../shared/conversation.ts";
+import { isRunning, type SessionView } from "../session/live-session.ts";
+import { useScope, useSession } from "../session/session-scope.ts";
+import { useMachineName } from "../sessions/names.ts";
+import { Spinner } from "../ui/button.tsx";
+import { Prompt, SendingPrompt } from "./prompt.tsx";
+import { isPending } from "./rows.ts";
+
+/** What follows the last row: what the agent is doing, and the prompts that wait their turn. */
+export function Activity(): ReactNode {
+  const queued = useSession((view) => view.conversation.queued);
+  const sending = useStore(useScope().outbox.sending);
+  return (
+    <div className="activity column stack">
+      <Progress />
+      {queued.map((prompt) => (
+        <Prompt key={prompt.index} prompt={prompt} />
+      ))}
+      {sending.map(({ turn_id, text }) => (
+        <SendingPrompt key={turn_id} text={text} />
+      ))}
+    </div>
+  );
+}
+
+function Progress(): ReactNode {
+  const doing = useSession(describeWork);
+  const online = useSession((view) => view.machineOnline);
+  const machine = useMachineName(useSession((view) => view.summary));
+  if (doing === null) return null;
+  return (
+    <p className="aside" role="status">
+      {online ? <Spinner /> : <CloudOff />}
+      {online ? doing : `Waiting for ${machine}. The turn will catch up when it reconnects.`}
+    </p>
+  );
+}
+
+/** Null where an approval or a prompt's own status already says what is happening. */
+function describeWork(view: SessionView): string | null {
+  const { items, running } = view.conversation;
+  if (!isRunning(view) || items.some(isPending)) return null;
+  const status = findLast(items, "prompt", ({ turn_id }) => turn_id === running)?.status;
+  if (status === "dispatched") return null;
+  if (status === "stopping") return "Stopping";
+  const plan = findLast(items, "plan", ({ turn_id }) => turn_id === running);
+  const step = plan?.entries.find((entry) => entry.status === "in_progress");
+  return step ? `Working: ${step.content}` : "Working";
+}

@@ -1,0 +1,78 @@
+import "./item-view.css";
+import { FilePen, Info, Lightbulb } from "lucide-react";
+import { memo, type NamedExoticComponent, type ReactNode } from "react";
+import { Link } from "wouter";
+import type { EventOf, Item } from "../../shared/client/index.ts";
+import { sessionPath } from "../app/paths.ts";
+import { Markdown } from "../content/markdown.tsx";
+import { useScope } from "../session/session-scope.ts";
+import { Banner } from "../ui/banner.tsx";
+import { Message } from "../ui/message.tsx";
+import { Approval } from "./approval.tsx";
+import { Plan } from "./plan.tsx";
+import { Prompt } from "./prompt.tsx";
+import { type Decision, keyOf } from "./rows.ts";
+import { Step } from "./step.tsx";
+import { ToolStep } from "./tool-step.tsx";
+import { TurnEnd } from "./turn-end.tsx";
+
+interface ItemViewProps {
+  item: Item;
+  decision: Decision | null;
+  /** Whether more of it may still arrive. */
+  growing: boolean;
+}
+
+/** The fold keeps the identity of items that it does not change, so most are drawn only once. */
+export const ItemView: NamedExoticComponent<ItemViewProps> = memo(({ item, decision, growing }) => {
+  switch (item.kind) {
+    case "prompt":
+      return <Prompt prompt={item} />;
+    case "answer":
+      return <Markdown text={item.text} growing={growing} />;
+    case "thought":
+      return (
+        <Step foldKey={keyOf(item)} icon={Lightbulb} headline={growing ? "Thinking" : "Thought"}>
+          <Markdown text={item.text} growing={growing} />
+        </Step>
+      );
+    case "tool":
+      return <ToolStep foldKey={keyOf(item)} call={item.call} decision={decision} />;
+    case "permission": {
+      if (item.decision === null) return <Approval asked={item.asked} />;
+      const call = { ...item.asked.tool_call, status: undefined, blobs: [] };
+      return <ToolStep foldKey={keyOf(item)} call={call} decision={item.decision} />;
+    }
+    case "plan":
+      return <Plan entries={item.entries} />;
+    case "notice":
+      return <Notice notice={item.notice} />;
+    case "edit":
+      return <DocumentEdited path={item.edit.path} />;
+    case "end":
+      return <TurnEnd end={item.end} />;
+  }
+});
+
+function Notice({ notice: { level, message } }: { notice: EventOf<"notice"> }): ReactNode {
+  const text = <Message text={message} />;
+  if (level !== "info")
+    return <Banner tone={level === "error" ? "danger" : "warning"}>{text}</Banner>;
+  return (
+    <p className="aside">
+      <Info /> <span>{text}</span>
+    </p>
+  );
+}
+
+function DocumentEdited({ path }: { path: string }): ReactNode {
+  const { id } = useScope().session;
+  return (
+    <p className="aside">
+      <FilePen />
+      <span>
+        Edited your document <Link href={sessionPath(id, "context")}>{path}</Link>
+      </span>
+    </p>
+  );
+}

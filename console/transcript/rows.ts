@@ -1,0 +1,79 @@
+import type { Item, ItemOf } from "../../shared/client/index.ts";
+import { isFinished } from "../../shared/session-state.ts";
+
+/** Fewer calls than this take no more room than the line that would fold them. */
+const SMALLEST_GROUP = 3;
+
+export type Decision = NonNullable<ItemOf<"permission">["decision"]>;
+
+export type Row = { key: string } & (
+  | { kind: "item"; item: Item; decision: Decision | null; grouped: boolean }
+  | { kind: "group"; tools: ItemOf<"tool">[] }
+);
+
+/**
+ * The lines of the transcript. A run of tool calls folds into a group, whose members are rows
+ * only while `isOpen` says so. A decision joins its call, and what awaits one comes last.
+ */
+export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean): Row[] {
+  const permissions = items.filter((item) => item.kind === "permission");
+  const asked = new Map(permissions.map((item) => [callOf(item), item]));
+  const called = new Set(items.filter((item) => item.kind === "tool").map(callOf));
+
+  function belongsInPlace(item: Item): boolean {
+    if (item.kind === "tool") return asked.get(callOf(item))?.decision !== null;
+    if (item.kind === "permission") return item.decision !== null && !called.has(callOf(item));
+    if (item.kind === "answer" || item.kind === "thought") return item.text.trim() !== "";
+    return item.kind !== "end" || !endedWell(item);
+  }
+
+  function rowOf(item: Item, grouped = false): Row {
+    const decision = (item.kind === "tool" && asked.get(callOf(item))?.decision) || null;
+    return { kind: "item", key: keyOf(item), item, decision, grouped };
+  }
+
+  const rows = runsOf(items.filter(belongsInPlace)).flatMap((run): Row[] => {
+    const tools = run.filter((item) => item.kind === "tool");
+    const [first] = tools;
+    if (!first || tools.length < SMALLEST_GROUP) return run.map((item) => rowOf(item));
+    const key = `group-${first.index}`;
+    const shown = isOpen(key)
+      ? run
+      : run.filter((item) => item === items.at(-1) || isUnderWay(item));
+    return [{ kind: "group", key, tools }, ...shown.map((item) => rowOf(item, true))];
+  });
+  return [...rows, ...permissions.filter(isPending).map((item) => rowOf(item))];
+}
+
+export function keyOf(item: Item): string {
+  return `${item.kind}-${item.index}`;
+}
+
+export function isPending(item: Item): boolean {
+  return item.kind === "permission" && item.decision === null;
+}
+
+function callOf(item: ItemOf<"tool" | "permission">): string {
+  return `${item.turn_id} ${(item.kind === "tool" ? item.call : item.asked.tool_call).call_id}`;
+}
+
+function endedWell({ end }: ItemOf<"end">): boolean {
+  return end.type === "turn_completed" && end.stop_reason === "end_turn";
+}
+
+function isUnderWay(item: Item): boolean {
+  return item.kind === "tool" && !isFinished(item.call.status);
+}
+
+/** Tool calls and the thoughts among them run together. Anything else is a run of one. */
+function runsOf(items: readonly Item[]): Item[][] {
+  const runs: Item[][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    const continues =
+      run?.[0]?.kind === "tool" && (item.kind === "tool" || item.kind === "thought");
+    if (continues) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}

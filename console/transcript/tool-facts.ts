@@ -1,0 +1,98 @@
+import type { ToolCallFields } from "../../shared/client/index.ts";
+import { isRecord } from "../../shared/json.ts";
+import type { Change } from "../content/diff.tsx";
+import { counted } from "../ui/format.ts";
+
+/** What can be read from a tool call, whose fields each agent fills in its own way. */
+
+const SHOWN_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
+/** Agents name a tool of an MCP server with the server's name in it. */
+const MCP_NAME = /^mcp__(.+?)__(.+)$/;
+
+const OWN_TOOLS = Object.entries({
+  assistant_context: "Read the shared context",
+  assistant_document_edit: "Edit the shared document",
+  assistant_document_check: "Check the shared document",
+});
+
+/** Another kind of tool may have an argument called `command` too, and it is no shell's. */
+export function commandOf({ kind, input }: ToolCallFields): string | null {
+  const command = kind === "execute" && isRecord(input) ? input.command : null;
+  if (Array.isArray(command)) return command.map(quoted).join(" ");
+  return typeof command === "string" ? command : null;
+}
+
+/** A command's reason, as the agent gives it, and the rest of what it is run with. */
+export function besidesCommand({ input }: ToolCallFields): { reason: string | null; rest: object } {
+  const { command, description, ...rest } = isRecord(input) ? input : {};
+  return { reason: typeof description === "string" ? description : null, rest };
+}
+
+function quoted(argument: unknown): string {
+  const text = String(argument);
+  return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function changesOf({ content = [] }: ToolCallFields): Change[] {
+  return content
+    .filter(isRecord)
+    .filter(({ type }) => type === "diff")
+    .map(({ path, oldText, newText }) => ({
+      path: String(path),
+      before: String(oldText ?? ""),
+      after: String(newText ?? ""),
+    }));
+}
+
+/** Data URLs. An image given by address is never fetched. */
+export function imagesOf({ content = [] }: ToolCallFields): string[] {
+  return content
+    .map((item) => isRecord(item) && item.content)
+    .filter(isRecord)
+    .filter(
+      ({ type, data, mimeType }) => type === "image" && data && SHOWN_IMAGE.test(`${mimeType}`),
+    )
+    .map(({ mimeType, data }) => `data:${mimeType};base64,${data}`);
+}
+
+/** A structured value as names and texts, to be listed instead of shown as JSON. */
+export function entriesOf(value: unknown): [string, string][] {
+  if (value === undefined || value === null) return [];
+  return Object.entries(isRecord(value) ? value : { value }).map(([name, inner]) => [
+    name.replaceAll("_", " "),
+    typeof inner === "string" ? inner : JSON.stringify(inner, null, 2),
+  ]);
+}
+
+export function headlineOf(call: ToolCallFields): { verb: string; target: string } {
+  const name = call.name ?? "Use a tool";
+  const command = commandOf(call);
+  if (command) return { verb: "Run", target: command };
+  const own = OWN_TOOLS.find(([tool]) => name.includes(tool));
+  if (own) return { verb: own[1], target: "" };
+  const [, server, tool] = MCP_NAME.exec(name) ?? [];
+  if (server && tool) return { verb: server, target: tool.replaceAll("_", " ") };
+  const [, verb, target] = /^([A-Z][a-z]+) (\S*[./\\].*)$/s.exec(name) ?? [];
+  return verb && target ? { verb, target } : { verb: name, target: "" };
+}
+
+const DEEDS: Record<string, (count: number) => string> = {
+  read: (count) => `read ${counted(count, "file")}`,
+  edit: (count) => `made ${counted(count, "edit")}`,
+  execute: (count) => `ran ${counted(count, "command")}`,
+  search: (count) => (count === 1 ? "searched once" : `searched ${count} times`),
+  fetch: (count) => `fetched ${counted(count, "page")}`,
+};
+
+/** Such as "Read 3 files, ran 1 command". */
+export function summarise(calls: readonly ToolCallFields[]): string {
+  const counts = new Map<string, number>();
+  for (const { kind = "" } of calls) {
+    const deed = Object.hasOwn(DEEDS, kind) ? kind : "other";
+    counts.set(deed, (counts.get(deed) ?? 0) + 1);
+  }
+  const text = [...counts]
+    .map(([deed, count]) => DEEDS[deed]?.(count) ?? `used ${counted(count, "tool")}`)
+    .join(", ");
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

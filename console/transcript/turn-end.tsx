@@ -1,0 +1,56 @@
+import { CircleStop } from "lucide-react";
+import type { ReactNode } from "react";
+import type { EventOf, ItemOf } from "../../shared/client/index.ts";
+import { findLast } from "../../shared/conversation.ts";
+import { useScope, useSession } from "../session/session-scope.ts";
+import { Banner } from "../ui/banner.tsx";
+import { Button } from "../ui/button.tsx";
+import { CommandLine } from "../ui/copy.tsx";
+import { commandsIn, Message } from "../ui/message.tsx";
+import { attempt } from "../ui/toasts.tsx";
+
+const STOPS = new Map([
+  ["cancelled", "Stopped."],
+  ["max_tokens", "The model reached its output limit. Ask it to continue."],
+  ["max_turn_requests", "The agent reached its limit of steps for one turn. Ask it to continue."],
+  ["refusal", "The model declined to go on."],
+]);
+
+const FAILURES = new Map([
+  ["auth_required", "The agent needs you to log in"],
+  ["harness_failed", "The agent ran into an error"],
+  ["interrupted", "The turn was interrupted"],
+]);
+
+/** The end of a turn that did not simply finish. */
+export function TurnEnd({ end }: Pick<ItemOf<"end">, "end">): ReactNode {
+  if (end.type === "turn_failed") return <TurnFailure failure={end} />;
+  return (
+    <p className="aside">
+      <CircleStop /> {STOPS.get(end.stop_reason) ?? "The agent stopped early."}
+    </p>
+  );
+}
+
+function TurnFailure({ failure }: { failure: EventOf<"turn_failed"> }): ReactNode {
+  const { outbox } = useScope();
+  const latest = useSession(({ conversation, summary }) =>
+    summary.state === "ended"
+      ? undefined
+      : findLast(conversation.items, "prompt", () => true)?.request,
+  );
+  const remedies = failure.code === "auth_required" ? commandsIn(failure.message) : [];
+  return (
+    <Banner tone="danger" title={FAILURES.get(failure.code) ?? "The turn failed"}>
+      <p>
+        <Message text={failure.message} />
+      </p>
+      {remedies.slice(-1).map((command) => (
+        <CommandLine key={command} command={command} />
+      ))}
+      {latest?.turn_id === failure.turn_id && (
+        <Button onClick={() => attempt(() => outbox.sendAgain(latest))}>Send again</Button>
+      )}
+    </Banner>
+  );
+}

@@ -1,0 +1,34 @@
+import { CircleAlert } from "lucide-react";
+import { Component, type ReactNode, Suspense } from "react";
+import { Button } from "./button.tsx";
+import { Empty, Loading } from "./empty.tsx";
+
+interface BoundaryProps {
+  /** Stands in for the children while their code loads, and if they fail. */
+  fallback?: ReactNode;
+  children: ReactNode;
+}
+
+/** Holds a part that is loaded on demand, and keeps its failure from taking the page with it. */
+export class Boundary extends Component<BoundaryProps, { failed: boolean }> {
+  override state = { failed: false };
+
+  static getDerivedStateFromError(): { failed: boolean } {
+    return { failed: true };
+  }
+
+  override render(): ReactNode {
+    const { fallback, children } = this.props;
+    if (this.state.failed) return fallback ?? <Failed />;
+    return <Suspense fallback={fallback ?? <Loading />}>{children}</Suspense>;
+  }
+}
+
+function Failed(): ReactNode {
+  return (
+    <Empty icon={CircleAlert} title="This could not be shown">
+      <p>The server may have been updated, or out of reach. Your sessions and drafts are safe.</p>
+      <Button onClick={() => location.reload()}>Reload</Button>
+    </Empty>
+  );
+}

@@ -1,0 +1,42 @@
+import "./button.css";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
+
+interface ButtonProps extends ComponentProps<"button"> {
+  variant?: "primary" | "outline" | "quiet" | "danger";
+  icon?: LucideIcon | undefined;
+  /** Shows a spinner and takes no more presses. */
+  busy?: boolean;
+}
+
+export function Button(props: ButtonProps): ReactNode {
+  const {
+    variant = "outline",
+    icon: Icon,
+    busy,
+    disabled,
+    className = "",
+    children,
+    ...rest
+  } = props;
+  return (
+    <button
+      type="button"
+      className={`button ${className}`}
+      data-variant={variant}
+      disabled={disabled || busy}
+      {...rest}
+    >
+      {busy ? <Spinner /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({ label, ...rest }: ButtonProps & { label: string }): ReactNode {
+  return <Button variant="quiet" data-square aria-label={label} title={label} {...rest} />;
+}
+
+export function Spinner({ label }: { label?: string }): ReactNode {
+  return <LoaderCircle className="spin" {...(label && { "aria-label": label })} />;
+}

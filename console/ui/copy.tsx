@@ -1,0 +1,45 @@
+import "./copy.css";
+import { Check, Copy } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { IconButton } from "./button.tsx";
+import { attempt } from "./toasts.tsx";
+
+const CONFIRMED_MS = 1500;
+
+interface CopyButtonProps {
+  /** A function, where the text costs something to make. */
+  text: string | (() => string);
+  label: string;
+}
+
+export function CopyButton({ text, label }: CopyButtonProps): ReactNode {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    if (!copied) return undefined;
+    const timer = setTimeout(() => setCopied(false), CONFIRMED_MS);
+    return () => clearTimeout(timer);
+  }, [copied]);
+
+  async function copy(): Promise<void> {
+    await navigator.clipboard.writeText(typeof text === "string" ? text : text());
+    setCopied(true);
+  }
+
+  return (
+    <IconButton
+      label={copied ? "Copied" : label}
+      icon={copied ? Check : Copy}
+      onClick={() => attempt(copy)}
+    />
+  );
+}
+
+/** A command for the person to run in a terminal. */
+export function CommandLine({ command }: { command: string }): ReactNode {
+  return (
+    <div className="command-line">
+      <pre>{command}</pre>
+      <CopyButton text={command} label="Copy command" />
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+const MINUTE_MS = 60_000;
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** How long ago, as briefly as a list needs it. */
+export function age(time: string, now: number): string {
+  const minutes = Math.floor((now - Date.parse(time)) / MINUTE_MS);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes}m`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)}h`;
+  return new Date(time).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+}
+
+export function clockTime(time: string): string {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(undefined, {
+    timeStyle: "short",
+    ...(!today && { dateStyle: "medium" }),
+  });
+}
+
+/** The last part of a path, from any platform. */
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}
+
+/** Text with the paths inside `directory` made relative to it. */
+export function relativeTo(directory: string, text: string): string {
+  return text.replaceAll(`${directory}/`, "").replaceAll(`${directory}\\`, "");
+}

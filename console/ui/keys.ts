@@ -1,0 +1,32 @@
+const APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
+/** What browsers report for a key that an input method has taken. */
+const INPUT_METHOD_KEY_CODE = 229;
+
+const SYMBOLS: Record<string, string> = {
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ...(APPLE ? { Mod: "⌘", Alt: "⌥", Shift: "⇧", Enter: "↩" } : { Mod: "Ctrl" }),
+};
+
+/**
+ * A key press spelled as in `Action.keys`, or null if it belongs to an input method. Safari ends
+ * a composition before the Enter that confirms it, which only the key code then gives away.
+ */
+export function keysOf(event: KeyboardEvent): string | null {
+  if (event.isComposing || event.keyCode === INPUT_METHOD_KEY_CODE || !event.key) return null;
+  const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
+  const mod = APPLE ? event.metaKey : event.ctrlKey;
+  return [mod && "Mod", event.altKey && "Alt", event.shiftKey && "Shift", key]
+    .filter(Boolean)
+    .join("+");
+}
+
+/** Keys as this platform writes them. */
+export function keysLabel(keys: string): string {
+  const names = keys.split("+").map((key) => SYMBOLS[key] ?? key);
+  return names.join(APPLE ? "" : " ");
+}
+
+export function hasTouchKeyboard(): boolean {
+  return matchMedia("(pointer: coarse)").matches;
+}

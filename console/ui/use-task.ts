@@ -1,0 +1,22 @@
+import { useState } from "react";
+import { messageOf } from "../../shared/errors.ts";
+
+export interface Task {
+  busy: boolean;
+  /** Why the last run failed. */
+  failure: string | null;
+  run(work: () => Promise<unknown>): void;
+}
+
+/** Work that a control starts, and whose progress and failure it shows in place. */
+export function useTask(): Task {
+  const [state, setState] = useState<Omit<Task, "run">>({ busy: false, failure: null });
+  function run(work: () => Promise<unknown>): void {
+    setState({ busy: true, failure: null });
+    work().then(
+      () => setState({ busy: false, failure: null }),
+      (error) => setState({ busy: false, failure: messageOf(error) }),
+    );
+  }
+  return { ...state, run };
+}
