@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { script } from "../support/follower.ts";
+import { Stack } from "../support/stack.ts";
+import { Rig, SIZES } from "./rig.ts";
+import { EDIT, SHOWCASE } from "./showcase.ts";
+
+const scripted = { options: "modern", commands: ["review"] };
+const rig = new Rig(() => Stack.start({ agents: { scripted } }));
+
+/** Checks the screen that shows `landmark`: axe in both themes, and that nothing sticks out sideways. */
+async function audit(tab, landmark) {
+  await landmark.waitFor();
+  expect.soft(await tab.violations(), String(landmark)).toEqual([]);
+  const overflow = await tab.page
+    .locator("#root")
+    .evaluate((it) => it.scrollWidth - it.clientWidth);
+  expect.soft(overflow, String(landmark)).toBe(0);
+}
+
+test.each(SIZES)("axe finds nothing serious on the pages around a session (%s)", async (size) => {
+  rig.stack.folder("work space/tide");
+  await (await rig.stack.session({ title: "Unread one" })).turn("hello");
+  const tab = await rig.stranger(size);
+  const { page } = tab;
+  await page.goto("/");
+  await audit(tab, page.getByLabel("Access token"));
+  await page.goto(await rig.link());
+  await audit(tab, page.getByText("Unread one").first());
+  await tab.choose("Settings", "About");
+  await audit(tab, page.getByText("What you may do"));
+  await page.goto("/new");
+  await audit(tab, page.getByLabel("First message"));
+  await page.getByLabel("Directory").click();
+  await audit(tab, page.getByRole("option", { name: "tide" }));
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("ControlOrMeta+k");
+  await audit(tab, page.getByRole("listbox", { name: "Matches" }));
+});
+
+test.each(SIZES)("axe finds nothing serious in a session (%s)", async (size) => {
+  const { session, tab, page } = await rig.session(size, { title: "Showcase" });
+  await rig.stack.client.shareContext(session.id, {
+    document: { path: "a.js", text: "let a = 1;" },
+  });
+  await session.turn(script(...SHOWCASE, { fail: { code: -32603, message: "It broke" } }));
+  await audit(tab, tab.button("Send again"));
+  await page.getByRole("button", { name: /^Read 1 file/ }).click();
+  await page.getByRole("button", { name: /^Run make/ }).click();
+  await tab.message.fill("/");
+  await audit(tab, page.getByRole("option", { name: /review/ }));
+  await tab.send(script({ ask: { ...EDIT, title: "Edit" } }));
+  await tab.approval.waitFor();
+  await tab.send("Queued behind", "Queue");
+  await audit(tab, tab.approval.getByRole("insertion"));
+  await tab.button("model: small").click();
+  await audit(tab, page.getByRole("menuitemradio", { name: "large" }));
+  await page.keyboard.press("Escape");
+  await tab.choose("Session actions", "Delete");
+  await audit(tab, page.getByRole("dialog"));
+  await page.keyboard.press("Escape");
+  await tab.button("Context").click();
+  await audit(tab, page.getByRole("textbox", { name: "Document", exact: true }));
+});

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { script } from "../support/follower.ts";
+import { Rig, SIZES } from "./rig.ts";
+
+const rig = new Rig();
+
+const editorOf = ({ page }) => page.getByRole("textbox", { name: "Document", exact: true });
+const linesOf = (tab) => editorOf(tab).locator(".cm-line").allInnerTexts();
+const agentEdits = (session, old_string, new_string) =>
+  session.turn(
+    script({
+      tool: { name: "assistant_document_edit", args: { edits: [{ old_string, new_string }] } },
+    }),
+  );
+
+async function agentReads(session) {
+  const { text } = await session.turn(script({ tool: { name: "assistant_context" } }));
+  return JSON.parse(text).document?.text;
+}
+
+async function share(tab, text) {
+  await tab.button("Context").click();
+  await editorOf(tab).click();
+  await tab.page.keyboard.insertText(text);
+  await tab.button("Share").click();
+  await tab.page.getByText("The agent can read and edit this.").waitFor();
+}
+
+describe.each(SIZES)("on a %s", (size) => {
+  test("one edit by the agent is kept and another reverted", async () => {
+    const { session, tab, page } = await rig.session(size);
+    await share(tab, "Teh tide is high.");
+    await agentEdits(session, "Teh", "The");
+    await page.getByRole("insertion").getByText("The tide is high.").waitFor();
+    await tab.button("Keep").click();
+    await expect.poll(() => linesOf(tab)).toEqual(["The tide is high."]);
+
+    await agentEdits(session, "high", "out");
+    await page.reload();
+    await page.getByRole("deletion").getByText("The tide is high.").waitFor();
+    await tab.button("Revert").click();
+    await expect.poll(() => linesOf(tab)).toEqual(["The tide is high."]);
+    expect(await agentReads(session)).toBe("The tide is high.");
+  });
+});
+
+test("the preview is exactly what the agent is told, selection included", async () => {
+  const { session, tab, page } = await rig.session();
+  await share(tab, "first line\nsecond line");
+  await editorOf(tab).press("Shift+Home");
+  await page.getByText("Changes go with your next message.").waitFor();
+  const preview = await page.getByRole("figure").locator("pre").textContent();
+  expect(preview).toContain("> second line");
+  await tab.send("Improve this");
+  await session.sees("turn_completed");
+  const [{ params }] = rig.stack.received(session, "session/prompt");
+  expect(params.prompt[0].text).toBe(`${preview}\n\nImprove this`);
+  await page.getByText("The agent has been told").waitFor();
+
+  await tab.button("Stop sharing").click();
+  await page.getByText("Only you can see this.").waitFor();
+  expect(await agentReads(session)).toBeUndefined();
+  expect(await linesOf(tab)).toEqual(["first line", "second line"]);
+});
+
+test("keeping the agent's edit keeps what the person typed meanwhile", async () => {
+  const { session, tab } = await rig.session();
+  await share(tab, "one\ntwo\nthree\nfour");
+  await editorOf(tab).press("End");
+  await tab.page.keyboard.insertText(" and mine");
+  await agentEdits(session, "one", "ONE");
+  await tab.button("Keep").click();
+  await expect.poll(() => linesOf(tab)).toEqual(["ONE", "two", "three", "four and mine"]);
+  expect(await agentReads(session)).toBe("ONE\ntwo\nthree\nfour and mine");
+});
+
+test("a file from the device opens in the editor, and a binary one is refused", async () => {
+  const { tab, page } = await rig.session();
+  await tab.button("Context").click();
+  const open = (name, text) =>
+    page
+      .locator("[type=file]")
+      .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  await open("tide.json", '{"high": true}');
+  await expect.poll(() => linesOf(tab)).toEqual(['{"high": true}']);
+  await open("tide.bin", "\0\0");
+  await page.getByText("tide.bin is not a text file.").waitFor();
+  expect(await page.getByLabel("Document name").inputValue()).toBe("tide.json");
+});

@@ -1,0 +1,81 @@
+import { chromium } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import which from "which";
+import { Stack } from "../support/stack.ts";
+import { Tab } from "./tab.ts";
+
+const DEVICES = {
+  desktop: { viewport: { width: 1280, height: 800 } },
+  phone: { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true },
+};
+export const SIZES = Object.keys(DEVICES);
+
+export function launchOptions() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const executablePath = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  if (!executablePath) throw new Error(`None of ${names.join(", ")} is on the PATH.`);
+  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
+}
+
+/**
+ * The real stack and a browser, for the tests of one file. After each test, no tab may have
+ * logged an error or asked another host for anything.
+ */
+export class Rig {
+  stack = null;
+  #browser = null;
+  #tabs = [];
+
+  constructor(start = () => Stack.start()) {
+    beforeAll(async () => {
+      this.stack = await start();
+      this.#browser = await chromium.launch(launchOptions());
+    });
+    afterEach(async () => {
+      const tabs = this.#tabs.splice(0);
+      const errors = tabs.flatMap((tab) => tab.unexpectedErrors());
+      const foreign = tabs
+        .flatMap((tab) => tab.requests)
+        .filter((url) => url.origin !== this.stack.url);
+      await Promise.all(tabs.map((tab) => tab.page.context().close()));
+      expect({ errors, foreign }).toEqual({ errors: [], foreign: [] });
+    });
+    afterAll(async () => {
+      await this.#browser?.close();
+      await this.stack?.stop();
+    });
+  }
+
+  /** A browser that has never been here. */
+  async stranger(size = "desktop") {
+    const context = await this.#browser.newContext({
+      ...DEVICES[size],
+      baseURL: this.stack.url,
+      locale: "en-US",
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    const tab = new Tab(await context.newPage());
+    this.#tabs.push(tab);
+    return tab;
+  }
+
+  async link(path = "/") {
+    return `${path}#sign-in=${(await this.stack.client.createSignInCode()).code}`;
+  }
+
+  /** A browser signed in by a one-time link to this path. */
+  async open(path = "/", size = "desktop") {
+    const tab = await this.stranger(size);
+    await tab.page.goto(await this.link(path));
+    await tab.page.getByRole("navigation", { includeHidden: true }).waitFor({ state: "attached" });
+    return tab;
+  }
+
+  /** A new session, and a browser showing it. */
+  async session(size = "desktop", body = {}) {
+    const session = await this.stack.session(body);
+    const tab = await this.open(`/sessions/${session.id}`, size);
+    await tab.message.waitFor();
+    return { session, tab, page: tab.page };
+  }
+}
