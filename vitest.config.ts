@@ -13,7 +13,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["test/{shared,runner,cli,simulation}/**/*.test.ts"],
+          include: ["test/{console,shared,runner,cli,simulation}/**/*.test.ts"],
           ...deadlines,
         },
       },
