@@ -24,5 +24,7 @@ export function nameBeingTyped(typed: string): string | null {
 
 export function commandsLike(name: string, offered: readonly Command[]): readonly Command[] {
   if (name === "") return offered;
-  return fuzzysort.go(name, offered, { key: "name", limit: 0, threshold: 0 }).map((match) => match.obj);
+  return fuzzysort
+    .go(name, offered, { key: "name", limit: 0, threshold: 0 })
+    .map((match) => match.obj);
 }

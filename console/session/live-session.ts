@@ -11,7 +11,7 @@ import {
 } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { onWake } from "../app/waking.ts";
-import { reportUnlessOffline } from "../sessions/overview.ts";
+import { reportUnlessOffline, useOverview } from "../sessions/overview.ts";
 import { newestEvents, PAGE_EVENTS } from "./history.ts";
 import { keepLatest } from "./latest.ts";
 
@@ -99,11 +99,17 @@ export class LiveSession {
       onPresence: (machineOnline) => this.view.setState({ machineOnline }),
       onError: (error) => this.view.setState({ lost: error.message }),
     });
-    const stopWaking = onWake(() => {
+    function reconnect(): void {
       replay ??= [];
       subscription.reconnect();
+    }
+    const stopWaking = onWake(reconnect);
+    // Once the list's socket has found the server again, this one need not wait out its own delay.
+    const stopListening = useOverview.subscribe((now, before) => {
+      if (before.serverLost && !now.serverLost && replay) reconnect();
     });
     return () => {
+      stopListening();
       stopWaking();
       subscription.close();
     };

@@ -46,7 +46,10 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
         variant={option === allow ? "primary" : "outline"}
         title={option.name}
         disabled={answer.busy || (partial && option.kind.startsWith("allow"))}
-        onClick={() => answer.run(() => client.answer(id, asked.permission_id, option.option_id))}
+        // The second click of a double click could land on the request that came next.
+        onClick={({ detail }) =>
+          detail < 2 && answer.run(() => client.answer(id, asked.permission_id, option.option_id))
+        }
       >
         {label}
       </Button>

@@ -5,6 +5,8 @@ import { counted } from "../ui/format.ts";
 
 /** What can be read from a tool call, whose fields each agent fills in its own way. */
 
+/** Characters that could hide or reorder a part of a command that a person is asked to allow. */
+const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}]/gu;
 const SHOWN_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 /** Agents name a tool of an MCP server with the server's name in it. */
 const MCP_NAME = /^mcp__(.+?)__(.+)$/;
@@ -18,8 +20,12 @@ const OWN_TOOLS = Object.entries({
 /** Another kind of tool may have an argument called `command` too, and it is no shell's. */
 export function commandOf({ kind, input }: ToolCallFields): string | null {
   const command = kind === "execute" && isRecord(input) ? input.command : null;
-  if (Array.isArray(command)) return command.map(quoted).join(" ");
-  return typeof command === "string" ? command : null;
+  const line = Array.isArray(command) ? command.map(quoted).join(" ") : command;
+  return typeof line === "string" ? line.replace(INVISIBLE, spelledOut) : null;
+}
+
+function spelledOut(character: string): string {
+  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }
 
 /** A command's reason, as the agent gives it, and the rest of what it is run with. */

@@ -5,8 +5,25 @@ import { numberedSteps } from "./showcase.ts";
 
 const rig = new Rig();
 
-test("50,000 events open on their newest page, and the DOM stays bounded, on a throttled phone", async () => {
-  const session = await rig.stack.session({ title: "Long" });
+/** From a click on `link` to the first frame with `text` on the screen. Reported, never asserted. */
+function timeUntilShown(link, text) {
+  return link.evaluate(async (element, wanted) => {
+    const shows = (it) =>
+      it.textContent === wanted &&
+      it.checkVisibility({ visibilityProperty: true }) &&
+      it.getBoundingClientRect().bottom < innerHeight;
+    const start = performance.now();
+    element.click();
+    while (![...document.querySelectorAll(".markdown")].some(shows))
+      await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+  }, text);
+}
+
+test("50,000 events open on their newest page, and the DOM stays bounded, on a throttled phone", async ({
+  annotate,
+}) => {
+  const session = await rig.stack.session({ title: "Marathon" });
   for (let from = 0; from < 25_000; from += 2500) {
     await session.turn(script(...numberedSteps(from, from + 2500)));
   }
@@ -25,7 +42,11 @@ test("50,000 events open on their newest page, and the DOM stays bounded, on a t
   const pages = () => tab.requests.filter(({ pathname }) => pathname.endsWith("/events"));
   const elements = () => page.locator("*").count();
 
-  await page.getByRole("link", { name: /Long/ }).click();
+  const ms = await timeUntilShown(
+    page.getByRole("link", { name: /Marathon/ }),
+    "Step 24999 is done.",
+  );
+  await annotate(`The newest event showed ${Math.round(ms)} ms after the tap.`);
   await tab.shows("Step 24999 is done.");
   await expect.poll(() => tab.distanceFromEnd()).toBeLessThan(2);
   await expect.poll(() => replayed).toBeGreaterThan(0);

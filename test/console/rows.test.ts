@@ -10,7 +10,12 @@ function fold(...bodies) {
 const call = (call_id, status = "completed") => ({ type: "tool_call", call_id, status });
 const say = (text) => ({ type: "delta", text });
 const options = [{ option_id: "yes", name: "Yes", kind: "allow_once" }];
-const ask = (call_id) => ({ type: "permission_asked", permission_id: call_id, tool_call: { call_id }, options });
+const ask = (call_id) => ({
+  type: "permission_asked",
+  permission_id: call_id,
+  tool_call: { call_id },
+  options,
+});
 
 const keys = ({ items }, open = false) => rowsOf(items, () => open).map(({ key }) => key);
 
@@ -24,7 +29,12 @@ test("a pending approval stands last and outside any fold, then joins its call",
   const asking = [call("a", "pending"), ask("a"), call("b"), call("c"), call("d"), say("So.")];
   expect(keys(fold(...asking))).toEqual(["group-2", "answer-5", "permission-1"]);
 
-  const decided = { type: "permission_decided", permission_id: "a", option_id: "yes", by: "operator" };
+  const decided = {
+    type: "permission_decided",
+    permission_id: "a",
+    option_id: "yes",
+    by: "operator",
+  };
   const rows = rowsOf(fold(...asking, decided).items, () => true);
   expect(rows[1]).toMatchObject({ key: "tool-0", decision: { option: options[0] } });
   expect(rows.map(({ key }) => key)).not.toContain("permission-1");
