@@ -59,7 +59,7 @@ export function Picker<Value>({
           {...props}
         >
           <span className="truncate">{name.replace(REMARK, "")}</span>
-          <ChevronDown className="picker-chevron" />
+          <ChevronDown />
         </Button>
       )}
     >
