@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { ToolCallFields } from "../runner/node-client.ts";
-import { isRecord } from "../shared/json.ts";
+import { isRecord, textOf } from "../shared/json.ts";
 import type { Style } from "./terminal.ts";
 
 const DIFF_CONTEXT_LINES = 2;
@@ -50,12 +50,4 @@ export function requestLines(
     ...diff,
   ];
   return lines.length > 0 || !call.output ? lines : [clean(call.output)];
-}
-
-function textOf(value: unknown): string {
-  return typeof value === "string"
-    ? value
-    : value === undefined || value === null
-      ? ""
-      : JSON.stringify(value);
 }

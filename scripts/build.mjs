@@ -1,13 +1,5 @@
 // Builds everything into dist/: the Worker, the console, the CLI, the keeper, the SDK and workerd's config.
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { build } from "vite";
 
@@ -44,9 +36,7 @@ function workerdConfig() {
     ({ name, class_name }) => `(name = "${name}", durableObjectNamespace = "${class_name}")`,
   );
   const { directory, ...routing } = wrangler.assets;
-  const headers = existsSync(`${directory}/_headers`)
-    ? readFileSync(`${directory}/_headers`, "utf8")
-    : "";
+  const headers = readFileSync(`${directory}/_headers`, "utf8");
   const assets = JSON.stringify(JSON.stringify({ ...routing, headers }));
   return `using Workerd = import "/workerd/workerd.capnp";
 
@@ -80,20 +70,18 @@ const forWorkerd = {
 // The folder itself stays, because it is the working directory of any server that is running.
 mkdirSync("dist", { recursive: true });
 for (const name of readdirSync("dist")) rmSync(`dist/${name}`, { recursive: true });
-mkdirSync("dist/console");
 await Promise.all([
   bundle("worker", "worker/index.ts", {
     ssr: forWorkerd,
     output: oneFile,
     external: [/^cloudflare:/],
   }),
-  existsSync("console/vite.config.ts") &&
-    build({
-      configFile: "console/vite.config.ts",
-      root: "console",
-      logLevel: "warn",
-      build: { outDir: "../dist/console", emptyOutDir: true },
-    }),
+  build({
+    configFile: "console/vite.config.ts",
+    root: "console",
+    logLevel: "warn",
+    build: { outDir: "../dist/console", emptyOutDir: true },
+  }),
   bundle("cli", "cli/main.ts"),
   // One file, read whole as it starts, so that an upgrade cannot change a keeper that is running.
   bundle("keeper", "runner/keeper/main.ts", { output: oneFile }),

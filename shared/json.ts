@@ -30,3 +30,9 @@ export function mapChildren(value: object, change: (inner: unknown) => unknown):
   if (Array.isArray(value)) return value.map(change);
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner)]));
 }
+
+/** Any JSON value as text. `String` would throw on an object that has a `toString` key. */
+export function textOf(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

@@ -8,12 +8,12 @@ export interface Outgoing {
 
 export interface Draft {
   text: string;
-  /** A send that was never answered, and so may have arrived. Sent again, it keeps its id. */
-  unanswered: Outgoing | null;
+  /** Sends that were never answered, and so may have arrived. Sent again, one keeps its id. */
+  unanswered: Outgoing[];
 }
 
 export function draftOf(sessionId: string): StoreApi<Draft> {
-  return remembered<Draft>(`session.${sessionId}.draft`, { text: "", unanswered: null });
+  return remembered<Draft>(`session.${sessionId}.draft`, { text: "", unanswered: [] });
 }
 
 /** Puts text back above whatever has been typed since. */

@@ -38,8 +38,11 @@ export class Outbox {
   sendDraft(whenBusy: WhenBusy): Promise<void> {
     const { text: typed, unanswered } = this.draft.getState();
     const text = typed.trim();
-    this.draft.setState({ text: "", unanswered: null });
-    const prompt = unanswered?.text === text ? unanswered : { turn_id: crypto.randomUUID(), text };
+    this.draft.setState({ text: "", unanswered: [] });
+    const prompt = unanswered.find((it) => it.text === text) ?? {
+      turn_id: crypto.randomUUID(),
+      text,
+    };
     return this.#send(prompt, whenBusy);
   }
 
@@ -51,8 +54,10 @@ export class Outbox {
   /** Takes a prompt out of the queue and back into the draft. */
   async withdraw(request: EventOf<"request">): Promise<void> {
     const text = typedText(await client.whole(this.#session.id, request));
-    const { turn_id } = await client.cancel(this.#session.id, request.turn_id);
-    if (turn_id !== null) returnToDraft(this.draft, text);
+    const { was_queued } = await client.cancel(this.#session.id, request.turn_id);
+    if (!was_queued)
+      throw new Error("That prompt had already left the queue, so it was not taken back.");
+    returnToDraft(this.draft, text);
   }
 
   async #send(prompt: Outgoing, when_busy: WhenBusy): Promise<void> {
@@ -77,7 +82,8 @@ export class Outbox {
   #giveBack(prompt: Outgoing, mayHaveArrived: boolean): void {
     this.sending.setState((prompts) => prompts.filter((other) => other !== prompt), true);
     returnToDraft(this.draft, prompt.text);
-    if (mayHaveArrived) this.draft.setState({ unanswered: prompt });
+    if (mayHaveArrived)
+      this.draft.setState(({ unanswered }) => ({ unanswered: [...unanswered, prompt] }));
   }
 
   #forgetAccepted(): void {
@@ -89,8 +95,11 @@ export class Outbox {
         true,
       );
     const { text, unanswered } = this.draft.getState();
-    if (unanswered && accepted(unanswered)) {
-      this.draft.setState({ text: text === unanswered.text ? "" : text, unanswered: null });
-    }
+    const arrived = unanswered.filter(accepted);
+    if (arrived.length === 0) return;
+    this.draft.setState({
+      text: arrived.reduce((left, prompt) => left.replace(prompt.text, ""), text).trimStart(),
+      unanswered: unanswered.filter((it) => !accepted(it)),
+    });
   }
 }

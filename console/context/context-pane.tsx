@@ -9,6 +9,7 @@ import { Button, IconButton } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
+import { askToConfirm } from "../ui/question.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { EditReview } from "./edit-review.tsx";
@@ -103,6 +104,10 @@ function OpenFile(): ReactNode {
     }
     const text = await file.text();
     if (text.includes("\0")) throw new Error(`${file.name} is not a text file.`);
+    const warning = "The text that is in the editor now will be replaced.";
+    const hasText = Boolean(buffer.changes.getState().text?.trim());
+    if (hasText && !(await askToConfirm({ title: `Open ${file.name}?`, verb: "Replace", warning })))
+      return;
     buffer.changes.setState({ path: file.name, text, selection: null, cursor: null });
   }
 

@@ -36,7 +36,7 @@ async function sendFirstPrompt(id: string, text: string): Promise<void> {
   try {
     await client.prompt(id, { ...prompt, when_busy: "queue" });
   } catch (error) {
-    draftOf(id).setState({ text, unanswered: prompt });
+    draftOf(id).setState({ text, unanswered: [prompt] });
     reportFailure(error);
   }
 }

@@ -1,7 +1,8 @@
 import "./approval.css";
 import { Hand } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import type { EventOf, PermissionOption } from "../../shared/client/index.ts";
+import { findToolCall } from "../../shared/conversation.ts";
 import { client } from "../app/client.ts";
 import { Output } from "../content/output.tsx";
 import { useScope, useSession } from "../session/session-scope.ts";
@@ -10,8 +11,9 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
+import { isPending } from "./rows.ts";
 import { ToolRequest } from "./tool-detail.tsx";
-import { besidesCommand, changesOf, commandOf } from "./tool-facts.ts";
+import { besidesCommand, changesOf, commandOf, spelledOut } from "./tool-facts.ts";
 import { Headline } from "./tool-step.tsx";
 
 const WISHES = new Map<string | undefined, string>([
@@ -22,14 +24,36 @@ const WISHES = new Map<string | undefined, string>([
   ["fetch", "wants to use the network"],
 ]);
 
-/** A request that awaits an answer. It cannot be allowed until all of it is on show. */
+/** A press that comes sooner than this was meant for whatever was there before. */
+const READING_MS = 600;
+
+function useHadTimeToRead(): boolean {
+  const [had, setHad] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setHad(true), READING_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return had;
+}
+
+/** A request that awaits an answer. It cannot be allowed until all of it has been fetched. */
 export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): ReactNode {
   const { id } = useScope().session;
   const agent = useAgentName(useSession((view) => view.summary));
   const whole = useLoaded(useCallback(() => client.whole(id, asked), [id, asked]));
   const answer = useTask();
-  const { tool_call: call, options } = whole.value ?? asked;
-  const partial = whole.value === null && asked.blobs !== undefined;
+  const { tool_call, options } = whole.value ?? asked;
+  // An agent may say what it wants in the call, and leave the request bare.
+  const said = useSession(
+    ({ conversation }) => findToolCall(conversation.items, { ...asked, ...tool_call })?.call.output,
+  );
+  const call = useMemo(
+    () => spelledOut({ ...tool_call, output: tool_call.output ?? said }),
+    [tool_call, said],
+  );
+  const behind = useSession(({ conversation }) => conversation.items.filter(isPending).length - 1);
+  const readable = useHadTimeToRead();
+  const partial = !readable || (whole.value === null && asked.blobs !== undefined);
   const command = commandOf(call);
   const reason = command === null ? null : besidesCommand(call).reason;
   const speaksForItself = command !== null || changesOf(call).length > 0;
@@ -43,13 +67,16 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
     return (
       <Button
         key={option.option_id}
-        variant={option === allow ? "primary" : "outline"}
+        variant={option === allow ? "primary" : option === deny ? "outline" : "quiet"}
         title={option.name}
         disabled={answer.busy || (partial && option.kind.startsWith("allow"))}
-        // The second click of a double click could land on the request that came next.
-        onClick={({ detail }) =>
-          detail < 2 && answer.run(() => client.answer(id, asked.permission_id, option.option_id))
-        }
+        onClick={({ detail }) => {
+          // The second click of a double click could land on the request that came next.
+          if (detail > 1) return;
+          answer.run(() => client.answer(id, asked.permission_id, option.option_id));
+          // The button is about to go. With no click count, it was pressed from a keyboard.
+          if (detail === 0) document.querySelector<HTMLElement>('[aria-label="Message"]')?.focus();
+        }}
       >
         {label}
       </Button>
@@ -60,6 +87,7 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
     <fieldset className="approval stack" aria-label="Approval needed">
       <h2 className="row">
         <Hand /> {agent} {WISHES.get(call.kind) ?? "asks for permission"}
+        {behind > 0 && <span className="muted small">{behind} more waiting</span>}
       </h2>
       {!speaksForItself && (
         <p>

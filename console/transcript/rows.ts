@@ -13,7 +13,8 @@ export type Row = { key: string } & (
 
 /**
  * The lines of the transcript. A run of tool calls folds into a group, whose members are rows
- * only while `isOpen` says so. A decision joins its call, and what awaits one comes last.
+ * only while `isOpen` says so. A decision joins its call, and the oldest request that awaits
+ * one comes last, alone, so that a newer one never slides under the pointer.
  */
 export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean): Row[] {
   const permissions = items.filter((item) => item.kind === "permission");
@@ -42,7 +43,13 @@ export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean)
       : run.filter((item) => item === items.at(-1) || isUnderWay(item));
     return [{ kind: "group", key, tools }, ...shown.map((item) => rowOf(item, true))];
   });
-  return [...rows, ...permissions.filter(isPending).map((item) => rowOf(item))];
+  return [
+    ...rows,
+    ...permissions
+      .filter(isPending)
+      .slice(0, 1)
+      .map((item) => rowOf(item)),
+  ];
 }
 
 export function keyOf(item: Item): string {

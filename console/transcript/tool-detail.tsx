@@ -12,7 +12,14 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { relativeTo } from "../ui/format.ts";
 import { useTask } from "../ui/use-task.ts";
-import { besidesCommand, changesOf, commandOf, entriesOf, imagesOf } from "./tool-facts.ts";
+import {
+  besidesChanges,
+  besidesCommand,
+  changesOf,
+  commandOf,
+  entriesOf,
+  imagesOf,
+} from "./tool-facts.ts";
 
 /** What a call would do: its diffs and its command, else whatever it was given. */
 export function ToolRequest({ call }: { call: ToolCallFields }): ReactNode {
@@ -32,6 +39,7 @@ export function ToolRequest({ call }: { call: ToolCallFields }): ReactNode {
       {changes.map((change, at) => (
         <Diff key={at} {...change} path={relativeTo(workdir, change.path)} />
       ))}
+      {command === null && <Entries of={besidesChanges(call)} />}
     </>
   );
 }

@@ -1,12 +1,12 @@
 import type { ToolCallFields } from "../../shared/client/index.ts";
-import { isRecord } from "../../shared/json.ts";
+import { isRecord, mapChildren, textOf } from "../../shared/json.ts";
 import type { Change } from "../content/diff.tsx";
 import { counted } from "../ui/format.ts";
 
 /** What can be read from a tool call, whose fields each agent fills in its own way. */
 
 /** Characters that could hide or reorder a part of a command that a person is asked to allow. */
-const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}]/gu;
+const INVISIBLE = /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu;
 const SHOWN_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 /** Agents name a tool of an MCP server with the server's name in it. */
 const MCP_NAME = /^mcp__(.+?)__(.+)$/;
@@ -21,11 +21,23 @@ const OWN_TOOLS = Object.entries({
 export function commandOf({ kind, input }: ToolCallFields): string | null {
   const command = kind === "execute" && isRecord(input) ? input.command : null;
   const line = Array.isArray(command) ? command.map(quoted).join(" ") : command;
-  return typeof line === "string" ? line.replace(INVISIBLE, spelledOut) : null;
+  return typeof line === "string" ? spelledOut(line) : null;
 }
 
-function spelledOut(character: string): string {
-  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
+/** A copy in which every string shows all of its characters. */
+export function spelledOut<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null) return mapChildren(value, spelledOut) as Value;
+  if (typeof value !== "string") return value;
+  return value.replace(INVISIBLE, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`) as Value;
+}
+
+/** The inputs of an edit that its diffs do not show, and that are switched on. */
+export function besidesChanges(call: ToolCallFields): object {
+  const shown = changesOf(call).flatMap(({ path, before, after }) => [path, before, after]);
+  const isNews = (value: unknown): boolean =>
+    typeof value === "string" ? !shown.some((text) => text.includes(value)) : Boolean(value);
+  const { diff, ...inputs } = isRecord(call.input) ? call.input : {};
+  return Object.fromEntries(Object.entries(inputs).filter(([, value]) => isNews(value)));
 }
 
 /** A command's reason, as the agent gives it, and the rest of what it is run with. */
@@ -35,7 +47,7 @@ export function besidesCommand({ input }: ToolCallFields): { reason: string | nu
 }
 
 function quoted(argument: unknown): string {
-  const text = String(argument);
+  const text = textOf(argument);
   return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
@@ -44,9 +56,9 @@ export function changesOf({ content = [] }: ToolCallFields): Change[] {
     .filter(isRecord)
     .filter(({ type }) => type === "diff")
     .map(({ path, oldText, newText }) => ({
-      path: String(path),
-      before: String(oldText ?? ""),
-      after: String(newText ?? ""),
+      path: textOf(path),
+      before: textOf(oldText),
+      after: textOf(newText),
     }));
 }
 
@@ -56,9 +68,9 @@ export function imagesOf({ content = [] }: ToolCallFields): string[] {
     .map((item) => isRecord(item) && item.content)
     .filter(isRecord)
     .filter(
-      ({ type, data, mimeType }) => type === "image" && data && SHOWN_IMAGE.test(`${mimeType}`),
+      ({ type, data, mimeType }) => type === "image" && data && SHOWN_IMAGE.test(textOf(mimeType)),
     )
-    .map(({ mimeType, data }) => `data:${mimeType};base64,${data}`);
+    .map(({ mimeType, data }) => `data:${mimeType};base64,${textOf(data)}`);
 }
 
 /** A structured value as names and texts, to be listed instead of shown as JSON. */

@@ -85,6 +85,9 @@ export const CancelRequest = z.strictObject({ turn_id: Uuid.nullish() });
 
 export const CancelAccepted = z.object({
   turn_id: Uuid.nullable().describe("Null when there was nothing left to cancel."),
+  was_queued: z
+    .boolean()
+    .describe("Whether this call took it out of the queue, so that it never ran."),
 });
 export type CancelAccepted = z.infer<typeof CancelAccepted>;
 

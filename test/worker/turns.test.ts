@@ -48,16 +48,19 @@ test("a cancel with an id hits that turn alone, and a queued turn ends at once",
   const last = await session.prompt("last", { when_busy: "queue" });
   expect(await session.call("POST", "/cancel", { turn_id: queued })).toMatchObject({
     status: 202,
-    body: { turn_id: queued },
+    body: { turn_id: queued, was_queued: true },
   });
   expect(await session.events("turn_completed")).toMatchObject([
     { turn_id: queued, stop_reason: "cancelled" },
   ]);
 
   await keeper.complete(first);
-  expect(await session.ok("POST", "/cancel", { turn_id: first })).toEqual({ turn_id: null });
+  expect(await session.ok("POST", "/cancel", { turn_id: first })).toEqual({
+    turn_id: null,
+    was_queued: false,
+  });
   expect(await session.events("cancel_requested")).toMatchObject([{ turn_id: queued }]);
-  expect(await session.ok("POST", "/cancel")).toEqual({ turn_id: last });
+  expect(await session.ok("POST", "/cancel")).toEqual({ turn_id: last, was_queued: false });
   expectRefusal(
     await session.call("POST", "/cancel", { turn_id: crypto.randomUUID() }),
     404,

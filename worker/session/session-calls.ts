@@ -1,7 +1,12 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Context, DocumentEdit, SharedContext } from "../../shared/schema/context.ts";
 import type { BodyOf } from "../../shared/schema/events.ts";
-import type { ConfigRequest, Summary, UpdateSession } from "../../shared/schema/session.ts";
+import type {
+  CancelAccepted,
+  ConfigRequest,
+  Summary,
+  UpdateSession,
+} from "../../shared/schema/session.ts";
 import { closeAgent, configureAgent, reloadAgent, resumeAgent } from "./agent-control.ts";
 import { editDocument, shareContext } from "./decide/context.ts";
 import { settle, settleForgotten } from "./decide/epochs.ts";
@@ -57,7 +62,7 @@ export class SessionCalls {
     session.commit((draft) => acceptTurn(draft, turn, session.transcript.request(turn.turn_id)));
   }
 
-  cancel(turnId: string | null): string | null {
+  cancel(turnId: string | null): CancelAccepted {
     const session = this.#slot.require();
     if (turnId !== null && !session.transcript.request(turnId)) {
       throw new LonglineError("NotFound", `This session has no turn ${turnId}.`);

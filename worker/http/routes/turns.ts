@@ -44,9 +44,8 @@ export function addTurnRoutes(api: Api): void {
       status: 202,
       answer: CancelAccepted,
     },
-    async ({ env, caller, params, body }) => ({
-      turn_id: await sessionOf(env, caller.subject, params.id).cancel(body.turn_id ?? null),
-    }),
+    ({ env, caller, params, body }) =>
+      sessionOf(env, caller.subject, params.id).cancel(body.turn_id ?? null),
   );
 
   api.route(

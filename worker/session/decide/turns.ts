@@ -1,6 +1,7 @@
 import { LonglineError, onOffer } from "../../../shared/errors.ts";
 import { formatBytes, MAX_PROMPT_BYTES, MAX_QUEUED_TURNS } from "../../../shared/limits.ts";
 import type { BodyOf } from "../../../shared/schema/events.ts";
+import type { CancelAccepted } from "../../../shared/schema/session.ts";
 import type { SessionState } from "../../../shared/session-state.ts";
 import { exceeds } from "../../../shared/text.ts";
 import { requireNotEnded } from "../refusals.ts";
@@ -35,20 +36,19 @@ export function acceptTurn(draft: Draft, turn: NewTurn, earlier: NewTurn | undef
   if (front && turn.when_busy === "interrupt") cancelTurn(draft, front);
 }
 
-/** Returns the turn that was cancelled; null if it had already ended. */
-export function cancelTurn(draft: Draft, wanted: string | null): string | null {
+export function cancelTurn(draft: Draft, wanted: string | null): CancelAccepted {
   const { turn, queue } = draft.state;
   const turn_id = wanted ?? frontTurn(draft.state);
   if (turn?.turn_id === turn_id) {
     if (!turn.cancelling) draft.add({ type: "cancel_requested", turn_id });
     withdrawPermissions(draft, (pending) => pending.turn_id === turn_id);
-    return turn_id;
+    return { turn_id, was_queued: false };
   }
   const queued = queue.find((each) => each.turn_id === turn_id);
-  if (!queued) return null;
+  if (!queued) return { turn_id: null, was_queued: false };
   draft.add({ type: "cancel_requested", turn_id: queued.turn_id });
   endAsCancelled(draft, queued.turn_id);
-  return queued.turn_id;
+  return { turn_id: queued.turn_id, was_queued: true };
 }
 
 function requireSame(turn: NewTurn, earlier: NewTurn): void {
