@@ -65,6 +65,8 @@ export function Transcript(): ReactNode {
               scrollRef={scroller}
               shift={prepended}
               bufferSize={DRAW_AHEAD_PX}
+              // An approval holds what it has fetched, and would fetch it again if it were let go.
+              keepMounted={asking ? [rows.length - 1] : []}
             >
               {(row) => (
                 <RowView

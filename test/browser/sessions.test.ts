@@ -69,7 +69,7 @@ test("the keyboard alone reaches the palette, sessions, menus and an approval", 
 
   await tab.message.and(page.locator(":focus")).waitFor();
   await keyboard.type(`${script({ ask: {} })}\n`);
-  await tab.approval.waitFor();
+  await tab.button("Allow").and(page.locator(":enabled")).waitFor();
   await keyboard.press("Shift+Tab");
   await keyboard.press("Enter");
   await tab.shows("[once]");
