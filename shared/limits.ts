@@ -31,6 +31,19 @@ export const MAX_SPOOL_BYTES: number = 1024 * MIB;
 export const REQUEST_BURST = 2000;
 export const REQUESTS_PER_SECOND = 200;
 
+/** One operator's tokens and share links, machines, and devices to notify. Each is listed whole. */
+export const MAX_CREDENTIALS = 1000;
+export const MAX_RUNNERS = 100;
+export const MAX_PUSH_TARGETS = 20;
+/** Unused codes, or browsers, of one credential. Past it the oldest goes, so none can crowd out another. */
+export const MAX_SIGN_INS = 50;
+export const MAX_OPERATORS = 10_000;
+/** Anybody can begin a pairing, and each is a write. */
+export const MAX_PENDING_PAIRINGS = 500;
+export const MAX_PAIRINGS_PER_ADDRESS = 10;
+/** Wrong pairing codes by one operator in ten minutes. A code has 40 bits. */
+export const MAX_PAIRING_GUESSES = 10;
+
 /** A title, a name or an identifier. */
 export const MAX_NAME_LENGTH = 256;
 /** A path or a URL. Linux's PATH_MAX. */

@@ -32,6 +32,8 @@ export interface PendingPermission {
   permission_id: string;
   turn_id: string | null;
   options: PermissionOption[];
+  /** The event that asked. */
+  index: number;
 }
 
 /** One spawn of the agent, from being asked for until it is known to be gone. */
@@ -67,6 +69,8 @@ export interface SessionState {
   agent: { ref: string; loadable: boolean; history: "none" | "prompted" | "answered" } | null;
   turns: number;
   turns_ended: number;
+  /** The latest turn to end other than by being cancelled. */
+  last_end: { index: number; kind: "completed" | "failed" } | null;
   queue: QueuedTurn[];
   turn: OpenTurn | null;
   pending: PendingPermission[];
@@ -98,6 +102,7 @@ export function initialState(event: EventOf<"session_created">): SessionState {
     agent: null,
     turns: 0,
     turns_ended: 0,
+    last_end: null,
     queue: [],
     turn: null,
     pending: [],
@@ -152,14 +157,10 @@ function changesOf(state: SessionState, event: SessionEvent): Changes {
       return { ...answered(state), ...toolCalled(state, event) };
     case "turn_completed":
     case "turn_failed":
-      return {
-        turns_ended: state.turns_ended + 1,
-        turn: state.turn?.turn_id === event.turn_id ? null : state.turn,
-        queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
-      };
+      return turnEnded(state, event);
     case "permission_asked": {
-      const { permission_id, turn_id, options } = event;
-      return { pending: [...state.pending, { permission_id, turn_id, options }] };
+      const { permission_id, turn_id, options, index } = event;
+      return { pending: [...state.pending, { permission_id, turn_id, options, index }] };
     }
     case "permission_decided":
       return { pending: state.pending.filter((ask) => ask.permission_id !== event.permission_id) };
@@ -241,6 +242,17 @@ function dispatched(state: SessionState, event: EventOf<"turn_dispatched">): Cha
     queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
     turn: { turn_id: event.turn_id, cancelling: false, open_calls: [] },
     context: context?.index === event.context_index ? { ...context, told: true } : context,
+  };
+}
+
+function turnEnded(state: SessionState, event: EventOf<"turn_completed" | "turn_failed">): Changes {
+  const cancelled = event.type === "turn_completed" && event.stop_reason === "cancelled";
+  const kind = event.type === "turn_failed" ? "failed" : "completed";
+  return {
+    turns_ended: state.turns_ended + 1,
+    last_end: cancelled ? state.last_end : { index: event.index, kind },
+    turn: state.turn?.turn_id === event.turn_id ? null : state.turn,
+    queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
   };
 }
 

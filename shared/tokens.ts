@@ -14,6 +14,9 @@ const FIELDS = {
 export type TokenKind = keyof typeof FIELDS;
 export type Claims<Kind extends TokenKind> = Record<(typeof FIELDS)[Kind][number], string>;
 
+/** Whom the server's own secret signs in. Everybody else's subject is a UUID. */
+export const OWNER_SUBJECT = "operator";
+
 const PART = /^[\w-]{1,64}$/;
 
 function hex(bytes: Uint8Array): string {

@@ -1,3 +1,4 @@
+import { OWNER_SUBJECT } from "../shared/tokens.ts";
 import type { Env } from "./env.ts";
 import type { OperatorCalls } from "./operator/operator-calls.ts";
 import { type ObjectStub, type Remote, remote } from "./platform/rpc.ts";
@@ -18,4 +19,9 @@ export function sessionOf(env: Env, subject: string, sessionId: string): Remote<
 
 export function operatorOf(env: Env, subject: string): Remote<OperatorCalls> {
   return remote(() => operatorStub(env, subject));
+}
+
+/** What belongs to the whole server, its people and its pairings, is kept by the owner's object. */
+export function directoryOf(env: Env): Remote<OperatorCalls> {
+  return operatorOf(env, OWNER_SUBJECT);
 }

@@ -14,12 +14,13 @@ import type {
   TurnInput,
   UpdateSession,
 } from "../schema/session.ts";
-import { type SubscribeOptions, type Subscription, subscribe } from "./subscription.ts";
-import { type ClientOptions, Transport } from "./transport.ts";
+import { AccessClient } from "./access-client.ts";
+import { type SubscribeOptions, Subscription } from "./subscription.ts";
+import { type ClientOptions, route, Transport } from "./transport.ts";
 import { type Watch, type WatchOptions, watch } from "./watch.ts";
 
 function session(id: string, ...rest: string[]): string {
-  return `/sessions/${[id, ...rest].map(encodeURIComponent).join("/")}`;
+  return route("sessions", id, ...rest);
 }
 
 /**
@@ -27,10 +28,12 @@ function session(id: string, ...rest: string[]): string {
  * reached as an `UnreachableError`.
  */
 export class Client {
+  readonly access: AccessClient;
   readonly #transport: Transport;
 
   constructor(options: ClientOptions) {
     this.#transport = new Transport(options);
+    this.access = new AccessClient(this.#transport);
   }
 
   get url(): string {
@@ -63,8 +66,18 @@ export class Client {
 
   /** The directories in one of a runner's; without a path, in its first root. */
   browse(runnerId: string, path?: string): Promise<Directory> {
-    const route = `/runners/${encodeURIComponent(runnerId)}/directories`;
-    return this.#transport.json("GET", route, { query: { path } });
+    return this.#transport.json("GET", route("runners", runnerId, "directories"), {
+      query: { path },
+    });
+  }
+
+  async renameRunner(id: string, name: string): Promise<void> {
+    await this.#transport.text("PATCH", route("runners", id), { body: { name } });
+  }
+
+  /** Its agents are stopped and its sessions end. Their transcripts stay. */
+  async revokeRunner(id: string): Promise<void> {
+    await this.#transport.text("DELETE", route("runners", id));
   }
 
   /** Trades this client's credential for one that can act as a runner and nothing else. */
@@ -173,7 +186,7 @@ export class Client {
   }
 
   subscribe(id: string, options: SubscribeOptions): Subscription {
-    return subscribe(this.#transport, session(id, "events"), options);
+    return new Subscription(this.#transport, session(id, "events"), options);
   }
 
   blob(id: string, blobId: string): Promise<string> {

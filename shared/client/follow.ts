@@ -43,6 +43,11 @@ export class Follow {
     this.#line.redial();
   }
 
+  /** Sends on the present connection, if there is one. */
+  protected send(frame: object): void {
+    this.#line.send(JSON.stringify(frame));
+  }
+
   close(): void {
     this.#closed = true;
     this.#line.stop();

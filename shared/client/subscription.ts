@@ -5,6 +5,8 @@ import type { Transport } from "./transport.ts";
 export interface SubscribeOptions extends FollowOptions {
   /** The last index already seen. Without it, events start at 0. */
   after?: number | undefined;
+  /** Whether a person has the session in front of them. See `setLooking`. */
+  looking?: boolean | undefined;
   /** Each event once, in order, however often the connection is replaced. */
   onEvents(events: SessionEvent[]): void;
   /** The backlog has been delivered. Called again after each reconnection. */
@@ -13,27 +15,34 @@ export interface SubscribeOptions extends FollowOptions {
   onPresence?(online: boolean): void;
 }
 
-export type Subscription = Follow;
-
 /** Follows one session's events, reconnecting from the last one it delivered. */
-export function subscribe(
-  transport: Transport,
-  path: string,
-  options: SubscribeOptions,
-): Subscription {
-  let { after } = options;
-  const receive = (frame: SubscriberFrame): void => {
-    if (frame.type === "events") {
-      after = frame.events.at(-1)?.index ?? after;
-      options.onEvents(frame.events);
-    } else if (frame.type === "caught_up") options.onCaughtUp?.(frame.head);
-    else if (frame.type === "presence") options.onPresence?.(frame.online);
-  };
-  const source = {
-    path,
-    query: () => ({ after }),
-    probe: () => transport.text("GET", path, { query: { after, limit: 1 } }),
-    onFrame: (frame: unknown) => receive(frame as SubscriberFrame),
-  };
-  return new Follow(transport, source, options);
+export class Subscription extends Follow {
+  readonly #query: { after: number | undefined; looking: boolean | undefined };
+
+  constructor(transport: Transport, path: string, options: SubscribeOptions) {
+    const query = { after: options.after, looking: options.looking };
+    const receive = (frame: SubscriberFrame): void => {
+      if (frame.type === "events") {
+        query.after = frame.events.at(-1)?.index ?? query.after;
+        options.onEvents(frame.events);
+      } else if (frame.type === "caught_up") {
+        if (query.looking) this.setLooking(true);
+        options.onCaughtUp?.(frame.head);
+      } else if (frame.type === "presence") options.onPresence?.(frame.online);
+    };
+    const source = {
+      path,
+      query: () => ({ after: query.after }),
+      probe: () => transport.text("GET", path, { query: { after: query.after, limit: 1 } }),
+      onFrame: (frame: unknown) => receive(frame as SubscriberFrame),
+    };
+    super(transport, source, options);
+    this.#query = query;
+  }
+
+  /** While a person is looking at a session, they are not notified of it. */
+  setLooking(looking: boolean): void {
+    this.#query.looking = looking;
+    this.send({ type: "looking", looking });
+  }
 }

@@ -55,6 +55,11 @@ export interface Call {
   slow?: boolean;
 }
 
+/** A path from its parts, each of which stays one part whatever it holds. */
+export function route(...parts: string[]): string {
+  return `/${parts.map(encodeURIComponent).join("/")}`;
+}
+
 const RETRY_DELAYS_MS = [200, 800, 2000];
 const CALL_DEADLINE_MS = 30_000;
 

@@ -23,6 +23,7 @@ export const RunnerInfo = z.object({
   id: Uuid,
   name: Name,
   online: z.boolean(),
+  version: Name.nullable().describe("Null until it has connected."),
   roots: z.array(Path),
   harnesses: z.array(Name).describe("Those it can run."),
 });
@@ -85,3 +86,5 @@ export type EnrolRunner = z.infer<typeof EnrolRunner>;
 
 export const RunnerCredential = z.object({ id: Uuid, token: z.string() });
 export type RunnerCredential = z.infer<typeof RunnerCredential>;
+
+export const RenameRunner = z.strictObject({ name: z.string().trim().pipe(Name) });

@@ -98,7 +98,9 @@ export class ObjectRuntime {
     const sent = structuredClone(args);
     await clock.sleep(dice.between(0, LONGEST_CALL_MS));
     if (clock.now() < this.unreachableUntil) throw new RuntimeFailure("Network connection lost.");
-    const outcome = structuredClone(await this.run(({ calls }) => serve(calls, method, sent)));
+    const outcome = structuredClone(
+      await this.run(({ calls }) => serve([calls].flat(), method, sent)),
+    );
     await clock.sleep(dice.between(0, LONGEST_CALL_MS));
     return outcome;
   }

@@ -1,5 +1,5 @@
 import { Operator } from "../../worker/operator/operator.ts";
-import { OperatorCalls } from "../../worker/operator/operator-calls.ts";
+import { callsOn } from "../../worker/operator/operator-calls.ts";
 import { receiveFromRunner } from "../../worker/operator/runner-frames.ts";
 import { close, isOpen, refuseFrame } from "../../worker/platform/sockets.ts";
 import { SessionCalls } from "../../worker/session/session-calls.ts";
@@ -40,7 +40,13 @@ export class Server {
     );
     await this.operator.run(({ operator }) => {
       operator.establish(SUBJECT);
-      operator.runners.enrol(RUNNER_ID, "laptop", "0".repeat(64));
+      operator.runners.enrol({
+        id: RUNNER_ID,
+        name: "laptop",
+        digest: "0".repeat(64),
+        parent: null,
+        expires_at: null,
+      });
       operator.index.add(entry);
     });
   }
@@ -65,7 +71,7 @@ function operatorObject(host) {
   const operator = new Operator(host);
   return {
     operator,
-    calls: new OperatorCalls(operator),
+    calls: callsOn(operator),
     admit: (_, accept) => operator.sockets.admit(accept, RUNNER_ID),
     async message(socket, text) {
       if (!isOpen(socket)) return;

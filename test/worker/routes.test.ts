@@ -3,6 +3,7 @@ import { ALL_GRANTS } from "../../shared/grants.ts";
 import { mintToken } from "../../shared/tokens.ts";
 import { call, operatorObject, sessionObject, sql, tokenWith } from "./support/api.ts";
 import { Machine } from "./support/machine.ts";
+import { invite } from "./support/people.ts";
 import { documentedRoutes, visit } from "./support/routes.ts";
 
 const tablesOf = (stub) => sql(stub, "SELECT name FROM sqlite_master WHERE name NOT LIKE '%cf%'");
@@ -16,6 +17,8 @@ test("every route admits the credential that it states, and no other", async () 
     mcp_token: keeper.setup.mcp_token,
   };
   const person = await tokenWith(ALL_GRANTS);
+  const [other, shared] = [await machine.session(), []];
+  const { token: share } = await session.ok("POST", "/shares");
   const before = await session.events();
 
   for (const route of await documentedRoutes()) {
@@ -27,10 +30,20 @@ test("every route admits the credential that it states, and no other", async () 
     const wrong = Object.entries(machineTokens).flatMap(([kind, token]) =>
       kind === access ? [] : token,
     );
-    for (const token of [null, "guessed", ...wrong, ...(access in machineTokens ? [person] : [])]) {
+    for (const token of [
+      null,
+      "guessed",
+      ...wrong,
+      ...(access in machineTokens ? [person, share] : []),
+    ]) {
       const answer = await visit(route, { id: session.id, token });
       expect([answer.status, answer.body?.error_type], name).toEqual([401, "Unauthenticated"]);
     }
+    if (access in machineTokens) continue;
+    const asGuest = (id) => visit(route, { id, token: share }).then(({ status }) => status);
+    expect(await asGuest(other.id), name).toBe(403);
+    expect([401, 403].includes(await asGuest(session.id)), name).toBe(!route.shared);
+    if (route.shared) shared.push(name);
     if (!ALL_GRANTS.includes(access)) continue;
     const lacking = await visit(route, {
       id: session.id,
@@ -44,14 +57,17 @@ test("every route admits the credential that it states, and no other", async () 
       id: crypto.randomUUID(),
       token: await tokenWith([access]),
     });
-    expect([401, 403], name).not.toContain(holding.status);
+    // Signing another person in is for the owner's own secret, whatever a token's grants.
+    expect([401, 403].includes(holding.status), name).toBe(name.endsWith("/invitations"));
   }
+  const one = "get /assistant/sessions/{id}";
+  expect(new Set(shared)).toEqual(new Set([one, `${one}/events`, `${one}/blobs/{blob_id}`]));
   expect(await session.events()).toEqual(before);
 });
 
 test("another operator's session answers exactly as an absent one, and probing stores nothing", async () => {
   const { session } = await (await Machine.start()).working();
-  const token = await tokenWith(ALL_GRANTS, "someone-else");
+  const { token, id: subject } = await invite(ALL_GRANTS);
   const absent = crypto.randomUUID();
   const before = await session.events();
 
@@ -67,7 +83,7 @@ test("another operator's session answers exactly as an absent one, and probing s
   expect((await call("GET", "/sessions", undefined, { token })).body.items).toEqual([]);
   expect(await session.events()).toEqual(before);
   for (const id of [session.id, absent])
-    expect(await tablesOf(sessionObject(id, "someone-else"))).toEqual([]);
+    expect(await tablesOf(sessionObject(id, subject))).toEqual([]);
   expect(await tablesOf(sessionObject(session.id))).not.toEqual([]);
 });
 

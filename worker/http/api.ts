@@ -1,6 +1,7 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { z } from "zod";
+import { LonglineError } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
 import { ErrorAnswer, Uuid } from "../../shared/schema/primitives.ts";
 import type { Env } from "../env.ts";
@@ -25,6 +26,8 @@ interface Route<Path extends string, Allowed extends Access, Query, Body, Answer
   path: Path;
   summary: string;
   access: Allowed;
+  /** Set if a share link to the session `{id}` may call it too. No other route takes one. */
+  shared?: true;
   query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
   status?: 101 | 200 | 201 | 202 | 204;
@@ -55,7 +58,7 @@ export class Api {
   ): void {
     this.#document(route);
     this.hono.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
-      const caller = await this.#admit(c, route.access);
+      const caller = await this.#admit(c, route);
       const ids = Object.entries<string>(c.req.param());
       const answer = await handle({
         request: c.req.raw,
@@ -71,12 +74,22 @@ export class Api {
     });
   }
 
-  async #admit(c: Context<AppEnv>, access: Access): Promise<Caller | null> {
+  async #admit(
+    c: Context<AppEnv>,
+    { access, shared }: { access: Access; shared?: true },
+  ): Promise<Caller | null> {
     if (access === "public") return null;
     requireCommissioned(c.env);
     if (access.endsWith("_token")) return null;
     const caller = await authenticate(c.req.raw, c.env);
-    this.#rateLimit.take(caller.subject, Date.now());
+    if (
+      caller.session !== null &&
+      !(shared && c.req.param("id")?.toLowerCase() === caller.session)
+    ) {
+      throw new LonglineError("Forbidden", "A share link can only read its own session.");
+    }
+    // A guest has a bucket of their own, so that a busy link cannot lock its operator out.
+    this.#rateLimit.take(`${caller.subject}/${caller.session ?? ""}`, Date.now());
     if (access !== "signed_in") requireGrant(caller, access as Grant, "make this request");
     return caller;
   }
@@ -89,6 +102,7 @@ export class Api {
       path,
       summary,
       "x-access": access,
+      "x-shared": route.shared ?? false,
       security: access === "public" ? [] : [{ bearer: [] }],
       request: {
         params: z.object(Object.fromEntries(names)),

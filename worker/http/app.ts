@@ -4,11 +4,15 @@ import { LonglineError } from "../../shared/errors.ts";
 import { formatBytes, MAX_BODY_BYTES } from "../../shared/limits.ts";
 import { log, stackOf } from "../platform/log.ts";
 import { Api, type AppEnv } from "./api.ts";
+import { addShareRoutes, addTokenRoutes } from "./routes/credentials.ts";
 import { addDescriptorRoutes } from "./routes/descriptor.ts";
 import { addEventRoutes } from "./routes/events.ts";
 import { addMachineRoutes } from "./routes/machines.ts";
 import { addMcpRoute } from "./routes/mcp.ts";
 import { addMetaRoutes } from "./routes/meta.ts";
+import { addOperatorRoutes } from "./routes/operators.ts";
+import { addPairingRoutes } from "./routes/pairings.ts";
+import { addPushRoutes } from "./routes/push.ts";
 import { addSessionListRoutes } from "./routes/session-list.ts";
 import { addSessionRoutes } from "./routes/sessions.ts";
 import { addSignInRoutes } from "./routes/sign-in.ts";
@@ -34,6 +38,11 @@ addSessionRoutes(api);
 addTurnRoutes(api);
 addEventRoutes(api);
 addMachineRoutes(api);
+addPairingRoutes(api);
+addTokenRoutes(api);
+addShareRoutes(api);
+addOperatorRoutes(api);
+addPushRoutes(api);
 addMcpRoute(api);
 
 app.notFound((c) => {

@@ -1,6 +1,12 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { ALL_GRANTS } from "../../shared/grants.ts";
-import { type Claims, digestOf, readClaims, type TokenKind } from "../../shared/tokens.ts";
+import {
+  type Claims,
+  digestOf,
+  OWNER_SUBJECT,
+  readClaims,
+  type TokenKind,
+} from "../../shared/tokens.ts";
 import type { Env } from "../env.ts";
 import { operatorOf } from "../objects.ts";
 import type { Minter } from "../operator/access.ts";
@@ -8,11 +14,12 @@ import type { Pass } from "../platform/audience.ts";
 import { offeredProtocols } from "../platform/upgrade.ts";
 import { readCookie, requireOwnOrigin } from "./cookie.ts";
 
-export const OWNER_SUBJECT = "operator";
-
 /** A person, or a program acting for one. */
 export interface Caller extends Minter {
   subject: string;
+  /** The one session that a share link reaches. Null for anybody else. */
+  session: string | null;
+  expires_at: number | null;
 }
 
 export function passOf({ id, expires_at }: Caller): Pass {
@@ -43,7 +50,14 @@ export async function authenticate(request: Request, env: Env): Promise<Caller> 
 export async function callerFor(env: Env, token: string): Promise<Caller | null> {
   const [digest, root] = await Promise.all([digestOf(token), ownerDigest(env)]);
   if (digest === root)
-    return { subject: OWNER_SUBJECT, grants: ALL_GRANTS, id: null, root, expires_at: null };
+    return {
+      subject: OWNER_SUBJECT,
+      grants: ALL_GRANTS,
+      id: null,
+      session: null,
+      root,
+      expires_at: null,
+    };
   const subject = readClaims("user", token)?.subject;
   const credential = subject && (await operatorOf(env, subject).verify(digest, root));
   return credential ? { subject, ...credential } : null;

@@ -1,63 +1,118 @@
+import { LonglineError } from "../../shared/errors.ts";
+import type { Grant } from "../../shared/grants.ts";
+import { MAX_CREDENTIALS, MAX_SIGN_INS } from "../../shared/limits.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { withdrawn } from "../platform/audience.ts";
+import { needsGrant } from "../session/refusals.ts";
 import type { Credential, CredentialKind } from "./credentials.ts";
 import type { Operator } from "./operator.ts";
 
-const MINUTE_MS = 60_000;
-const LIFETIME_MS: Record<CredentialKind, number> = {
-  code: 15 * MINUTE_MS,
-  browser: 90 * 24 * 60 * MINUTE_MS,
-};
-
 /** Whoever mints: a stored credential, or the owner's secret, which has no id. */
-export type Minter = Pick<Credential, "grants" | "root" | "expires_at"> & { id: string | null };
+export type Minter = Pick<Credential, "grants" | "root"> & { id: string | null };
 
-export interface Minted {
-  token: string;
-  expires_at: number;
+export interface Wanted {
+  kind: CredentialKind;
+  name?: string;
+  /** The minter's own, unless given. */
+  grants?: readonly Grant[];
+  session?: string;
+  lifetimeMs: number | null;
 }
 
-/** A new credential never holds more than its minter, and never outlives it. */
-export async function mint(operator: Operator, kind: CredentialKind, by: Minter): Promise<Minted> {
+export type Minted = Credential & { token: string };
+
+export const MINUTE_MS = 60_000;
+export const DAY_MS: number = 24 * 60 * MINUTE_MS;
+const BROWSER_LIFETIME_MS = 90 * DAY_MS;
+
+export function browser(name: string): Wanted {
+  return { kind: "browser", name, lifetimeMs: BROWSER_LIFETIME_MS };
+}
+
+export function requireHeld(
+  by: Minter,
+  grants: readonly Grant[],
+  toDo = "hand that grant on",
+): void {
+  const lacking = grants.find((grant) => !by.grants.includes(grant));
+  if (lacking) throw needsGrant(lacking, toDo);
+}
+
+/**
+ * The credential that something lasting descends from. A browser only stands for whatever signed
+ * it in, so signing out does not withdraw the tokens and machines that were added there.
+ */
+export function anchorOf(operator: Operator, id: string | null): Credential | null {
+  if (id === null) return null;
+  const credential = operator.credentials.get(id);
+  if (!credential) throw withdrawn();
+  return credential.kind === "browser" ? anchorOf(operator, credential.parent) : credential;
+}
+
+/** A new credential never holds more than its minter, and never outlives what it descends from. */
+export async function mint(operator: Operator, by: Minter, wanted: Wanted): Promise<Minted> {
+  const { kind, name = "", grants = by.grants, session = null, lifetimeMs } = wanted;
+  requireHeld(by, grants);
   const token = mintToken(kind === "code" ? "code" : "user", { subject: operator.subject });
   const digest = await digestOf(token);
-  if (by.id !== null && !operator.credentials.has(by.id)) throw withdrawn();
-  const now = operator.now();
-  const expires_at = Math.min(now + LIFETIME_MS[kind], by.expires_at ?? Number.POSITIVE_INFINITY);
-  const { grants, root, id: parent } = by;
-  operator.credentials.add(
-    digest,
-    { id: crypto.randomUUID(), kind, grants, parent, root, expires_at },
-    now,
+  const anchor = anchorOf(operator, by.id);
+  // An unused code goes when the browser that showed it signs out.
+  const parent = kind === "code" ? by.id : (anchor?.id ?? null);
+  makeRoom(operator, { kind, parent, root: by.root });
+  const created_at = operator.now();
+  const ends = [lifetimeMs && created_at + lifetimeMs, anchor?.expires_at].filter(
+    (at) => typeof at === "number",
   );
-  return { token, expires_at };
+  const credential: Credential = {
+    ...{ id: crypto.randomUUID(), kind, name, grants, session, root: by.root, created_at },
+    parent,
+    expires_at: ends.length > 0 ? Math.min(...ends) : null,
+  };
+  operator.credentials.add(digest, credential);
+  return { ...credential, token };
+}
+
+function makeRoom(
+  { credentials }: Operator,
+  wanted: Pick<Credential, "kind" | "parent" | "root">,
+): void {
+  const { kind, parent, root } = wanted;
+  const all = credentials.all();
+  const stale = all.filter((each) => root !== null && !isCurrent(each, root));
+  const signIn = (each: { kind: CredentialKind }): boolean =>
+    ["code", "browser"].includes(each.kind);
+  const siblings = all.filter(
+    (each) => signIn(wanted) && each.kind === kind && each.parent === parent,
+  );
+  const going = [...stale, ...siblings.slice(0, Math.max(0, siblings.length + 1 - MAX_SIGN_INS))];
+  if (going.length > 0) credentials.remove(going.map(({ id }) => id));
+  if (
+    signIn(wanted) ||
+    all.filter((each) => !signIn(each) && !stale.includes(each)).length < MAX_CREDENTIALS
+  )
+    return;
+  const message = `An operator is limited to ${MAX_CREDENTIALS} tokens and share links. Revoke one.`;
+  throw new LonglineError("RateLimited", message);
 }
 
 /** `ownerDigest` is that of the owner's secret as it is now. */
-export function verify(operator: Operator, digest: string, ownerDigest: string): Credential | null {
-  const found = operator.exists ? operator.credentials.find(digest, operator.now()) : null;
-  return found && (found.root === null || found.root === ownerDigest) ? found : null;
+export function isCurrent({ root }: Pick<Credential, "root">, ownerDigest: string): boolean {
+  return root === null || root === ownerDigest;
 }
 
-/** Trades a one-time code for a browser's credential. The code is spent before anything is awaited. */
-export function redeem(
-  operator: Operator,
-  digest: string,
-  ownerDigest: string,
-): Promise<Minted> | null {
-  const code = verify(operator, digest, ownerDigest);
-  if (code?.kind !== "code") return null;
-  operator.credentials.remove(code.id);
-  const expires_at = code.parent === null ? null : operator.credentials.expiryOf(code.parent);
-  return mint(operator, "browser", { ...code, id: code.parent, expires_at });
-}
-
-/** Withdraws a credential and what it minted, and closes the sockets that they opened. */
+/**
+ * Withdraws a credential and all that it minted: credentials, machines and people. They stop working
+ * at once. Their rows go last, so a revocation that fails halfway can be asked for again.
+ */
 export async function revoke(operator: Operator, id: string): Promise<void> {
-  const ids = operator.credentials.remove(id);
+  const { credentials, runners, index } = operator;
+  const ids = credentials.family(id);
+  credentials.suspend(ids);
   operator.watchers.revoke(ids);
-  const followed = operator.index.followed();
-  await Promise.all(
-    followed.map(({ summary }) => operator.session(summary.session_id).revoke(ids)),
-  );
+  await Promise.all([
+    ...runners.enrolledBy(ids).map((runner) => operator.revokeRunner(runner)),
+    ...index.followed().map(({ summary }) => operator.session(summary.session_id).revoke(ids)),
+    operator.directory.revokeInvitedBy(ids),
+  ]);
+  credentials.remove(ids);
 }

@@ -19,7 +19,7 @@ export function admit(operator: Operator, ticket: OperatorTicket, accept: Accept
     return;
   }
   operator.establish(ticket.subject);
-  if (ticket.pass && !operator.credentials.has(ticket.pass.id)) throw withdrawn();
+  if (ticket.pass && !operator.credentials.get(ticket.pass.id)) throw withdrawn();
   const socket = operator.watchers.admit(accept, ticket.pass);
   send<UpdateFrame>(socket, { type: "inventory", inventory: operator.inventory });
   send<UpdateFrame>(socket, { type: "ready" });

@@ -1,73 +1,102 @@
 import type { Grant } from "../../shared/grants.ts";
 import type { Database } from "../platform/database.ts";
 
-/** A browser's cookie, or the one-time code that is traded for one. */
-export type CredentialKind = "browser" | "code";
+/**
+ * `code` is traded once for `browser`, the console's cookie. `token` is a named API token, and
+ * `share` reads one session. `person` is never handed out: all that an invited operator holds
+ * descends from it.
+ */
+export type CredentialKind = "code" | "browser" | "token" | "share" | "person";
 
 export interface Credential {
   id: string;
   kind: CredentialKind;
+  name: string;
   grants: readonly Grant[];
-  /** The credential that minted it. Revoking that one revokes this. */
+  /** The one session that a share reaches. */
+  session: string | null;
+  /** The credential that it descends from. Revoking that one revokes this. */
   parent: string | null;
   /** The digest of the owner's secret, if it descends from that. Changing the secret ends it. */
   root: string | null;
+  created_at: number;
   expires_at: number | null;
 }
 
-type Row = Omit<Credential, "grants"> & { grants: string };
+const COLUMNS = "id, kind, name, grants, session, parent, root, created_at, expires_at";
 
-const SELECT = "SELECT id, kind, grants, parent, root, expires_at FROM credentials";
-
-/** An operator's stored credentials, each known only by its digest. */
+/** An operator's stored credentials, each known only by its digest. Expired ones are never found. */
 export class Credentials {
   readonly #db: Database;
+  readonly #now: () => number;
 
-  constructor(db: Database) {
+  constructor(db: Database, now: () => number) {
     this.#db = db;
+    this.#now = now;
   }
 
-  add(
-    digest: string,
-    { id, kind, grants, parent, root, expires_at }: Credential,
-    now: number,
-  ): void {
+  add(digest: string, credential: Credential): void {
+    const { id, kind, name, grants, session, parent, root, created_at, expires_at } = credential;
     this.#db.write(() => {
-      this.#db.run("DELETE FROM credentials WHERE expires_at <= ?", now);
+      this.#db.run("DELETE FROM credentials WHERE expires_at <= ?", created_at);
       this.#db.run(
-        `INSERT INTO credentials (digest, id, kind, grants, parent, root, expires_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?)`,
-        ...[digest, id, kind, JSON.stringify(grants), parent, root, expires_at],
+        `INSERT INTO credentials (digest, ${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        ...[
+          digest,
+          id,
+          kind,
+          name,
+          JSON.stringify(grants),
+          session,
+          parent,
+          root,
+          created_at,
+          expires_at,
+        ],
       );
     });
   }
 
-  find(digest: string, now: number): Credential | null {
-    const query = `${SELECT} WHERE digest = ? AND (expires_at IS NULL OR expires_at > ?)`;
-    const row = this.#db.one<Row>(query, digest, now);
-    return row ? { ...row, grants: JSON.parse(row.grants) } : null;
+  find(digest: string): Credential | undefined {
+    return this.#select("digest = ? AND NOT suspended", digest)[0];
   }
 
-  has(id: string): boolean {
-    return this.#db.one("SELECT 1 FROM credentials WHERE id = ?", id) !== undefined;
+  get(id: string): Credential | undefined {
+    return this.#select("id = ? AND NOT suspended", id)[0];
   }
 
-  expiryOf(id: string): number | null {
-    return this.#db.one<Row>(`${SELECT} WHERE id = ?`, id)?.expires_at ?? null;
+  /** Oldest first, with any whose revocation is unfinished. */
+  all(): Credential[] {
+    return this.#select("true");
   }
 
-  /** Makes what a credential minted, other than unused codes, descend from its own minter instead. */
-  disown(id: string): void {
-    const query = `UPDATE credentials SET parent = (SELECT parent FROM credentials WHERE id = ?1)
-      WHERE parent = ?1 AND kind != 'code'`;
-    this.#db.write(() => this.#db.run(query, id));
-  }
-
-  /** Removes a credential and all that descends from it, and returns their ids. */
-  remove(id: string): string[] {
+  /** A credential's id and those of all that descend from it. */
+  family(id: string): string[] {
     const query = `WITH RECURSIVE family (id) AS (
         SELECT ? UNION SELECT credentials.id FROM credentials JOIN family ON parent = family.id
-      ) DELETE FROM credentials WHERE id IN family RETURNING id`;
-    return this.#db.write(() => this.#db.all<{ id: string }>(query, id)).map((row) => row.id);
+      ) SELECT id FROM family`;
+    return this.#db.all<{ id: string }>(query, id).map((row) => row.id);
+  }
+
+  suspend(ids: readonly string[]): void {
+    const query =
+      "UPDATE credentials SET suspended = 1 WHERE id IN (SELECT value FROM json_each(?))";
+    this.#db.write(() => this.#db.run(query, JSON.stringify(ids)));
+  }
+
+  remove(ids: readonly string[]): void {
+    const query = "DELETE FROM credentials WHERE id IN (SELECT value FROM json_each(?))";
+    this.#db.write(() => this.#db.run(query, JSON.stringify(ids)));
+  }
+
+  #select(condition: string, ...values: string[]): Credential[] {
+    const query = `SELECT ${COLUMNS} FROM credentials
+      WHERE ${condition} AND (expires_at IS NULL OR expires_at > ?) ORDER BY rowid`;
+    const rows = this.#db.all<Omit<Credential, "grants"> & { grants: string }>(
+      query,
+      ...values,
+      this.#now(),
+    );
+    return rows.map((row) => ({ ...row, grants: JSON.parse(row.grants) }));
   }
 }

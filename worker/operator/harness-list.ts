@@ -48,6 +48,7 @@ export function describeRunners(operator: Operator): RunnerInfo[] {
     id,
     name,
     online: operator.sockets.isOnline(id),
+    version: report?.version ?? null,
     roots: report?.roots ?? [],
     harnesses: (report?.harnesses ?? []).flatMap((it) => (it.install_hint ? [] : it.name)),
   }));

@@ -1,12 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../env.ts";
-import { sessionOf } from "../objects.ts";
+import { operatorOf, sessionOf } from "../objects.ts";
 import { type Outcome, serve } from "../platform/rpc.ts";
 import { close, isOpen, refuseFrame } from "../platform/sockets.ts";
 import { answerUpgrade, socketHost } from "../platform/upgrade.ts";
 import { admit, type OperatorTicket } from "./admission.ts";
 import { Operator } from "./operator.ts";
-import { OperatorCalls } from "./operator-calls.ts";
+import { callsOn } from "./operator-calls.ts";
 import { receiveFromRunner } from "./runner-frames.ts";
 import { attachmentOf, RUNNER_TAG } from "./runner-sockets.ts";
 
@@ -15,9 +15,11 @@ export class OperatorObject extends DurableObject<Env> {
   readonly #operator = new Operator({
     ...socketHost(this.ctx),
     storage: this.ctx.storage,
+    ownerSecret: this.env.LONGLINE_OWNER_TOKEN ?? "",
+    operator: (subject) => operatorOf(this.env, subject),
     session: (subject, sessionId) => sessionOf(this.env, subject, sessionId),
   });
-  readonly #calls = new OperatorCalls(this.#operator);
+  readonly #calls = callsOn(this.#operator);
 
   invoke(method: string, args: unknown[]): Promise<Outcome> {
     return serve(this.#calls, method, args);

@@ -1,6 +1,7 @@
-import { messageOf } from "../../shared/errors.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { Inventory, UpdateFrame } from "../../shared/schema/descriptor.ts";
 import type { ListedSession } from "../../shared/schema/session.ts";
+import { digestOf, OWNER_SUBJECT } from "../../shared/tokens.ts";
 import { Audience } from "../platform/audience.ts";
 import { Database, type Storage } from "../platform/database.ts";
 import { Facts } from "../platform/facts.ts";
@@ -11,6 +12,7 @@ import type { SessionCalls } from "../session/session-calls.ts";
 import { asSeen } from "../session/summary.ts";
 import { Credentials } from "./credentials.ts";
 import { describeHarnesses, describeRunners } from "./harness-list.ts";
+import type { OperatorCalls } from "./operator-calls.ts";
 import { RunnerRegistry } from "./runner-registry.ts";
 import { RunnerSockets } from "./runner-sockets.ts";
 import { OPERATOR_MIGRATIONS, type OperatorFacts } from "./schema.ts";
@@ -19,10 +21,13 @@ import { type Indexed, SessionIndex, startOrderOf } from "./session-index.ts";
 export interface OperatorHost extends SocketHost {
   storage: Storage;
   session(subject: string, sessionId: string): Remote<SessionCalls>;
+  operator(subject: string): Remote<OperatorCalls>;
+  ownerSecret: string;
 }
 
 /** One operator, awake: their sessions' index, their runners and their settings. */
 export class Operator {
+  readonly db: Database;
   readonly facts: OperatorFacts;
   readonly index: SessionIndex;
   readonly runners: RunnerRegistry;
@@ -33,30 +38,30 @@ export class Operator {
   /** Counts subscribers as they arrive, so that a stale "nobody is following" is not believed. */
   arrivals = 0;
   readonly #host: OperatorHost;
-  readonly #db: Database;
   #exists = false;
   #publishedInventory = "";
 
   constructor(host: OperatorHost) {
     this.#host = host;
-    this.#db = new Database(host.storage, OPERATOR_MIGRATIONS);
-    this.facts = new Facts(this.#db);
-    this.index = new SessionIndex(this.#db);
-    this.runners = new RunnerRegistry(this.#db);
+    this.db = new Database(host.storage, OPERATOR_MIGRATIONS);
+    this.facts = new Facts(this.db);
+    this.index = new SessionIndex(this.db);
+    this.runners = new RunnerRegistry(this.db, host.now);
     this.sockets = new RunnerSockets(host, (runner) => void this.announceRunner(runner));
-    this.credentials = new Credentials(this.#db);
+    this.credentials = new Credentials(this.db, host.now);
     this.watchers = new Audience(host, "watcher");
   }
 
   /** Any token can name any subject, so nothing is written until one has been verified. */
   get exists(): boolean {
-    this.#exists ||= this.#db.open();
+    this.#exists ||= this.db.open();
     return this.#exists;
   }
 
   /** Call it only for an authenticated subject. */
-  establish(subject: string): void {
-    if (!this.exists) this.#db.create(() => this.facts.set("subject", subject));
+  establish(subject: string): this {
+    if (!this.exists) this.db.create(() => this.facts.set("subject", subject));
+    return this;
   }
 
   get subject(): string {
@@ -69,6 +74,19 @@ export class Operator {
       harnesses: describeHarnesses(this),
       runners: describeRunners(this),
     };
+  }
+
+  /** The owner's object, which knows the server's people. */
+  get directory(): Remote<OperatorCalls> {
+    return this.other(OWNER_SUBJECT);
+  }
+
+  other(subject: string): Remote<OperatorCalls> {
+    return this.#host.operator(subject);
+  }
+
+  ownerDigest(): Promise<string> {
+    return digestOf(this.#host.ownerSecret);
   }
 
   now(): number {
@@ -105,6 +123,19 @@ export class Operator {
       : "";
     if (frame !== this.#publishedInventory) this.watchers.broadcast(frame);
     this.#publishedInventory = frame;
+  }
+
+  /** It does not wait for the machine. A session that is at rest ends when it is next prompted. */
+  async revokeRunner(id: string): Promise<void> {
+    this.runners.revoke(id);
+    this.sockets.dismiss(
+      id,
+      new LonglineError("Unauthenticated", "This machine has been revoked."),
+    );
+    this.publishInventory();
+    await Promise.all(
+      this.index.activeOn(id).map(({ summary }) => this.session(summary.session_id).abandon()),
+    );
   }
 
   orderStart(indexed: Indexed): void {

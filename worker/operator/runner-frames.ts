@@ -1,6 +1,7 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_RUNNER_FRAME_BYTES } from "../../shared/limits.ts";
 import { type OperatorFrame, RunnerFrame } from "../../shared/schema/runner-link.ts";
+import { withdrawn } from "../platform/audience.ts";
 import { readFrame, type Socket, send } from "../platform/sockets.ts";
 import type { Operator } from "./operator.ts";
 import { attachmentOf, type RunnerAttachment } from "./runner-sockets.ts";
@@ -14,6 +15,7 @@ export async function receiveFromRunner(
   const frame = readFrame(RunnerFrame, message, MAX_RUNNER_FRAME_BYTES);
   const attachment = attachmentOf(socket);
   const { runner } = attachment;
+  if (!operator.runners.isActive(runner)) throw withdrawn();
   // A runner is believed only about its own sessions.
   const owns = (id: string): boolean => operator.index.find(id)?.summary.runner === runner;
   switch (frame.type) {

@@ -14,6 +14,7 @@ import {
   liveSockets,
   openSockets,
   type Pulse,
+  refuse,
   type Socket,
   type SocketHost,
   send,
@@ -67,9 +68,10 @@ export class RunnerSockets {
     } satisfies RunnerAttachment);
   }
 
-  dismiss(runner: string): void {
+  dismiss(runner: string, refusal?: LonglineError): void {
     for (const socket of openSockets(this.#host, runner)) {
-      close(socket, "replaced");
+      if (refusal) refuse(socket, refusal);
+      else close(socket, "replaced");
       this.abandonQuestions(socket);
     }
   }

@@ -1,9 +1,11 @@
 import type { ConfigOption } from "../../shared/schema/offer.ts";
 import type { Facts } from "../platform/facts.ts";
+import type { Vapid } from "./push-calls.ts";
 
 export const OPERATOR_MIGRATIONS: readonly string[] = [
   // `position` orders sessions by creation and is the list's cursor, so it is never reused.
   // `followed` is set while a session has subscribers, who are told when its runner comes and goes.
+  // `notified` is the last event that was news. `people` and `pairings` are used in the owner's object alone.
   `CREATE TABLE sessions (
      position INTEGER PRIMARY KEY AUTOINCREMENT,
      session_id TEXT NOT NULL UNIQUE,
@@ -14,23 +16,56 @@ export const OPERATOR_MIGRATIONS: readonly string[] = [
      epoch INTEGER,
      linked INTEGER NOT NULL DEFAULT 0,
      followed INTEGER NOT NULL DEFAULT 0,
-     turns_read INTEGER NOT NULL DEFAULT 0
+     turns_read INTEGER NOT NULL DEFAULT 0,
+     notified INTEGER NOT NULL DEFAULT 0
    );
    CREATE INDEX sessions_by_use ON sessions (used_at) WHERE used_at IS NOT NULL;
    CREATE INDEX sessions_active ON sessions (runner) WHERE epoch IS NOT NULL OR followed;
-   CREATE TABLE runners (id TEXT PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL, report TEXT);
+   CREATE TABLE runners (
+     id TEXT PRIMARY KEY,
+     name TEXT NOT NULL,
+     given_name TEXT,
+     digest TEXT,
+     parent TEXT,
+     expires_at INTEGER,
+     report TEXT
+   );
    CREATE TABLE credentials (
      digest TEXT PRIMARY KEY,
      id TEXT NOT NULL UNIQUE,
      kind TEXT NOT NULL,
+     name TEXT NOT NULL,
      grants TEXT NOT NULL,
+     session TEXT,
      parent TEXT,
      root TEXT,
-     expires_at INTEGER
+     created_at INTEGER NOT NULL,
+     expires_at INTEGER,
+     suspended INTEGER NOT NULL DEFAULT 0
+   );
+   CREATE TABLE push_targets (endpoint TEXT PRIMARY KEY, keys TEXT NOT NULL, credential TEXT, root TEXT);
+   CREATE TABLE people (
+     id TEXT PRIMARY KEY,
+     name TEXT NOT NULL,
+     grants TEXT NOT NULL,
+     invited_by TEXT,
+     created_at TEXT NOT NULL
+   );
+   CREATE TABLE pairings (
+     code TEXT PRIMARY KEY,
+     digest TEXT NOT NULL,
+     address TEXT,
+     asking TEXT NOT NULL,
+     confirmed TEXT,
+     expires_at INTEGER NOT NULL
    );
    CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;`,
 ];
 
 export type OperatorFacts = Facts<
-  { subject: string; default_harness: string } & Record<`offer/${string}`, ConfigOption[]>
+  { subject: string; default_harness: string; vapid: Vapid } & Record<
+    `misses/${string}`,
+    number[]
+  > &
+    Record<`offer/${string}`, ConfigOption[]>
 >;

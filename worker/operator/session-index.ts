@@ -58,6 +58,13 @@ export class SessionIndex {
     this.#db.write(() => this.#db.run(query, sessionId, Number(followed)));
   }
 
+  /** Whether this event is news: later than any that was before. It is not, the next time. */
+  takeNews(sessionId: string, index: number): boolean {
+    const query =
+      "UPDATE sessions SET notified = ?2 WHERE session_id = ?1 AND notified < ?2 RETURNING 1";
+    return this.#db.write(() => this.#db.one(query, sessionId, index)) !== undefined;
+  }
+
   markRead(sessionId: string, turns: number): void {
     const query = "UPDATE sessions SET turns_read = ?2 WHERE session_id = ?1 AND turns_read < ?2";
     this.#db.write(() => this.#db.run(query, sessionId, turns));

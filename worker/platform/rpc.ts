@@ -28,7 +28,8 @@ export function remote<Calls>(stub: () => Pick<ObjectStub, "invoke">): Remote<Ca
 }
 
 /** The object's side of `remote`. */
-export async function serve(calls: object, method: string, args: unknown[]): Promise<Outcome> {
+export async function serve(groups: object[], method: string, args: unknown[]): Promise<Outcome> {
+  const calls = groups.find((group) => method in group) ?? {};
   try {
     return { value: await Reflect.apply(Reflect.get(calls, method), calls, args) };
   } catch (error) {

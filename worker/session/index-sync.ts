@@ -1,4 +1,5 @@
 import { messageOf } from "../../shared/errors.ts";
+import type { PushNotice } from "../../shared/schema/push.ts";
 import type { Summary } from "../../shared/schema/session.ts";
 import type { SessionState } from "../../shared/session-state.ts";
 import { log } from "../platform/log.ts";
@@ -13,6 +14,9 @@ export interface IndexEntry {
   /** The epoch that should be running. The operator repeats it to the runner. */
   epoch: number | null;
   linked: boolean;
+  /** The latest event worth a notification, and whether a person is looking, so that none is needed. */
+  news: { index: number; kind: PushNotice["kind"] } | null;
+  looked_at?: boolean;
 }
 
 export function indexEntry(state: SessionState, linked: boolean): IndexEntry {
@@ -23,7 +27,15 @@ export function indexEntry(state: SessionState, linked: boolean): IndexEntry {
     used_at,
     epoch: state.epoch?.number ?? null,
     linked,
+    news: newsOf(state),
   };
+}
+
+function newsOf({ pending, last_end, last_exit, state }: SessionState): IndexEntry["news"] {
+  const asked = pending.at(-1)?.index ?? -1;
+  if (asked > (last_end?.index ?? -1)) return { index: asked, kind: "approval" };
+  // Turns that fail because the person ended the session are no news to them.
+  return state === "ended" && (last_exit?.cause ?? "fenced") === "fenced" ? null : last_end;
 }
 
 /** Keeps the operator's index following a session: one update at a time, and none per chunk. */
@@ -72,6 +84,7 @@ function differs(a: IndexEntry, b: IndexEntry): boolean {
   return (
     a.epoch !== b.epoch ||
     a.linked !== b.linked ||
+    a.news?.index !== b.news?.index ||
     a.used_at !== b.used_at ||
     fields.some((field) => field !== "updated_at" && a.summary[field] !== b.summary[field])
   );

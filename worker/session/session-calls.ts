@@ -139,6 +139,11 @@ export class SessionCalls {
     return this.#slot.followed;
   }
 
+  /** Its machine has been revoked, so no agent will run for it again. */
+  abandon(): void {
+    this.#slot.find()?.commit((draft) => end(draft, "Its machine was revoked."));
+  }
+
   revoke(credentialIds: string[]): void {
     this.#slot.revoke(credentialIds);
   }

@@ -25,7 +25,7 @@ export class SessionObject extends DurableObject<Env> {
   readonly #calls = new SessionCalls(this.#slot);
 
   invoke(method: string, args: unknown[]): Promise<Outcome> {
-    return serve(this.#calls, method, args);
+    return serve([this.#calls], method, args);
   }
 
   override fetch(request: Request): Promise<Response> {
@@ -35,8 +35,8 @@ export class SessionObject extends DurableObject<Env> {
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
-    // A subscriber has nothing to say but `ping`, which the runtime answers.
     if (this.ctx.getTags(socket).includes(KEEPER_TAG)) await this.#slot.receive(socket, message);
+    else this.#slot.find()?.subscribers.receive(socket, message);
   }
 
   override webSocketClose(socket: WebSocket): void {

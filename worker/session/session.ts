@@ -83,7 +83,10 @@ export class Session {
     this.keeper = new KeeperSocket(host, () => this.changed());
     this.index = new IndexSync(
       () => indexEntry(this.state, this.keeper.linked),
-      async (entry) => this.setRunnerOnline(await this.operator.updateSession(entry)),
+      async (entry) => {
+        const looked_at = this.subscribers.lookedAt;
+        this.setRunnerOnline(await this.operator.updateSession({ ...entry, looked_at }));
+      },
     );
   }
 

@@ -1,7 +1,9 @@
+import { isRecord, parseJson } from "../../shared/json.ts";
 import { BATCH_TARGET_BYTES, MAX_LAG_BYTES } from "../../shared/limits.ts";
+import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/line.ts";
 import type { SubscriberFrame } from "../../shared/schema/events.ts";
 import { Audience, lagged, type Pass } from "../platform/audience.ts";
-import { refuse, type SocketHost, send, sendText } from "../platform/sockets.ts";
+import { refuse, type Socket, type SocketHost, send, sendText } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import type { Transcript } from "./transcript.ts";
 import { take } from "./transcript-log.ts";
@@ -11,26 +13,55 @@ export const SUBSCRIBER_TAG = "subscriber";
 export interface Subscriber {
   after?: number | undefined;
   pass?: Pass;
+  /** Set for one that came by a share link. */
+  guest?: boolean;
+}
+
+interface Looking {
+  guest: boolean;
+  looking_since?: number | null;
 }
 
 /** The sockets that follow a session's events. */
 export class Subscribers extends Audience {
   /** The presence that all of them were last told. Unknown after waking; each socket knows its own. */
   #online: boolean | undefined;
+  readonly #host: SocketHost;
 
   constructor(host: SocketHost) {
     super(host, SUBSCRIBER_TAG);
+    this.#host = host;
+  }
+
+  /** Whether the operator has the session in front of them, on a device that is still awake. */
+  get lookedAt(): boolean {
+    const lately = this.#host.now() - DEFAULT_HEARTBEAT_MS * MISSED_HEARTBEATS;
+    return this.sockets.some((socket) => {
+      const { looking_since } = socket.deserializeAttachment() as Looking;
+      return looking_since && Math.max(looking_since, this.#host.lastPing(socket) ?? 0) > lately;
+    });
+  }
+
+  /** The one thing a subscriber can say. A guest's looking must not silence the operator's phone. */
+  receive(socket: Socket, message: string | ArrayBuffer): void {
+    const frame = typeof message === "string" && message.length < 100 ? parseJson(message) : null;
+    const attachment = socket.deserializeAttachment() as Looking;
+    if (!isRecord(frame) || frame.type !== "looking" || attachment.guest) return;
+    socket.serializeAttachment({
+      ...attachment,
+      looking_since: frame.looking ? this.#host.now() : null,
+    });
   }
 
   /** Registers a socket and sends its backlog with no `await` between, so no event is missed. */
   subscribe(
     accept: Accept,
-    { after, pass = null }: Subscriber,
+    { after, pass = null, guest = false }: Subscriber,
     transcript: Transcript,
     online: boolean,
   ): void {
     transcript.requireCursor(after);
-    const socket = this.admit(accept, pass, { online });
+    const socket = this.admit(accept, pass, { online, guest });
     const { head } = transcript.state;
     let [cursor, sent] = [after ?? -1, 0];
     while (cursor < head && sent < MAX_LAG_BYTES) {

@@ -141,6 +141,7 @@ export async function refuseWrites(stub, table, message = "disk error") {
 
 /** A token for a stored credential with only these grants. */
 export async function tokenWith(grants, subject = "operator") {
-  const minter = { id: null, root: null, expires_at: null, grants };
-  return (await operatorObject(subject).invoke("mint", [subject, "browser", minter])).value.token;
+  const minter = { id: null, root: null, grants };
+  const wanted = { kind: "token", lifetimeMs: null };
+  return (await operatorObject(subject).invoke("mint", [subject, minter, wanted])).value.token;
 }

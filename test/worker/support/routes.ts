@@ -3,6 +3,7 @@ import { call, dial, ORIGIN, send } from "./api.ts";
 /** Bodies that pass validation, so that a request gets as far as its object. */
 const BODIES = [
   [/turns$/, { text: "hello" }],
+  [/pairings\/(find|confirm)$/, { code: "AAAA-AAAA" }],
   [/permissions/, { option_id: "once" }],
   [/config$/, { option_id: "model", value: "large" }],
 ];
@@ -16,6 +17,7 @@ export async function documentedRoutes() {
       method: method.toUpperCase(),
       path,
       access: operation["x-access"],
+      shared: operation["x-shared"],
       socket: "101" in operation.responses,
       fields: Object.keys(
         operation.requestBody?.content["application/json"].schema.properties ?? {},

@@ -18,6 +18,7 @@ export function addEventRoutes(api: Api): void {
       path: "/assistant/sessions/{id}/events",
       summary: "A page of events; with a WebSocket upgrade, the backlog and then live events",
       access: "read",
+      shared: true,
       query: z.object({
         after: queryInt(-1).optional(),
         before: queryInt(0).optional(),
@@ -32,6 +33,7 @@ export function addEventRoutes(api: Api): void {
           role: "subscriber",
           after: query.after,
           pass: passOf(caller),
+          guest: caller.session !== null,
         });
       }
       const limit = Math.min(query.limit ?? DEFAULT_PAGE_EVENTS, MAX_PAGE_EVENTS);
@@ -46,6 +48,7 @@ export function addEventRoutes(api: Api): void {
       path: "/assistant/sessions/{id}/blobs/{blob_id}",
       summary: "The whole of a value that was cut for size, as text",
       access: "read",
+      shared: true,
     },
     async ({ env, caller, params }) => {
       const session = sessionOf(env, caller.subject, params.id);

@@ -1,6 +1,11 @@
 import { z } from "zod";
 import { LonglineError } from "../../../shared/errors.ts";
-import { Directory, EnrolRunner, RunnerCredential } from "../../../shared/schema/descriptor.ts";
+import {
+  Directory,
+  EnrolRunner,
+  RenameRunner,
+  RunnerCredential,
+} from "../../../shared/schema/descriptor.ts";
 import { Path } from "../../../shared/schema/primitives.ts";
 import { LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
 import { operatorOf, operatorStub, sessionStub } from "../../objects.ts";
@@ -33,7 +38,33 @@ export function addMachineRoutes(api: Api): void {
       status: 201,
       answer: RunnerCredential,
     },
-    ({ env, caller: { subject }, body }) => operatorOf(env, subject).enrolRunner(subject, body),
+    ({ env, caller, body }) =>
+      operatorOf(env, caller.subject).enrolRunner(caller.subject, caller, body),
+  );
+
+  api.route(
+    {
+      method: "patch",
+      path: "/assistant/runners/{id}",
+      summary: "Rename a machine",
+      access: "settings",
+      body: RenameRunner,
+      status: 204,
+    },
+    ({ env, caller: { subject }, params, body }) =>
+      operatorOf(env, subject).renameRunner(subject, params.id, body.name),
+  );
+
+  api.route(
+    {
+      method: "delete",
+      path: "/assistant/runners/{id}",
+      summary: "Revoke a machine: its socket closes, its agents are fenced and its sessions end",
+      access: "settings",
+      status: 204,
+    },
+    ({ env, caller: { subject }, params }) =>
+      operatorOf(env, subject).revokeRunner(subject, params.id),
   );
 
   api.route(

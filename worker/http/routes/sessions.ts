@@ -45,6 +45,7 @@ export function addSessionRoutes(api: Api): void {
       path: "/assistant/sessions/{id}",
       summary: "Read a session",
       access: "read",
+      shared: true,
       answer: Summary,
     },
     ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).summary(),

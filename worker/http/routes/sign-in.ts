@@ -3,10 +3,12 @@ import { SignIn, SignInCode, SignInState } from "../../../shared/schema/access.t
 import { digestOf, readClaims } from "../../../shared/tokens.ts";
 import type { Env } from "../../env.ts";
 import { operatorOf } from "../../objects.ts";
-import type { Minted } from "../../operator/access.ts";
+import { browser, MINUTE_MS, type Minted } from "../../operator/access.ts";
 import type { Api } from "../api.ts";
 import { type Caller, callerFor, notAccepted, ownerDigest } from "../auth.ts";
 import { cookieHeader, readCookie, requireOwnOrigin } from "../cookie.ts";
+
+const CODE_LIFETIME_MS = 15 * MINUTE_MS;
 
 export function addSignInRoutes(api: Api): void {
   api.route(
@@ -31,8 +33,12 @@ export function addSignInRoutes(api: Api): void {
     },
     async ({ request, env, body: { code, token } }) => {
       if (request.headers.has("origin")) requireOwnOrigin(request);
-      const minted = code ? await fromCode(env, code) : await fromToken(env, token?.trim() ?? "");
-      return withCookie(cookieHeader(request, minted.token, minted.expires_at));
+      const minted = await (code ? fromCode : fromToken)(
+        env,
+        (code || token || "").trim(),
+        browserName(request),
+      );
+      return withCookie(cookieHeader(request, minted.token, minted.expires_at ?? 0));
     },
   );
 
@@ -47,7 +53,8 @@ export function addSignInRoutes(api: Api): void {
     async ({ request, env }) => {
       requireOwnOrigin(request);
       const caller = await cookieCaller(request, env);
-      if (caller?.id) await operatorOf(env, caller.subject).signOut(caller.id);
+      if (caller?.id && caller.session === null)
+        await operatorOf(env, caller.subject).revoke(caller.subject, caller, null, caller.id);
       return withCookie(cookieHeader(request, "", 0));
     },
   );
@@ -62,8 +69,11 @@ export function addSignInRoutes(api: Api): void {
       answer: SignInCode,
     },
     async ({ env, caller }) => {
-      const minted = await operatorOf(env, caller.subject).mint(caller.subject, "code", caller);
-      return { code: minted.token, expires_at: new Date(minted.expires_at).toISOString() };
+      const minted = await operatorOf(env, caller.subject).mint(caller.subject, caller, {
+        kind: "code",
+        lifetimeMs: CODE_LIFETIME_MS,
+      });
+      return { code: minted.token, expires_at: new Date(minted.expires_at ?? 0).toISOString() };
     },
   );
 }
@@ -72,19 +82,29 @@ async function cookieCaller(request: Request, env: Env): Promise<Caller | null> 
   return callerFor(env, readCookie(request) ?? "");
 }
 
-async function fromCode(env: Env, code: string): Promise<Minted> {
+async function fromCode(env: Env, code: string, name: string): Promise<Minted> {
   const [subject, owner] = [readClaims("code", code)?.subject, await ownerDigest(env)];
-  const minted = subject && (await operatorOf(env, subject).redeem(await digestOf(code), owner));
+  const minted =
+    subject && (await operatorOf(env, subject).redeem(await digestOf(code), owner, name));
   if (minted) return minted;
   const message =
     "This sign-in link has been used or has expired. Make a new one, or paste a token.";
   throw new LonglineError("Unauthenticated", message);
 }
 
-async function fromToken(env: Env, token: string): Promise<Minted> {
+async function fromToken(env: Env, token: string, name: string): Promise<Minted> {
   const caller = await callerFor(env, token);
-  if (!caller) throw notAccepted();
-  return operatorOf(env, caller.subject).mint(caller.subject, "browser", caller);
+  if (!caller || caller.session !== null) throw notAccepted();
+  return operatorOf(env, caller.subject).mint(caller.subject, caller, browser(name));
+}
+
+/** Enough for a person to tell their devices apart in a list. */
+function browserName(request: Request): string {
+  const agent = request.headers.get("user-agent") ?? "";
+  const system = ["iPhone", "iPad", "Android", "Mac", "Windows", "Linux"].find((it) =>
+    agent.includes(it),
+  );
+  return system ? `Browser on ${system}` : "Browser";
 }
 
 function withCookie(cookie: string): Response {

@@ -34,9 +34,8 @@ export function close(draft: Draft, reason: string): void {
 }
 
 /** Ends the session now, whether or not its machine can be told. */
-export function end(draft: Draft): void {
+export function end(draft: Draft, reason = "Ended by the operator."): void {
   if (draft.state.state === "ended") return;
-  const reason = "Ended by the operator.";
   endEpoch(draft, "fenced", reason);
   failQueuedTurns(draft, "interrupted", reason);
   draft.add({ type: "state", state: "ended", reason });

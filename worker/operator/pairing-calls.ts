@@ -1,0 +1,133 @@
+import { LonglineError } from "../../shared/errors.ts";
+import {
+  MAX_PAIRING_GUESSES,
+  MAX_PAIRINGS_PER_ADDRESS,
+  MAX_PENDING_PAIRINGS,
+} from "../../shared/limits.ts";
+import type { Pairing, PairingInfo } from "../../shared/schema/access.ts";
+import type { RunnerCredential } from "../../shared/schema/descriptor.ts";
+import { digestOf, OWNER_SUBJECT, randomSecret } from "../../shared/tokens.ts";
+import type { Database } from "../platform/database.ts";
+import { MINUTE_MS, type Minter } from "./access.ts";
+import type { Operator } from "./operator.ts";
+
+const LIFETIME_MS = 10 * MINUTE_MS;
+/** 32 characters, none easily taken for another. Eight of them are 40 bits. */
+const ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
+
+interface Row {
+  code: string;
+  asking: string;
+  /** Who confirmed it, as JSON; null until somebody has. */
+  confirmed: string | null;
+}
+
+/**
+ * Pairing, on the owner's object since a program with no credential belongs to nobody yet. The person
+ * confirms a short code; the program collects its token with a long secret, so no token is stored.
+ */
+export class PairingCalls {
+  readonly #operator: Operator;
+
+  constructor(operator: Operator) {
+    this.#operator = operator;
+  }
+
+  async beginPairing(asking: PairingInfo, address: string | null): Promise<Pairing> {
+    const secret = randomSecret();
+    const digest = await digestOf(secret);
+    const [db, now] = [this.#db, this.#operator.now()];
+    const pending = db.all<{ address: string | null }>(
+      "SELECT address FROM pairings WHERE expires_at > ?",
+      now,
+    );
+    const theirs = pending.filter((row) => address !== null && row.address === address);
+    if (pending.length >= MAX_PENDING_PAIRINGS || theirs.length >= MAX_PAIRINGS_PER_ADDRESS) {
+      const message = `Pairings are limited to ${MAX_PAIRINGS_PER_ADDRESS} at a time from one address, and ${MAX_PENDING_PAIRINGS} in all. Try again in ten minutes.`;
+      throw new LonglineError("RateLimited", message);
+    }
+    const code = Array.from(
+      crypto.getRandomValues(new Uint8Array(8)),
+      (byte) => ALPHABET[byte % 32],
+    ).join("");
+    db.write(() => {
+      db.run("DELETE FROM pairings WHERE expires_at <= ?", now);
+      db.run(
+        "INSERT INTO pairings VALUES (?, ?, ?, ?, NULL, ?)",
+        code,
+        digest,
+        address,
+        JSON.stringify(asking),
+        now + LIFETIME_MS,
+      );
+    });
+    return {
+      code: `${code.slice(0, 4)}-${code.slice(4)}`,
+      secret,
+      expires_at: new Date(now + LIFETIME_MS).toISOString(),
+    };
+  }
+
+  findPairing(subject: string, typed: string): PairingInfo {
+    return JSON.parse(this.#unconfirmed(subject, typed).asking);
+  }
+
+  confirmPairing(subject: string, { id, grants, root }: Minter, typed: string): PairingInfo {
+    const { code, asking } = this.#unconfirmed(subject, typed);
+    const confirmed = JSON.stringify({ subject, by: { id, grants, root } });
+    this.#db.write(() =>
+      this.#db.run("UPDATE pairings SET confirmed = ? WHERE code = ?", confirmed, code),
+    );
+    return JSON.parse(asking);
+  }
+
+  /** Null while nobody has confirmed. It gives a token once. */
+  async collectPairing(digest: string): Promise<RunnerCredential | null> {
+    const row = this.#find("digest", digest);
+    if (!row)
+      throw new LonglineError(
+        "NotFound",
+        "This pairing has expired or has been used. Start again.",
+      );
+    if (row.confirmed === null) return null;
+    this.#db.write(() => this.#db.run("DELETE FROM pairings WHERE code = ?", row.code));
+    const { subject, by }: { subject: string; by: Minter } = JSON.parse(row.confirmed);
+    const { kind, name }: PairingInfo = JSON.parse(row.asking);
+    const theirs = this.#operator.other(subject);
+    // Always a new machine: what is asking is not trusted to say that it is an old one.
+    if (kind === "runner") return theirs.enrolRunner(subject, by, { name, known_as: [] });
+    const { id, token } = await theirs.mint(subject, by, {
+      kind: "token",
+      name,
+      lifetimeMs: null,
+    });
+    return { id, token };
+  }
+
+  get #db(): Database {
+    return this.#operator.establish(OWNER_SUBJECT).db;
+  }
+
+  #find(column: "code" | "digest", value: string): Row | undefined {
+    const query = `SELECT code, asking, confirmed FROM pairings WHERE ${column} = ? AND expires_at > ?`;
+    return this.#db.one<Row>(query, value, this.#operator.now());
+  }
+
+  /** Wrong codes are counted in storage, so waiting for the object to be evicted gains nothing. */
+  #unconfirmed(subject: string, typed: string): Row {
+    const { facts } = this.#operator.establish(OWNER_SUBJECT);
+    const now = this.#operator.now();
+    const misses = (facts.get(`misses/${subject}`) ?? []).filter((at) => at > now - LIFETIME_MS);
+    if (misses.length >= MAX_PAIRING_GUESSES) {
+      const message = `Wrong codes are limited to ${MAX_PAIRING_GUESSES} in ten minutes. Try again later.`;
+      throw new LonglineError("RateLimited", message);
+    }
+    const row = this.#find("code", typed.toUpperCase().replace(/[^\dA-Z]/g, ""));
+    if (row?.confirmed === null) return row;
+    facts.set(`misses/${subject}`, [...misses, now]);
+    throw new LonglineError(
+      "NotFound",
+      "No program is waiting with that code. It may have expired or been used.",
+    );
+  }
+}
