@@ -3,11 +3,12 @@ import { dirname } from "node:path";
 import { Client } from "../runner/node-client.ts";
 import { PRIVATE_DIR, readStored, SetupError, writeStored } from "../runner/system/files.ts";
 import type { ServerAddress } from "../runner/system/network.ts";
-import { absolute, CONNECTION_FILE, DEFAULT_DATA } from "./places.ts";
+import { absolute, CONNECTION_FILE, DEFAULT_DATA, DEPLOYMENTS_FILE } from "./places.ts";
 
 const CONNECTION_VERSION = 1;
+const DEPLOYMENTS_VERSION = 1;
 
-/** What the last `up`, `serve` or `runner` left, so that other commands need no flags. */
+/** What the last `up`, `serve`, `login`, `deploy` or `runner` left, so that other commands need no flags. */
 interface Saved {
   server?: ServerAddress & { token: string };
   /** The runner's data directory. */
@@ -23,6 +24,25 @@ export function remember(change: Saved): void {
   writeStored(CONNECTION_FILE, CONNECTION_VERSION, { ...saved(), ...change });
 }
 
+function deployedSecrets(): Record<string, string> {
+  return (
+    readStored<{ secrets: Record<string, string> }>(DEPLOYMENTS_FILE, DEPLOYMENTS_VERSION)
+      ?.secrets ?? {}
+  );
+}
+
+/** The owner's secret that `deploy` set for the server at this address. */
+export function deployedSecret(url: string): string | undefined {
+  return deployedSecrets()[url];
+}
+
+export function keepDeployedSecret(url: string, secret: string): void {
+  mkdirSync(dirname(DEPLOYMENTS_FILE), PRIVATE_DIR);
+  writeStored(DEPLOYMENTS_FILE, DEPLOYMENTS_VERSION, {
+    secrets: { ...deployedSecrets(), [url]: secret },
+  });
+}
+
 export function runnerData(flag: string | undefined): string {
   return flag === undefined ? (saved().data ?? DEFAULT_DATA) : absolute(flag);
 }
@@ -35,6 +55,12 @@ export function parseAddress(text: string): string {
   return (url.origin + url.pathname).replace(/\/+$/, "");
 }
 
+/** Whether traffic to this address is encrypted, or never leaves the machine. */
+function isPrivateTransport(address: string): boolean {
+  const { protocol, hostname } = new URL(address);
+  return protocol === "https:" || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
 /** A token as it can travel in a header. */
 export function parseToken(text: string | undefined, name: string): string | undefined {
   const token = text?.trim();
@@ -45,6 +71,7 @@ export function parseToken(text: string | undefined, name: string): string | und
 /** The server named by the flag, LONGLINE_URL or the last start; null if none is. */
 export function findServer(
   flag?: string,
+  allowHttp = process.env.LONGLINE_ALLOW_HTTP === "1",
 ): { server: ServerAddress; token: string | undefined } | null {
   const local = saved().server;
   const given = flag ?? (process.env.LONGLINE_URL || local?.url);
@@ -52,7 +79,14 @@ export function findServer(
   const url = parseAddress(given);
   // A saved token is only ever shown to the address it belongs to.
   const known = local?.url === url ? local : undefined;
-  const token = parseToken(process.env.LONGLINE_TOKEN, "LONGLINE_TOKEN") ?? known?.token;
+  // An address that was saved has been allowed before.
+  if (!known && !allowHttp && !isPrivateTransport(url)) {
+    throw new SetupError(
+      `${url} is plain HTTP, so tokens and transcripts would cross the network unencrypted. Use https, or set LONGLINE_ALLOW_HTTP=1.`,
+    );
+  }
+  const token =
+    parseToken(process.env.LONGLINE_TOKEN, "LONGLINE_TOKEN") ?? known?.token ?? deployedSecret(url);
   return { server: { url, direct: known?.direct ?? false }, token };
 }
 
@@ -65,6 +99,9 @@ export function noServer(): SetupError {
 export function connect(): Client {
   const found = findServer();
   if (!found) throw noServer();
-  if (!found.token) throw new SetupError(`No token for ${found.server.url}. Set LONGLINE_TOKEN.`);
+  if (!found.token)
+    throw new SetupError(
+      `No token for ${found.server.url}. Run \`longline login\`, or set LONGLINE_TOKEN.`,
+    );
   return new Client({ ...found.server, token: found.token });
 }

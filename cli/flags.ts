@@ -56,3 +56,9 @@ export function withRunnerFlags(command: Command): Command {
       allowances,
     );
 }
+
+export function withServerAddressFlags(command: Command): Command {
+  return command
+    .option("--server <url>", "the server's address (default: LONGLINE_URL, or the last one used)")
+    .option("--allow-http", "accept plain HTTP to a server that is not on this machine");
+}

@@ -3,13 +3,16 @@ import { hostname } from "node:os";
 import { type Allowance, type Config, DEFAULT_CONFIG, loadConfig } from "../runner/config.ts";
 import { runnerPaths } from "../runner/data-dir.ts";
 import { Harnesses } from "../runner/harnesses.ts";
+import { type CredentialSource, savedIdentity } from "../runner/identity.ts";
 import type { Machine } from "../runner/keeper-spec.ts";
 import { stopIdleAgents } from "../runner/live-agents.ts";
+import { Client } from "../runner/node-client.ts";
 import { Roots } from "../runner/roots.ts";
 import { Runner } from "../runner/runner.ts";
 import type { ServerAddress } from "../runner/system/network.ts";
-import { remember } from "./connection.ts";
+import { findServer, noServer, parseAddress, remember } from "./connection.ts";
 import { describeAgent } from "./listing.ts";
+import { pair } from "./pairing.ts";
 import { absolute, built, DEFAULT_CONFIG_FILE } from "./places.ts";
 import { invocation, stdout } from "./terminal.ts";
 
@@ -19,6 +22,35 @@ export interface RunnerFlags {
   root?: string[] | undefined;
   name?: string | undefined;
   allow?: Allowance[] | undefined;
+}
+
+export interface RemoteFlags extends RunnerFlags {
+  server?: string;
+  allowHttp?: boolean;
+}
+
+export interface Target {
+  server: ServerAddress;
+  token: string | undefined;
+}
+
+/** The server that was named, else this runner's own, else the last one used here. */
+export function targetOf(flags: RemoteFlags, { paths }: Machine): Target {
+  const own = savedIdentity(paths.identity)?.server.url;
+  const url = flags.server ?? (process.env.LONGLINE_URL || own);
+  const allowed = flags.allowHttp || (url !== undefined && parseAddress(url) === own);
+  const target = findServer(url, allowed || undefined);
+  if (!target) throw noServer();
+  return target;
+}
+
+/** A machine that was revoked must not walk back in on a token that merely lies on it. */
+function credentialSource({ server, token }: Target): CredentialSource {
+  const handedOver = server.direct || Boolean(process.env.LONGLINE_TOKEN);
+  return (asking, wasRefused) =>
+    token === undefined || (wasRefused && !handedOver)
+      ? pair(server, { kind: "runner", name: asking.name })
+      : new Client({ ...server, token }).enrolRunner(asking);
 }
 
 /** A config file that was named must exist. The default one need not. */
@@ -47,14 +79,14 @@ export function describeMachine(flags: RunnerFlags): Machine {
 export function startRunner(
   flags: RunnerFlags,
   machine: Machine,
-  target: { server: ServerAddress; token: string | undefined },
+  target: Target & { source?: CredentialSource },
   onStatus: (trouble: string | null) => void,
 ): Runner {
   const runner = new Runner({
     name: flags.name ?? hostname(),
     machine,
     server: target.server,
-    ownerToken: target.token,
+    credentialSource: target.source ?? credentialSource(target),
     keeperScript: built("keeper.js"),
     onStatus,
   });

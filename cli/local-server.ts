@@ -98,10 +98,11 @@ function spawnWorkerd(address: string, objects: string, token: string): ChildPro
     `--socket-addr=http=${address}`,
     `--directory-path=objects=${objects}`,
   ];
+  const config = process.env.LONGLINE_PUSH_TO_LOOPBACK === "1" ? "reachingLoopback" : "config";
   // Detached, so that Ctrl-C reaches this process alone and agents are seen off before the server goes.
-  const workerd = spawn(binary, ["serve", built("workerd.capnp"), ...flags], {
+  const workerd = spawn(binary, ["serve", built("workerd.capnp"), config, ...flags], {
     cwd: built("."),
-    env: { LONGLINE_OWNER_TOKEN: token },
+    env: { LONGLINE_OWNER_TOKEN: token, SSL_CERT_FILE: process.env.SSL_CERT_FILE },
     stdio: ["ignore", "pipe", "pipe", "pipe"],
     detached: true,
   });

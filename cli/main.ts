@@ -4,11 +4,14 @@ import { hasCode } from "../runner/system/files.ts";
 import { VERSION } from "../shared/version.ts";
 import { addAttach } from "./commands/attach.ts";
 import { addDemoAgent } from "./commands/demo-agent.ts";
+import { addDeploy } from "./commands/deploy.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addLogin } from "./commands/login.ts";
 import { addLs } from "./commands/ls.ts";
 import { addRun } from "./commands/run.ts";
 import { addRunner } from "./commands/runner.ts";
 import { addServe } from "./commands/serve.ts";
+import { addService } from "./commands/service.ts";
 import { addStop } from "./commands/stop.ts";
 import { addUp } from "./commands/up.ts";
 import { explain } from "./explain.ts";
@@ -40,6 +43,9 @@ for (const add of [
   addAttach,
   addStop,
   addDoctor,
+  addDeploy,
+  addLogin,
+  addService,
   addDemoAgent,
 ]) {
   add(program);

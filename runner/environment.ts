@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { traitsOf } from "../shared/catalogue.ts";
+import { CATALOGUE, traitsOf } from "../shared/catalogue.ts";
 import { parseJson } from "../shared/json.ts";
 import type { Config } from "./config.ts";
 
@@ -37,6 +37,22 @@ export function baseEnvironment(source: NodeJS.ProcessEnv): Variables {
 export function npmEnvironment(source: NodeJS.ProcessEnv): Variables {
   const settings = ["registry", "userconfig", "cache", "cafile"].map((it) => `npm_config_${it}`);
   return pick(source, [...BASE, ...settings, ...settings.map((it) => it.toUpperCase())]);
+}
+
+/** What a service must be given in order to run agents as this shell would. */
+export function serviceEnvironment(source: NodeJS.ProcessEnv, config: Config): Variables {
+  const catalogue = [...CATALOGUE.values()].flatMap(({ variables = [] }) => variables);
+  const accounts = Object.values(config.harnesses).flatMap((harness) =>
+    Object.values(harness.accounts),
+  );
+  const named = [...config.pass_env, ...accounts.flatMap(({ env }) => Object.values(env))];
+  // These belong to one login or one terminal, and would be stale by the next.
+  const { TERM, SSH_AUTH_SOCK, XDG_RUNTIME_DIR, TMPDIR, ...lasting } = pick(source, [
+    ...BASE,
+    ...catalogue,
+    ...named,
+  ]);
+  return lasting;
 }
 
 /** For a checker. */

@@ -1,5 +1,5 @@
 import { MAX_LIST_ITEMS } from "../shared/limits.ts";
-import { Client } from "./node-client.ts";
+import type { EnrolRunner, RunnerCredential } from "../shared/schema/descriptor.ts";
 import { readStored, writeStored } from "./system/files.ts";
 import type { ServerAddress } from "./system/network.ts";
 
@@ -18,16 +18,22 @@ export function savedIdentity(path: string): Identity | null {
   return readStored<Identity>(path, IDENTITY_VERSION);
 }
 
-/** Trades the owner's token for the runner's own, and keeps that. */
+/** Gets a runner's own credential from a server: for another token, or by pairing. */
+export type CredentialSource = (
+  asking: EnrolRunner,
+  wasRefused: boolean,
+) => Promise<RunnerCredential>;
+
+/** Gets the runner a token of its own, and keeps it. */
 export async function enrol(
   path: string,
   server: ServerAddress,
-  ownerToken: string,
   name: string,
+  source: CredentialSource,
 ): Promise<Identity> {
-  const earlier = savedIdentity(path)?.known_as ?? [];
-  const client = new Client({ ...server, token: ownerToken });
-  const { id, token } = await client.enrolRunner({ name, known_as: earlier });
+  const saved = savedIdentity(path);
+  const earlier = saved?.known_as ?? [];
+  const { id, token } = await source({ name, known_as: earlier }, saved?.server.url === server.url);
   const known_as = [...new Set([id, ...earlier])].slice(0, MAX_LIST_ITEMS);
   const identity = { id, token, server, known_as };
   writeStored(path, IDENTITY_VERSION, identity);

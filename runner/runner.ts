@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { LonglineError, messageOf } from "../shared/errors.ts";
 import { ControlLink } from "./control-link.ts";
-import { enrol, type Identity, savedIdentity } from "./identity.ts";
+import { type CredentialSource, enrol, type Identity, savedIdentity } from "./identity.ts";
 import type { Machine } from "./keeper-spec.ts";
 import { type Log, openLog } from "./log-file.ts";
 import { PRIVATE_DIR, SetupError } from "./system/files.ts";
@@ -13,8 +13,8 @@ export interface RunnerOptions {
   name: string;
   machine: Machine;
   server: ServerAddress;
-  /** Needed only until the runner has a token of its own for this server. */
-  ownerToken: string | undefined;
+  /** Asked only if the runner has no token that this server accepts. */
+  credentialSource: CredentialSource;
   keeperScript: string;
   /** The connection came, or went with this explanation. Each is said once, not at each retry. */
   onStatus(trouble: string | null): void;
@@ -32,6 +32,7 @@ export class Runner {
   #link: ControlLink | null = null;
   #trouble: string | null | undefined;
   #onConnected: () => void = () => undefined;
+  #wasConnected = false;
   #stopped = false;
 
   constructor(options: RunnerOptions) {
@@ -48,26 +49,29 @@ export class Runner {
 
   /** Keepers are not touched. */
   stop(): void {
+    if (this.#stopped) return;
     this.#stopped = true;
     this.#link?.stop();
     this.#release();
   }
 
   async #run(): Promise<never> {
-    const { machine, server, ownerToken, name } = this.#options;
+    const { machine, server, credentialSource, name } = this.#options;
     const saved = savedIdentity(machine.paths.identity);
     // A token is only ever shown to the address it came from.
-    const refusal =
-      saved?.server.url === server.url ? await this.#stayConnected({ ...saved, server }) : null;
-    if (ownerToken === undefined) {
-      const why = refusal?.message ?? `This runner has no token for ${server.url}.`;
-      throw new SetupError(`${why} Set LONGLINE_TOKEN to the owner's token.`);
-    }
-    throw await this.#stayConnected(await enrol(machine.paths.identity, server, ownerToken, name));
+    if (saved?.server.url === server.url) await this.#stayConnected({ ...saved, server });
+    // One that is revoked while it runs must not let itself back in.
+    if (!this.#wasConnected)
+      await this.#stayConnected(
+        await enrol(machine.paths.identity, server, name, credentialSource),
+      );
+    throw new SetupError(
+      "The server no longer accepts this machine. Start the runner again to pair it anew.",
+    );
   }
 
   /** Resolves only when the server does not accept this identity. */
-  #stayConnected(identity: Identity): Promise<LonglineError> {
+  #stayConnected(identity: Identity): Promise<void> {
     return new Promise((resolve) => {
       if (this.#stopped) return;
       this.#link = new ControlLink({
@@ -75,13 +79,14 @@ export class Runner {
         identity,
         log: this.#log,
         onConnected: () => {
+          this.#wasConnected = true;
           this.#setTrouble(null);
           this.#onConnected();
         },
         onDown: (cause) => {
           if (cause instanceof LonglineError && cause.type === "Unauthenticated") {
             this.#link?.stop();
-            resolve(cause);
+            resolve();
           } else this.#noteDown(cause);
         },
       });

@@ -38,9 +38,8 @@ function workerdConfig() {
   const { directory, ...routing } = wrangler.assets;
   const headers = readFileSync(`${directory}/_headers`, "utf8");
   const assets = JSON.stringify(JSON.stringify({ ...routing, headers }));
-  return `using Workerd = import "/workerd/workerd.capnp";
-
-const config :Workerd.Config = (
+  // The Worker makes requests only to push services. It may not reach this machine unless asked.
+  const config = (name, reach) => `const ${name} :Workerd.Config = (
   services = [
     (name = "worker", worker = (
       modules = [(name = "worker.js", esModule = embed "worker.js")],
@@ -54,10 +53,16 @@ const config :Workerd.Config = (
       ],
     )),
     (name = "assets", assets = (path = "console", userWorker = "worker", config = ${assets})),
+    (name = "internet", network = (allow = [${reach}], tlsOptions = (trustBrowserCas = true))),
     (name = "objects", disk = (writable = true)),
   ],
   sockets = [(name = "http", http = (), service = "assets")],
-);
+);`;
+  return `using Workerd = import "/workerd/workerd.capnp";
+
+${config("config", '"public"')}
+
+${config("reachingLoopback", '"public", "local"')}
 `;
 }
 

@@ -1,9 +1,14 @@
-import type { Command } from "commander";
-import { savedIdentity } from "../../runner/identity.ts";
-import { findServer, noServer } from "../connection.ts";
-import { withDataFlag, withRunnerFlags } from "../flags.ts";
+import { type Command, Option } from "commander";
+import { SetupError } from "../../runner/system/files.ts";
+import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../flags.ts";
 import { shortPath } from "../listing.ts";
-import { describeMachine, type RunnerFlags, seeOff, startRunner } from "../local-runner.ts";
+import {
+  describeMachine,
+  type RemoteFlags,
+  seeOff,
+  startRunner,
+  targetOf,
+} from "../local-runner.ts";
 import { stopRequested } from "../signals.ts";
 import { oneLine, stderr, stdout } from "../terminal.ts";
 
@@ -11,21 +16,26 @@ export function addRunner(program: Command): void {
   const command = program
     .command("runner")
     .description("start a runner alone: it dials a server and runs agents on this machine")
-    .option("--server <url>", "the server's address (default: LONGLINE_URL, or the last one used)");
-  withDataFlag(withRunnerFlags(command))
+    .addOption(new Option("--service", "never pair, and stop no agent on the way out").hideHelp());
+  withDataFlag(withRunnerFlags(withServerAddressFlags(command)))
     .addHelpText(
       "after",
-      "\nThe first time, set LONGLINE_TOKEN to the owner's token. The runner trades it for its own.",
+      "\nThe first time, it shows a code to confirm in the console, unless LONGLINE_TOKEN is set.",
     )
     .action(runRunner);
 }
 
-async function runRunner(flags: RunnerFlags & { server?: string }): Promise<void> {
+/** A service that has been revoked is restarted without end, and must neither pair nor enrol itself. */
+function needsPairing(): never {
+  throw new SetupError(
+    "The server does not accept this machine. Run `longline runner` to pair it again.",
+  );
+}
+
+async function runRunner(flags: RemoteFlags & { service?: boolean }): Promise<void> {
   const stop = stopRequested();
   const machine = describeMachine(flags);
-  const named = flags.server ?? (process.env.LONGLINE_URL || undefined);
-  const target = findServer(named ?? savedIdentity(machine.paths.identity)?.server.url);
-  if (!target) throw noServer();
+  const target = { ...targetOf(flags, machine), ...(flags.service && { source: needsPairing }) };
   const roots = machine.roots.paths.map(shortPath).join(", ");
   const runner = startRunner(flags, machine, target, (trouble) => {
     if (trouble) stderr.line(`${oneLine(trouble)} Trying again.`);
@@ -33,9 +43,8 @@ async function runRunner(flags: RunnerFlags & { server?: string }): Promise<void
   });
   try {
     await Promise.race([stop, runner.refused]);
-  } catch (error) {
+  } finally {
     runner.stop();
-    throw error;
   }
-  await seeOff(runner, machine);
+  if (!flags.service) await seeOff(runner, machine);
 }

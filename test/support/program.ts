@@ -13,8 +13,8 @@ export class Program {
   /** Resolves with the exit code. */
   readonly exited;
 
-  constructor(args, { cwd, env }) {
-    this.child = spawn(process.execPath, [CLI, ...args], { cwd, env });
+  constructor(args, { cwd, env, node = process.execPath, cli = CLI }) {
+    this.child = spawn(node, [cli, ...args], { cwd, env });
     for (const name of ["stdout", "stderr"]) {
       this.child[name].setEncoding("utf8").on("data", (text) => {
         this[name] += text;

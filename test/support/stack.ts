@@ -103,8 +103,8 @@ export class Stack {
   }
 
   /** Starts the CLI with these arguments. */
-  cli(args, { env = {}, cwd = this.workspace } = {}) {
-    const program = new Program(args, { cwd, env: { ...this.env, ...env } });
+  cli(args, { env = {}, cwd = this.workspace, ...which } = {}) {
+    const program = new Program(args, { cwd, env: { ...this.env, ...env }, ...which });
     this.#programs.push(program);
     return program;
   }
