@@ -3,13 +3,14 @@ import "./ui/base.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/app.tsx";
+import { SHARED_SESSION } from "./app/paths.ts";
 import { applyTheme } from "./app/theme.ts";
 import { fitVisualViewport } from "./app/viewport.ts";
 import { followSignInLinks } from "./sign-in/access.ts";
 
 applyTheme();
 fitVisualViewport();
-followSignInLinks();
+if (SHARED_SESSION === null) followSignInLinks();
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root.");

@@ -1,15 +1,19 @@
-import type { ReactNode } from "react";
+import { lazy, type ReactNode } from "react";
 import { useAccess } from "../sign-in/access.ts";
 import { SignInPage } from "../sign-in/sign-in-page.tsx";
 import { Boundary } from "../ui/boundary.tsx";
 import { Questions } from "../ui/question.tsx";
 import { Toasts } from "../ui/toasts.tsx";
+import { SHARED_SESSION } from "./paths.ts";
 import { Shell } from "./shell.tsx";
+
+const GuestPage = lazy(() => import("../share/guest-page.tsx"));
 
 export function App(): ReactNode {
   const { status, problem } = useAccess();
   return (
     <Boundary>
+      {SHARED_SESSION !== null && <GuestPage id={SHARED_SESSION} />}
       {status === "signed-in" && <Shell />}
       {status === "signed-out" && <SignInPage problem={problem} />}
       <Questions />

@@ -1,4 +1,8 @@
 import { Client } from "../../shared/client/index.ts";
+import { SHARED_SESSION } from "./paths.ts";
 
-/** It holds no token: the browser sends the sign-in cookie, which scripts cannot read. */
-export const client: Client = new Client({ url: location.origin });
+/** Only a share link has a token. Otherwise the browser sends the sign-in cookie, which scripts cannot read. */
+export const client: Client = new Client({
+  url: location.origin,
+  token: SHARED_SESSION === null ? undefined : location.hash.slice(1),
+});

@@ -1,22 +1,28 @@
 import "./shell.css";
 import { Compass } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { lazy, type ReactNode, useEffect } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { AboutPage } from "../about/about-page.tsx";
 import { NewSessionPage } from "../new-session/new-session-page.tsx";
 import { Palette } from "../palette/palette.tsx";
 import { SessionPage } from "../session/session-page.tsx";
-import { useOverview, watchOverview } from "../sessions/overview.ts";
+import { reportUnlessOffline, useOverview, watchOverview } from "../sessions/overview.ts";
 import { Sidebar } from "../sessions/sidebar.tsx";
+import { renewPush } from "../settings/push.ts";
+import { Boundary } from "../ui/boundary.tsx";
 import { Spinner } from "../ui/button.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Page } from "./page.tsx";
-import { ABOUT, HOME, NEW_SESSION, SESSION } from "./paths.ts";
+import { ABOUT, HOME, NEW_SESSION, PAIR, SESSION, SETTINGS } from "./paths.ts";
+
+const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
+const PairPage = lazy(() => import("../settings/pair-page.tsx"));
 
 /** The sidebar beside a page. A phone shows the sidebar at home, and the page anywhere else. */
 export function Shell(): ReactNode {
   const [path] = useLocation();
   useEffect(watchOverview, []);
+  useEffect(() => void renewPush().catch(reportUnlessOffline), []);
   return (
     <div className="shell" data-home={path === HOME}>
       <ServerHealth />
@@ -26,6 +32,16 @@ export function Shell(): ReactNode {
           <Route path={HOME} component={NewSessionPage} />
           <Route path={NEW_SESSION} component={NewSessionPage} />
           <Route path={ABOUT} component={AboutPage} />
+          <Route path={SETTINGS}>
+            <Boundary>
+              <SettingsPage />
+            </Boundary>
+          </Route>
+          <Route path={PAIR}>
+            <Boundary>
+              <PairPage />
+            </Boundary>
+          </Route>
           <Route path={SESSION}>
             {({ id, pane }) => <SessionPage key={id} id={id} pane={pane} />}
           </Route>

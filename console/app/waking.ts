@@ -3,7 +3,7 @@ import { useSyncExternalStore } from "react";
 /** A glance at another tab is not worth a new socket. */
 const LONG_ABSENCE_MS = 10_000;
 
-function onVisibilityChange(listener: () => void): () => void {
+export function onVisibilityChange(listener: () => void): () => void {
   document.addEventListener("visibilitychange", listener);
   return () => document.removeEventListener("visibilitychange", listener);
 }

@@ -31,9 +31,9 @@ function NoMachine({ known }: { known: boolean }): ReactNode {
     <Empty icon={Laptop} title={known ? "No machine is online" : "Connect a machine"}>
       <p>
         Agents run on your own machine. Run this there, in the directory they may work in
-        {known ? "." : ", with your access token in place of TOKEN."}
+        {known ? "." : ". It shows a link for you to confirm."}
       </p>
-      <CommandLine command={known ? command : `LONGLINE_TOKEN=TOKEN ${command}`} />
+      <CommandLine command={command} />
       <p className="row small" role="status">
         <Spinner /> Waiting for it to connect
       </p>

@@ -10,7 +10,8 @@ import {
   type Summary,
 } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
-import { onWake } from "../app/waking.ts";
+import { SHARED_SESSION } from "../app/paths.ts";
+import { onVisibilityChange, onWake } from "../app/waking.ts";
 import { reportUnlessOffline, useOverview } from "../sessions/overview.ts";
 import { newestEvents, PAGE_EVENTS } from "./history.ts";
 import { keepLatest } from "./latest.ts";
@@ -71,7 +72,8 @@ export class LiveSession {
   }
 
   readonly refreshContext: () => Promise<void> = keepLatest(async () => {
-    this.view.setState({ shared: await client.context(this.id) });
+    // A share link reaches the transcript alone.
+    if (SHARED_SESSION === null) this.view.setState({ shared: await client.context(this.id) });
   });
 
   readonly #refreshSummary = keepLatest(async () => {
@@ -84,6 +86,7 @@ export class LiveSession {
     let replay: SessionEvent[] | null = [];
     const subscription = client.subscribe(this.id, {
       after: this.#events.at(-1)?.index,
+      looking: !document.hidden,
       onEvents: (events) => {
         if (replay) replay = replay.concat(events);
         else this.#append(events);
@@ -103,6 +106,7 @@ export class LiveSession {
       replay ??= [];
       subscription.reconnect();
     }
+    const stopLooking = onVisibilityChange(() => subscription.setLooking(!document.hidden));
     const stopWaking = onWake(reconnect);
     // Once the list's socket has found the server again, this one need not wait out its own delay.
     const stopListening = useOverview.subscribe((now, before) => {
@@ -110,6 +114,7 @@ export class LiveSession {
     });
     return () => {
       stopListening();
+      stopLooking();
       stopWaking();
       subscription.close();
     };

@@ -1,4 +1,4 @@
-import { FileText, type LucideIcon, X } from "lucide-react";
+import { FileText, type LucideIcon, Share2, X } from "lucide-react";
 import { type ComponentType, lazy, type ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { sessionPath } from "../app/paths.ts";
@@ -12,7 +12,7 @@ interface Pane {
   name: string;
   title: string;
   icon: LucideIcon;
-  keys: string;
+  keys?: string;
   Body: ComponentType;
 }
 
@@ -25,6 +25,12 @@ const PANES: readonly Pane[] = [
     keys: "Mod+.",
     Body: lazy(() => import("../context/context-pane.tsx")),
   },
+  {
+    name: "share",
+    title: "Share",
+    icon: Share2,
+    Body: lazy(() => import("../share/share-pane.tsx")),
+  },
 ];
 
 export function PaneButtons({ open }: { open: string | undefined }): ReactNode {
@@ -35,7 +41,7 @@ export function PaneButtons({ open }: { open: string | undefined }): ReactNode {
     PANES.map(({ name, title, icon, keys }) => ({
       label: `${name === open ? "Hide" : "Show"} ${title.toLowerCase()}`,
       icon,
-      keys,
+      ...(keys && { keys }),
       run: () => toggle(name),
     })),
   );

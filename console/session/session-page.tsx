@@ -7,8 +7,6 @@ import { Page } from "../app/page.tsx";
 import { NEW_SESSION } from "../app/paths.ts";
 import { usePageVisible } from "../app/waking.ts";
 import { Composer } from "../composer/composer.tsx";
-import { Outbox } from "../composer/outbox.ts";
-import { SharedBuffer } from "../context/shared-buffer.ts";
 import { useCommands } from "../palette/commands.ts";
 import { titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
 import { reportUnlessOffline, useOverview } from "../sessions/overview.ts";
@@ -20,19 +18,12 @@ import { Empty, Loading } from "../ui/empty.tsx";
 import { baseName } from "../ui/format.ts";
 import { ActionMenu } from "../ui/menu.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
-import { LiveSession } from "./live-session.ts";
 import { PaneButtons, SidePane } from "./panes.tsx";
-import { type Scope, SessionScope, useScope, useSession } from "./session-scope.ts";
+import { openScope, SessionScope, useScope, useSession } from "./session-scope.ts";
 
 interface SessionPageProps {
   id: string;
   pane: string | undefined;
-}
-
-async function openScope(id: string): Promise<Scope> {
-  const session = await LiveSession.open(id);
-  const buffer = new SharedBuffer(session);
-  return { session, buffer, outbox: new Outbox(session, buffer) };
 }
 
 export function SessionPage({ id, pane }: SessionPageProps): ReactNode {

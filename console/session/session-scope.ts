@@ -1,8 +1,9 @@
 import { type Context, createContext, use } from "react";
 import { useStore } from "zustand";
-import type { Outbox } from "../composer/outbox.ts";
-import type { SharedBuffer } from "../context/shared-buffer.ts";
-import type { LiveSession, SessionView } from "./live-session.ts";
+import { SHARED_SESSION } from "../app/paths.ts";
+import { Outbox } from "../composer/outbox.ts";
+import { SharedBuffer } from "../context/shared-buffer.ts";
+import { LiveSession, type SessionView } from "./live-session.ts";
 
 /** What everything on a session's page shares. */
 export interface Scope {
@@ -10,6 +11,15 @@ export interface Scope {
   outbox: Outbox;
   buffer: SharedBuffer;
 }
+
+export async function openScope(id: string): Promise<Scope> {
+  const session = await LiveSession.open(id);
+  const buffer = new SharedBuffer(session);
+  return { session, buffer, outbox: new Outbox(session, buffer) };
+}
+
+/** Whether this page came by a share link, and so can only read. */
+export const READ_ONLY: boolean = SHARED_SESSION !== null;
 
 export const SessionScope: Context<Scope | null> = createContext<Scope | null>(null);
 

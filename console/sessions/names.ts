@@ -1,3 +1,4 @@
+import { traitsOf } from "../../shared/catalogue.ts";
 import type { Summary } from "../../shared/client/index.ts";
 import { useOverview } from "./overview.ts";
 
@@ -7,7 +8,8 @@ export function titleOf(session: Summary): string {
 
 export function useAgentName({ harness }: Summary): string {
   return useOverview(
-    ({ inventory }) => inventory?.harnesses.find(({ name }) => name === harness)?.title ?? harness,
+    ({ inventory }) =>
+      inventory?.harnesses.find(({ name }) => name === harness)?.title ?? traitsOf(harness).title,
   );
 }
 

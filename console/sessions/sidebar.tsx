@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo } from "../../shared/client/index.ts";
-import { ABOUT, HOME, NEW_SESSION } from "../app/paths.ts";
+import { ABOUT, HOME, NEW_SESSION, SETTINGS } from "../app/paths.ts";
 import { useThemeActions } from "../app/theme.ts";
 import { openPalette, PALETTE_KEYS, useCommands } from "../palette/commands.ts";
 import { signOut } from "../sign-in/access.ts";
@@ -24,6 +24,7 @@ const START: Action = {
 export function Sidebar(): ReactNode {
   const settings: Action[] = [
     ...useThemeActions(),
+    { label: "Machines and access", icon: Laptop, run: () => navigate(SETTINGS) },
     { label: "About", icon: Info, run: () => navigate(ABOUT) },
     { label: "Sign out", icon: LogOut, run: signOut },
   ];

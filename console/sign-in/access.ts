@@ -2,6 +2,7 @@ import { create, type StoreApi, type UseBoundStore } from "zustand";
 import { messageOf } from "../../shared/errors.ts";
 import { client } from "../app/client.ts";
 import { forget } from "../app/remembered.ts";
+import { stopPush } from "../settings/push.ts";
 
 interface Access {
   status: "unknown" | "signed-in" | "signed-out";
@@ -25,6 +26,7 @@ export async function signIn(credential: { code: string } | { token: string }): 
 
 /** Leaves nothing of the person's behind, in storage or in memory. */
 export async function signOut(): Promise<void> {
+  await stopPush();
   await client.signOut();
   forget("session.");
   forget("new-session");

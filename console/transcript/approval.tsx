@@ -5,7 +5,7 @@ import type { EventOf, PermissionOption } from "../../shared/client/index.ts";
 import { findToolCall } from "../../shared/conversation.ts";
 import { client } from "../app/client.ts";
 import { Output } from "../content/output.tsx";
-import { useScope, useSession } from "../session/session-scope.ts";
+import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName } from "../sessions/names.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
@@ -98,11 +98,16 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
       {call.output && call.output !== reason && <Output title="Details" text={call.output} wrap />}
       <Failure of={whole} />
       <Failure of={answer} />
-      <div className="approval-answers">
-        {deny && button(deny, "Deny")}
-        <div className="approval-others">{others.map((option) => button(option, option.name))}</div>
-        {allow && button(allow, "Allow")}
-      </div>
+      {READ_ONLY && <p>Waiting for the session's owner to answer.</p>}
+      {!READ_ONLY && (
+        <div className="approval-answers">
+          {deny && button(deny, "Deny")}
+          <div className="approval-others">
+            {others.map((option) => button(option, option.name))}
+          </div>
+          {allow && button(allow, "Allow")}
+        </div>
+      )}
     </fieldset>
   );
 }

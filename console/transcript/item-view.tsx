@@ -5,7 +5,7 @@ import { Link } from "wouter";
 import type { EventOf, Item } from "../../shared/client/index.ts";
 import { sessionPath } from "../app/paths.ts";
 import { Markdown } from "../content/markdown.tsx";
-import { useScope } from "../session/session-scope.ts";
+import { READ_ONLY, useScope } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Message } from "../ui/message.tsx";
 import { Approval } from "./approval.tsx";
@@ -71,7 +71,8 @@ function DocumentEdited({ path }: { path: string }): ReactNode {
     <p className="aside">
       <FilePen />
       <span>
-        Edited your document <Link href={sessionPath(id, "context")}>{path}</Link>
+        Edited your document{" "}
+        {READ_ONLY ? path : <Link href={sessionPath(id, "context")}>{path}</Link>}
       </span>
     </p>
   );

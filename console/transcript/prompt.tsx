@@ -5,7 +5,7 @@ import { shorten } from "../../shared/text.ts";
 import { client } from "../app/client.ts";
 import { typedText } from "../composer/slash-commands.ts";
 import { isRunning } from "../session/live-session.ts";
-import { useScope, useSession } from "../session/session-scope.ts";
+import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName, useMachineName } from "../sessions/names.ts";
 import { Spinner } from "../ui/button.tsx";
 import { clockTime } from "../ui/format.ts";
@@ -75,7 +75,7 @@ export function Prompt({ prompt }: { prompt: ItemOf<"prompt"> }): ReactNode {
         </span>
       )}
       {!waiting && !delivered && <span>Not delivered</span>}
-      {status === "queued" && (
+      {status === "queued" && !READ_ONLY && (
         <button type="button" onClick={() => attempt(() => outbox.withdraw(request))}>
           Withdraw
         </button>

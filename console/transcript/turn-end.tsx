@@ -2,7 +2,7 @@ import { CircleStop } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EventOf, ItemOf } from "../../shared/client/index.ts";
 import { findLast } from "../../shared/conversation.ts";
-import { useScope, useSession } from "../session/session-scope.ts";
+import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
@@ -48,7 +48,7 @@ function TurnFailure({ failure }: { failure: EventOf<"turn_failed"> }): ReactNod
       {remedies.slice(-1).map((command) => (
         <CommandLine key={command} command={command} />
       ))}
-      {latest?.turn_id === failure.turn_id && (
+      {latest?.turn_id === failure.turn_id && !READ_ONLY && (
         <Button onClick={() => attempt(() => outbox.sendAgain(latest))}>Send again</Button>
       )}
     </Banner>

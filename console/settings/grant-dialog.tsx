@@ -1,0 +1,100 @@
+import { type ReactNode, useState } from "react";
+import type { Descriptor, Grant } from "../../shared/client/index.ts";
+import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { client } from "../app/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Field } from "../ui/field.tsx";
+import { useTask } from "../ui/use-task.ts";
+
+/** The grants that the person holds, and so can hand on. */
+export type Held = Descriptor["grants"];
+
+export async function loadGrants(): Promise<Held> {
+  return (await client.describe()).grants.filter(({ held }) => held);
+}
+
+interface GrantDialogProps {
+  title: string;
+  verb: string;
+  held: Held;
+  suggested: Grant[];
+  submit(name: string, grants: Grant[]): Promise<void>;
+  onClose(): void;
+  /** Further fields. */
+  children?: ReactNode;
+}
+
+/** Asks for a name and some grants. */
+export function GrantDialog({
+  title,
+  verb,
+  held,
+  suggested,
+  submit,
+  onClose,
+  children,
+}: GrantDialogProps): ReactNode {
+  const [name, setName] = useState("");
+  const [picked, setPicked] = useState(suggested);
+  const task = useTask();
+  const grants = held.flatMap((grant) => (picked.includes(grant.name) ? grant.name : []));
+  const toggle = (grant: Grant): void =>
+    setPicked(picked.includes(grant) ? picked.filter((it) => it !== grant) : [...picked, grant]);
+  return (
+    <Dialog label={title} onClose={onClose}>
+      <form
+        className="dialog-body stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          task.run(() => submit(name.trim(), grants).then(onClose));
+        }}
+      >
+        <h2>{title}</h2>
+        <Field label="Name">
+          {(id) => (
+            <input
+              id={id}
+              className="input"
+              maxLength={MAX_NAME_LENGTH}
+              value={name}
+              onChange={({ target }) => setName(target.value)}
+            />
+          )}
+        </Field>
+        <fieldset className="grants">
+          <legend>Grants</legend>
+          {held.map((grant) => (
+            <label key={grant.name}>
+              <input
+                type="checkbox"
+                checked={grants.includes(grant.name)}
+                onChange={() => toggle(grant.name)}
+              />
+              <b>{grant.name}</b>
+              <span className="muted small">{grant.description}</span>
+            </label>
+          ))}
+        </fieldset>
+        {children}
+        <Failure of={task} />
+        <div className="dialog-buttons">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button
+            type="submit"
+            variant="primary"
+            busy={task.busy}
+            disabled={name.trim() === "" || grants.length === 0}
+          >
+            {verb}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+export function describeGrants(grants: readonly Grant[]): string {
+  return `Grants: ${grants.join(", ")}`;
+}

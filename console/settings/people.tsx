@@ -1,0 +1,82 @@
+import { Link2, Plus, User, UserX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Invitation, Person, PersonList } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { ActionMenu } from "../ui/menu.tsx";
+import { askToConfirm } from "../ui/question.tsx";
+import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
+import { SecretDialog, signInLink } from "./secret.tsx";
+import { Entries, Entry, Topic, useList } from "./topic.tsx";
+
+const load = (): Promise<PersonList> => client.access.operators();
+
+export function People({ held }: { held: Held }): ReactNode {
+  const [list, reload] = useList(load);
+  const [adding, setAdding] = useState(false);
+  const [invitation, setInvitation] = useState<Invitation | null>(null);
+
+  async function revoke({ id, name }: Person): Promise<void> {
+    const warning = `${name} will be signed out everywhere, their agents will be stopped, and nobody will be able to open their sessions again.`;
+    if (!(await askToConfirm({ title: "Revoke this person?", verb: "Revoke", warning }))) return;
+    await client.access.revokeOperator(id);
+    reload();
+  }
+
+  return (
+    <Topic
+      title="People"
+      about="Each has their own machines and sessions, and sees nobody else's."
+      action={
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          Invite
+        </Button>
+      }
+    >
+      <Failure of={list} />
+      <Entries>
+        {list.value?.items.map((person) => (
+          <Entry
+            key={person.id}
+            icon={User}
+            name={person.name}
+            details={[describeGrants(person.grants)]}
+          >
+            <ActionMenu
+              label={`Actions for ${person.name}`}
+              actions={[
+                {
+                  label: "New sign-in link",
+                  icon: Link2,
+                  run: () => client.access.inviteAgain(person.id).then(setInvitation),
+                },
+                { label: "Revoke", icon: UserX, danger: true, run: () => revoke(person) },
+              ]}
+            />
+          </Entry>
+        ))}
+      </Entries>
+      {adding && (
+        <GrantDialog
+          title="Invite a person"
+          verb="Invite"
+          held={held}
+          suggested={["read", "drive", "approve", "settings"]}
+          submit={(name, grants) =>
+            client.access.invite({ name, grants }).then(setInvitation).then(reload)
+          }
+          onClose={() => setAdding(false)}
+        />
+      )}
+      {invitation && (
+        <SecretDialog
+          title={`Link for ${invitation.operator.name}`}
+          about="Send it to them alone. It signs in one browser, within a week."
+          text={signInLink(invitation.code)}
+          onClose={() => setInvitation(null)}
+        />
+      )}
+    </Topic>
+  );
+}

@@ -1,0 +1,32 @@
+import type { ReactNode } from "react";
+import type { Grant } from "../../shared/client/index.ts";
+import { Page, PageBody } from "../app/page.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+import { loadGrants } from "./grant-dialog.tsx";
+import { Machines } from "./machines.tsx";
+import { Notifications } from "./notifications.tsx";
+import { People } from "./people.tsx";
+import { Phone } from "./phone.tsx";
+import { Tokens } from "./tokens.tsx";
+
+export default function SettingsPage(): ReactNode {
+  const held = useLoaded(loadGrants);
+  const holds = (grant: Grant): boolean => held.value?.some(({ name }) => name === grant) ?? false;
+  return (
+    <Page title="Machines and access">
+      <PageBody>
+        <Failure of={held} />
+        {held.value && (
+          <div className="topics">
+            <Machines editable={holds("settings")} />
+            <Notifications />
+            <Phone />
+            {holds("settings") && <Tokens held={held.value} />}
+            {holds("admin") && <People held={held.value} />}
+          </div>
+        )}
+      </PageBody>
+    </Page>
+  );
+}

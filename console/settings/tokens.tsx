@@ -1,0 +1,100 @@
+import { AppWindow, KeyRound, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { CredentialInfo, CredentialList, Grant } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { clockTime } from "../ui/format.ts";
+import { askToConfirm } from "../ui/question.tsx";
+import { attempt } from "../ui/toasts.tsx";
+import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
+import { DAY, describeExpiry, LifetimeField } from "./lifetime.tsx";
+import { type Secret, SecretDialog } from "./secret.tsx";
+import { Entries, Entry, Topic, useList } from "./topic.tsx";
+
+const load = (): Promise<CredentialList> => client.access.tokens();
+
+export function Tokens({ held }: { held: Held }): ReactNode {
+  const [list, reload] = useList(load);
+  const [adding, setAdding] = useState(false);
+  const [lifetime, setLifetime] = useState<number | null>(90 * DAY);
+  const [secret, setSecret] = useState<Secret | null>(null);
+
+  async function create(name: string, grants: Grant[]): Promise<void> {
+    const { token } = await client.access.createToken({
+      name,
+      grants,
+      expires_in_seconds: lifetime,
+    });
+    setSecret({
+      title: `Token for ${name}`,
+      about: "Copy it now. It will not be shown again.",
+      text: token,
+    });
+    reload();
+  }
+
+  async function revoke({ id, name, kind }: CredentialInfo): Promise<void> {
+    const warning =
+      kind === "browser"
+        ? `“${name}” will be signed out.`
+        : `“${name}” will stop working, and so will any token, link, machine or person that it added.`;
+    if (!(await askToConfirm({ title: "Revoke it?", verb: "Revoke", warning }))) return;
+    await client.access.revokeToken(id);
+    reload();
+  }
+
+  return (
+    <Topic
+      title="Tokens and browsers"
+      about="What can act as you. Share links are in each session's Share pane."
+      action={
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          New token
+        </Button>
+      }
+    >
+      <Failure of={list} />
+      <Entries>
+        {list.value?.items.map((item) => (
+          <Entry
+            key={item.id}
+            icon={item.kind === "browser" ? AppWindow : KeyRound}
+            name={
+              <>
+                {item.name}
+                {item.current && <small>This one</small>}
+              </>
+            }
+            details={[
+              item.kind === "browser"
+                ? `Signed in ${clockTime(item.created_at)}`
+                : `${describeGrants(item.grants)} · ${describeExpiry(item.expires_at)}`,
+            ]}
+          >
+            <Button
+              variant="quiet"
+              aria-label={`Revoke ${item.name}`}
+              onClick={() => attempt(() => revoke(item))}
+            >
+              Revoke
+            </Button>
+          </Entry>
+        ))}
+      </Entries>
+      {adding && (
+        <GrantDialog
+          title="New token"
+          verb="Create"
+          held={held}
+          suggested={["read"]}
+          submit={create}
+          onClose={() => setAdding(false)}
+        >
+          <LifetimeField value={lifetime} onChange={setLifetime} />
+        </GrantDialog>
+      )}
+      {secret && <SecretDialog {...secret} onClose={() => setSecret(null)} />}
+    </Topic>
+  );
+}

@@ -1,0 +1,64 @@
+import "./topic.css";
+import type { LucideIcon } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { type Loaded, useLoaded } from "../ui/use-loaded.ts";
+
+interface TopicProps {
+  title: string;
+  about: ReactNode;
+  /** What the topic lets a person do. */
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Topic({ title, about, action, children }: TopicProps): ReactNode {
+  return (
+    <section className="topic stack" aria-label={title}>
+      <header>
+        <div className="grow">
+          <h2>{title}</h2>
+          <p className="muted">{about}</p>
+        </div>
+        {action}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Entries({ children }: { children: ReactNode }): ReactNode {
+  return <ul className="entries bare-list">{children}</ul>;
+}
+
+interface EntryProps {
+  icon: LucideIcon;
+  name: ReactNode;
+  details: string[];
+  /** Its controls. */
+  children: ReactNode;
+}
+
+export function Entry({ icon: Icon, name, details, children }: EntryProps): ReactNode {
+  return (
+    <li>
+      <Icon />
+      <div className="grow">
+        <p className="entry-name">{name}</p>
+        {details.map((detail) => (
+          <p key={detail} className="muted small">
+            {detail}
+          </p>
+        ))}
+      </div>
+      {children}
+    </li>
+  );
+}
+
+/** A list from the server, and the function that reads it again after a change. */
+export function useList<Item>(
+  load: () => Promise<{ items: Item[] }>,
+): [Loaded<{ items: Item[] }>, () => void] {
+  const [latest, setLatest] = useState(() => load);
+  return [useLoaded(latest), useCallback(() => setLatest(() => () => load()), [load])];
+}

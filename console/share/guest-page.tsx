@@ -1,0 +1,47 @@
+import "./share.css";
+import { Link2Off } from "lucide-react";
+import { type ReactNode, useCallback, useEffect } from "react";
+import { Page } from "../app/page.tsx";
+import { openScope, SessionScope, useScope, useSession } from "../session/session-scope.ts";
+import { titleOf } from "../sessions/names.ts";
+import { Transcript } from "../transcript/transcript.tsx";
+import { Empty, Loading } from "../ui/empty.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+
+/** What a share link opens: one transcript, live, with nothing to press. */
+export default function GuestPage({ id }: { id: string }): ReactNode {
+  const opened = useLoaded(useCallback(() => openScope(id), [id]));
+  return (
+    <main className="guest">
+      {opened.value && (
+        <SessionScope value={opened.value}>
+          <SharedSession />
+        </SessionScope>
+      )}
+      {!opened.value && (opened.failure === null ? <Loading /> : <Closed why={opened.failure} />)}
+    </main>
+  );
+}
+
+function SharedSession(): ReactNode {
+  const { session } = useScope();
+  const summary = useSession((view) => view.summary);
+  const lost = useSession((view) => view.lost);
+  useEffect(() => session.follow(), [session]);
+  if (lost !== null) return <Closed why={lost} />;
+  return (
+    <Page title={titleOf(summary)} subtitle="Shared with you, read-only">
+      <Transcript />
+    </Page>
+  );
+}
+
+function Closed({ why }: { why: string }): ReactNode {
+  return (
+    <Page title="Shared session">
+      <Empty icon={Link2Off} title="This link does not work">
+        <p>{why} Ask whoever sent it for a new one.</p>
+      </Empty>
+    </Page>
+  );
+}

@@ -1,0 +1,67 @@
+import "./share.css";
+import { Link2 } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { client } from "../app/client.ts";
+import { sharePath } from "../app/paths.ts";
+import { useScope } from "../session/session-scope.ts";
+import { DAY, describeExpiry, LifetimeField } from "../settings/lifetime.tsx";
+import { SecretDialog } from "../settings/secret.tsx";
+import { Entries, Entry, useList } from "../settings/topic.tsx";
+import { Button } from "../ui/button.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { clockTime } from "../ui/format.ts";
+import { useTask } from "../ui/use-task.ts";
+
+export default function SharePane(): ReactNode {
+  const { id } = useScope().session;
+  const [list, reload] = useList(useCallback(() => client.access.shares(id), [id]));
+  const [lifetime, setLifetime] = useState<number | null>(7 * DAY);
+  const [link, setLink] = useState<string | null>(null);
+  const task = useTask();
+
+  async function create(): Promise<void> {
+    const { token } = await client.access.createShare(id, { expires_in_seconds: lifetime });
+    setLink(`${location.origin}${sharePath(id)}#${token}`);
+    reload();
+  }
+
+  return (
+    <div className="share-pane stack">
+      <p className="muted">
+        Anyone with a link can read all of this session, with its files and commands, and watch it
+        go on. They cannot prompt or approve.
+      </p>
+      <LifetimeField value={lifetime} onChange={setLifetime} />
+      <Button variant="primary" icon={Link2} busy={task.busy} onClick={() => task.run(create)}>
+        Create link
+      </Button>
+      <Failure of={task} />
+      <Failure of={list} />
+      <Entries>
+        {list.value?.items.map((share) => (
+          <Entry
+            key={share.id}
+            icon={Link2}
+            name={`Made ${clockTime(share.created_at)}`}
+            details={[describeExpiry(share.expires_at)]}
+          >
+            <Button
+              variant="quiet"
+              onClick={() => task.run(() => client.access.revokeShare(id, share.id).then(reload))}
+            >
+              Revoke
+            </Button>
+          </Entry>
+        ))}
+      </Entries>
+      {link && (
+        <SecretDialog
+          title="Share link"
+          about="Copy it now. It will not be shown again."
+          text={link}
+          onClose={() => setLink(null)}
+        />
+      )}
+    </div>
+  );
+}
