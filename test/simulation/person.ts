@@ -1,4 +1,4 @@
-import { subscribe } from "../../shared/client/subscription.ts";
+import { Subscription } from "../../shared/client/subscription.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { remote } from "../../worker/platform/rpc.ts";
 import { HEARTBEAT_MS } from "./model-keeper.ts";
@@ -67,7 +67,7 @@ export class Person {
       text: () => Promise.reject(new RuntimeFailure("There is no HTTP here.")),
     };
     const events = [];
-    const subscription = subscribe(transport, "", {
+    const subscription = new Subscription(transport, "", {
       after,
       heartbeatMs: HEARTBEAT_MS,
       onEvents: (more) => events.push(...more),
