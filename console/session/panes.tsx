@@ -27,7 +27,7 @@ const PANES: readonly Pane[] = [
   },
   {
     name: "share",
-    title: "Share",
+    title: "Share links",
     icon: Share2,
     Body: lazy(() => import("../share/share-pane.tsx")),
   },

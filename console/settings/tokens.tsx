@@ -47,7 +47,7 @@ export function Tokens({ held }: { held: Held }): ReactNode {
   return (
     <Topic
       title="Tokens and browsers"
-      about="What can act as you. Share links are in each session's Share pane."
+      about="What can act as you. Share links are in each session's own pane."
       action={
         <Button icon={Plus} onClick={() => setAdding(true)}>
           New token

@@ -92,7 +92,7 @@ test.each(SIZES)(
   async (size) => {
     const { session, tab } = await rig.session(size);
     await session.turn(script({ say: "Said before." }));
-    await tab.button("Share").click();
+    await tab.button("Share links").click();
     await tab.button("Create link").click();
     const guest = await rig.stranger(size);
     await guest.page.goto(await takeSecret(tab, "Link"));
