@@ -87,7 +87,6 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
     <fieldset className="approval stack" aria-label="Approval needed">
       <h2 className="row">
         <Hand /> {agent} {WISHES.get(call.kind) ?? "asks for permission"}
-        {behind > 0 && <span className="muted small">{behind} more waiting</span>}
       </h2>
       {!speaksForItself && (
         <p>
@@ -108,6 +107,7 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
           {allow && button(allow, "Allow")}
         </div>
       )}
+      {behind > 0 && <p className="small">{behind} more waiting after this one</p>}
     </fieldset>
   );
 }
