@@ -15,8 +15,11 @@ export const useAccess: UseBoundStore<StoreApi<Access>> = create<Access>(() => (
   problem: null,
 }));
 
+/** Signing out closes this page's own sockets, which is then no news to show. */
+let signingOut = false;
+
 export function showSignIn(problem: string | null): void {
-  useAccess.setState({ status: "signed-out", problem });
+  if (!signingOut) useAccess.setState({ status: "signed-out", problem });
 }
 
 export async function signIn(credential: { code: string } | { token: string }): Promise<void> {
@@ -26,8 +29,14 @@ export async function signIn(credential: { code: string } | { token: string }): 
 
 /** Leaves nothing of the person's behind, in storage or in memory. */
 export async function signOut(): Promise<void> {
-  await stopPush();
-  await client.signOut();
+  signingOut = true;
+  try {
+    await stopPush();
+    await client.signOut();
+  } catch (error) {
+    signingOut = false;
+    throw error;
+  }
   forget("session.");
   forget("new-session");
   location.assign("/");
