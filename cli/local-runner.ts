@@ -4,8 +4,8 @@ import { type Allowance, type Config, DEFAULT_CONFIG, loadConfig } from "../runn
 import { runnerPaths } from "../runner/data-dir.ts";
 import { Harnesses } from "../runner/harnesses.ts";
 import { type CredentialSource, savedIdentity } from "../runner/identity.ts";
-import type { Machine } from "../runner/keeper-spec.ts";
 import { stopIdleAgents } from "../runner/live-agents.ts";
+import type { Machine } from "../runner/machine.ts";
 import { Client } from "../runner/node-client.ts";
 import { Roots } from "../runner/roots.ts";
 import { Runner } from "../runner/runner.ts";

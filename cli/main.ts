@@ -8,12 +8,17 @@ import { addDeploy } from "./commands/deploy.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addLogin } from "./commands/login.ts";
 import { addLs } from "./commands/ls.ts";
+import { addMcp } from "./commands/mcp.ts";
+import { addPlugins } from "./commands/plugins.ts";
 import { addRun } from "./commands/run.ts";
 import { addRunner } from "./commands/runner.ts";
 import { addServe } from "./commands/serve.ts";
 import { addService } from "./commands/service.ts";
+import { addSettings } from "./commands/settings.ts";
+import { addShell } from "./commands/shell.ts";
 import { addStop } from "./commands/stop.ts";
 import { addUp } from "./commands/up.ts";
+import { addWorkspace } from "./commands/workspace.ts";
 import { explain } from "./explain.ts";
 import { stderr, stdout } from "./terminal.ts";
 
@@ -41,6 +46,11 @@ for (const add of [
   addRun,
   addLs,
   addAttach,
+  addShell,
+  addMcp,
+  addPlugins,
+  addSettings,
+  addWorkspace,
   addStop,
   addDoctor,
   addDeploy,

@@ -1,8 +1,7 @@
 import { LonglineError, messageOf } from "../shared/errors.ts";
 import { Line } from "../shared/line.ts";
+import type { Answerers } from "../shared/schema/question.ts";
 import {
-  type AnswerOf,
-  type InputOf,
   OperatorFrame,
   QUESTIONS,
   type Question,
@@ -12,10 +11,17 @@ import {
 import { VERSION } from "../shared/version.ts";
 import { checkDocument } from "./checkers.ts";
 import type { Identity } from "./identity.ts";
-import { heartbeatMs, type Machine } from "./keeper-spec.ts";
+import { heartbeatMs } from "./keeper-spec.ts";
 import { Keepers } from "./keepers.ts";
+import { libraryAnswerers } from "./library/answerers.ts";
 import type { Log } from "./log-file.ts";
+import type { Machine } from "./machine.ts";
+import { mcpAnswerers } from "./mcp/answerers.ts";
+import { pluginAnswerers } from "./plugins/answerers.ts";
+import { settingsAnswerers } from "./settings/answerers.ts";
+import { shellAnswerers } from "./shell/answerers.ts";
 import { openLink } from "./system/network.ts";
+import { workspaceAnswerers } from "./workspace/answerers.ts";
 
 /** A keeper started by an earlier runner is no child of this one, so its death must be looked for. */
 const SWEEP_EVERY_MS = 1000;
@@ -30,17 +36,13 @@ export interface ControlLinkOptions {
   onDown(cause: Error | undefined): void;
 }
 
-type Answerers = {
-  [Asked in Question]: (input: InputOf<Asked>) => AnswerOf<Asked> | Promise<AnswerOf<Asked>>;
-};
-
 /** A runner's socket to its operator: it reports the machine, takes starts and answers questions. */
 export class ControlLink {
   readonly #options: ControlLinkOptions;
   readonly #line: Line;
   readonly #keepers: Keepers;
   readonly #sweeper: NodeJS.Timeout;
-  readonly #answerers: Answerers;
+  readonly #answerers: Answerers<typeof QUESTIONS>;
 
   constructor(options: ControlLinkOptions) {
     const { machine, identity, log } = options;
@@ -52,6 +54,12 @@ export class ControlLink {
       browse: ({ path }) => machine.roots.browse(path),
       check_document: (input) =>
         checkDocument(machine.config, { ...input, workdir: machine.roots.resolve(input.workdir) }),
+      ...shellAnswerers(machine),
+      ...workspaceAnswerers(machine),
+      ...mcpAnswerers(machine),
+      ...pluginAnswerers(machine),
+      ...settingsAnswerers(machine),
+      ...libraryAnswerers(machine),
     };
     const heartbeat_ms = heartbeatMs(machine.config);
     this.#line = new Line({
@@ -117,7 +125,8 @@ export class ControlLink {
     }
   }
 
-  #answer<Asked extends Question>(question: Asked, input: unknown): unknown {
-    return this.#answerers[question](QUESTIONS[question].input.parse(input) as InputOf<Asked>);
+  #answer(question: Question, input: unknown): unknown {
+    const answerer = this.#answerers[question] as (input: unknown) => unknown;
+    return answerer(QUESTIONS[question].input.parse(input));
   }
 }

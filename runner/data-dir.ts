@@ -10,6 +10,11 @@ export interface RunnerPaths {
   logs: string;
   adapters: string;
   demo: string;
+  /** A folder for each session that has a shell or attachments here. It goes when the session does. */
+  sessions: string;
+  worktrees: string;
+  mcp: string;
+  plugins: string;
 }
 
 export function runnerPaths(data: string): RunnerPaths {
@@ -23,5 +28,9 @@ export function runnerPaths(data: string): RunnerPaths {
     logs: join(root, "logs"),
     adapters: join(root, "adapters"),
     demo: join(root, "demo"),
+    sessions: join(root, "sessions"),
+    worktrees: join(root, "worktrees"),
+    mcp: join(root, "mcp"),
+    plugins: join(root, "plugins"),
   };
 }

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { MIB } from "../shared/limits.ts";
 import type { StartOrder } from "../shared/schema/runner-link.ts";
 import type { Config } from "./config.ts";
-import type { RunnerPaths } from "./data-dir.ts";
 import { harnessEnvironment, npmEnvironment, type Variables } from "./environment.ts";
 import { EpochDir } from "./epoch-dir.ts";
-import type { Harnesses, Launch } from "./harnesses.ts";
-import type { Roots } from "./roots.ts";
+import type { Launch } from "./harnesses.ts";
+import type { Machine } from "./machine.ts";
+import { type AddedCommand, addedCommands } from "./plugins/added-commands.ts";
 
 /** What a runner hands a keeper. It holds credentials, so it goes by stdin and never to disk. */
 export interface KeeperSpec {
@@ -18,6 +18,7 @@ export interface KeeperSpec {
   env: Variables;
   npmEnv: Variables;
   secrets: string[];
+  commands: AddedCommand[];
   idleMs: number;
   startMs: number;
   cancelMs: number;
@@ -25,35 +26,27 @@ export interface KeeperSpec {
   spoolBytes: number;
 }
 
-/** What the machine's own files and flags allow. */
-export interface Machine {
-  config: Config;
-  harnesses: Harnesses;
-  roots: Roots;
-  paths: RunnerPaths;
-}
-
 export function heartbeatMs({ timeouts }: Config): number {
   return Math.round(timeouts.heartbeat_seconds * 1000);
 }
 
 /** The server only names things. What they mean is decided here, and refused if it cannot be done. */
-export function specFor(
-  { config, harnesses, roots, paths }: Machine,
-  order: StartOrder,
-): KeeperSpec {
+export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
+  const { config, harnesses, roots, paths } = machine;
   const { harness, account, session_id } = order;
   const launch = harnesses.measure(harness);
   if (launch.kind === "unavailable") {
     throw new Error(`The machine cannot run "${harness}" (${launch.line}). ${launch.hint}`);
   }
   if (account !== null) requireAccount(config, harness, account);
+  const workdir = roots.resolve(order.workdir);
   return {
     dir: EpochDir.of(paths.epochs, order).path,
     log: join(paths.logs, `${session_id}.log`),
     adapters: paths.adapters,
     launch,
-    workdir: roots.resolve(order.workdir),
+    workdir,
+    commands: addedCommands(machine, workdir),
     ...harnessEnvironment(process.env, config, harness, account),
     npmEnv: npmEnvironment(process.env),
     idleMs: config.timeouts.idle_minutes * 60_000,

@@ -7,8 +7,9 @@ import { digestOf, mintToken, readClaims } from "../shared/tokens.ts";
 import { baseEnvironment } from "./environment.ts";
 import { EpochDir, type EpochRecord } from "./epoch-dir.ts";
 import type { Identity } from "./identity.ts";
-import { heartbeatMs, type Machine, specFor } from "./keeper-spec.ts";
+import { heartbeatMs, specFor } from "./keeper-spec.ts";
 import { type Log, pruneLogs } from "./log-file.ts";
+import type { Machine } from "./machine.ts";
 import { Salvage } from "./salvage.ts";
 import { isAlive } from "./system/processes.ts";
 

@@ -1,7 +1,8 @@
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
+import { Readable } from "node:stream";
 import { HttpsProxyAgent } from "https-proxy-agent";
-import fetch from "node-fetch";
+import fetch, { type BodyInit } from "node-fetch";
 import { Client as WebClient } from "../shared/client/client.ts";
 import type { ClientOptions, Network } from "../shared/client/transport.ts";
 import { openSocket, proxyFor } from "./system/network.ts";
@@ -27,7 +28,19 @@ function nodeNetwork(server: string, proxy: string | null): Network {
   const Agent = server.startsWith("https:") ? HttpsAgent : HttpAgent;
   const agent = proxy ? new HttpsProxyAgent(proxy) : new Agent(KEEP_ALIVE);
   return {
-    fetch: (url, init) => fetch(url, { ...init, agent }),
+    async fetch(url, { body, ...init }): ReturnType<Network["fetch"]> {
+      const streamed = body instanceof ReadableStream;
+      const sent = streamed ? Readable.from(body) : (body as BodyInit | null);
+      const response = await fetch(url, { ...init, body: sent, agent });
+      return {
+        ok: response.ok,
+        status: response.status,
+        arrayBuffer: () => response.arrayBuffer(),
+        get body(): ReadableStream {
+          return Readable.toWeb(response.body as Readable) as ReadableStream;
+        },
+      };
+    },
     openSocket: (url, token, events) => openSocket(url, token, proxy, events),
   };
 }

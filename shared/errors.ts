@@ -14,6 +14,7 @@ export const ERROR_STATUS = {
   Ended: 409,
   AlreadyDecided: 409,
   Conflict: 409,
+  CommandAlreadyRunning: 409,
   Fenced: 410,
   TooLarge: 413,
   ProtocolMismatch: 426,

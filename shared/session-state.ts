@@ -8,10 +8,11 @@ import type {
   SessionEvent,
 } from "./schema/events.ts";
 import type { Choices, Command, ConfigOption } from "./schema/offer.ts";
+import type { Worktree } from "./schema/worktree.ts";
 import { head, shorten } from "./text.ts";
 
 /** Raise this when the state or the fold changes: older snapshots are then folded afresh. */
-export const STATE_VERSION = 1;
+export const STATE_VERSION = 2;
 
 const PROMPT_TITLE_LENGTH = 60;
 
@@ -55,6 +56,7 @@ export interface SessionState {
   account: string | null;
   runner: string;
   workdir: string;
+  worktree: Worktree | null;
   permissions: Policy;
   title: { text: string; by: "operator" | "agent" | "prompt" } | null;
   head: number;
@@ -89,6 +91,7 @@ export function initialState(event: EventOf<"session_created">): SessionState {
     account: event.account,
     runner: event.runner,
     workdir: event.workdir,
+    worktree: event.worktree ?? null,
     permissions: event.permissions,
     title: event.title === null ? null : { text: event.title, by: "operator" },
     head: event.index,

@@ -1,3 +1,4 @@
+import type { AnswerOf, InputOf, Question } from "../shared/schema/runner-link.ts";
 import { OWNER_SUBJECT } from "../shared/tokens.ts";
 import type { Env } from "./env.ts";
 import type { OperatorCalls } from "./operator/operator-calls.ts";
@@ -24,4 +25,15 @@ export function operatorOf(env: Env, subject: string): Remote<OperatorCalls> {
 /** What belongs to the whole server, its people and its pairings, is kept by the owner's object. */
 export function directoryOf(env: Env): Remote<OperatorCalls> {
   return operatorOf(env, OWNER_SUBJECT);
+}
+
+/** Puts a question to one of an operator's machines, through their object. */
+export function askRunner<Asked extends Question>(
+  env: Env,
+  subject: string,
+  runner: string,
+  question: Asked,
+  input: InputOf<Asked>,
+): Promise<AnswerOf<Asked>> {
+  return operatorOf(env, subject).ask(subject, runner, question, input) as Promise<AnswerOf<Asked>>;
 }

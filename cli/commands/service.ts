@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import spawn from "cross-spawn";
 import writeFileAtomic from "write-file-atomic";
 import { serviceEnvironment } from "../../runner/environment.ts";
-import type { Machine } from "../../runner/keeper-spec.ts";
+import type { Machine } from "../../runner/machine.ts";
 import type { Runner } from "../../runner/runner.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../flags.ts";

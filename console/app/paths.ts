@@ -2,11 +2,17 @@ export const HOME = "/";
 export const NEW_SESSION = "/new";
 export const ABOUT = "/about";
 export const SETTINGS = "/settings";
+export const MACHINE = "/machine/:id?/:tab?";
 export const PAIR = "/pair";
 export const SESSION = "/sessions/:id/:pane?";
 
 export function sessionPath(id: string, pane?: string): string {
   return pane ? `/sessions/${id}/${pane}` : `/sessions/${id}`;
+}
+
+/** Without an id, the first machine. */
+export function machinePath(id?: string, tab?: string): string {
+  return ["/machine", id, tab].filter(Boolean).join("/");
 }
 
 export function sharePath(id: string): string {

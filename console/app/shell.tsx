@@ -13,9 +13,10 @@ import { Boundary } from "../ui/boundary.tsx";
 import { Spinner } from "../ui/button.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Page } from "./page.tsx";
-import { ABOUT, HOME, NEW_SESSION, PAIR, SESSION, SETTINGS } from "./paths.ts";
+import { ABOUT, HOME, MACHINE, NEW_SESSION, PAIR, SESSION, SETTINGS } from "./paths.ts";
 
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
+const MachinePage = lazy(() => import("../machine/machine-page.tsx"));
 const PairPage = lazy(() => import("../settings/pair-page.tsx"));
 
 /** The sidebar beside a page. A phone shows the sidebar at home, and the page anywhere else. */
@@ -35,6 +36,11 @@ export function Shell(): ReactNode {
           <Route path={SETTINGS}>
             <Boundary>
               <SettingsPage />
+            </Boundary>
+          </Route>
+          <Route path={MACHINE}>
+            <Boundary>
+              <MachinePage />
             </Boundary>
           </Route>
           <Route path={PAIR}>

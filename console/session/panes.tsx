@@ -1,4 +1,11 @@
-import { FileText, type LucideIcon, Share2, X } from "lucide-react";
+import {
+  FileText,
+  GitCompareArrows,
+  type LucideIcon,
+  Share2,
+  SquareTerminal,
+  X,
+} from "lucide-react";
 import { type ComponentType, lazy, type ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { sessionPath } from "../app/paths.ts";
@@ -18,6 +25,18 @@ interface Pane {
 
 /** A line here gives a pane its address, its button, its shortcut and its entry in the palette. */
 const PANES: readonly Pane[] = [
+  {
+    name: "changes",
+    title: "Changes",
+    icon: GitCompareArrows,
+    Body: lazy(() => import("../changes/changes-pane.tsx")),
+  },
+  {
+    name: "terminal",
+    title: "Terminal",
+    icon: SquareTerminal,
+    Body: lazy(() => import("../terminal/terminal-pane.tsx")),
+  },
   {
     name: "context",
     title: "Context",

@@ -1,10 +1,9 @@
 import { CircleOff, Pause, Pencil, Play, RotateCw, Trash2 } from "lucide-react";
-import { navigate } from "wouter/use-browser-location";
 import type { Summary } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
-import { HOME, sessionPath } from "../app/paths.ts";
 import type { Action } from "../ui/action.ts";
 import { askForName, askToConfirm } from "../ui/question.tsx";
+import { deleteSession } from "./delete-session.ts";
 import { titleOf } from "./names.ts";
 
 /** What can be done with a session in its present state. */
@@ -12,7 +11,7 @@ export function sessionActions(session: Summary): Action[] {
   return [
     { label: "Rename", icon: Pencil, run: () => rename(session) },
     ...lifecycleActions(session),
-    { label: "Delete", icon: Trash2, danger: true, run: () => erase(session) },
+    { label: "Delete", icon: Trash2, danger: true, run: () => deleteSession(session) },
   ];
 }
 
@@ -46,16 +45,4 @@ async function end(session: Summary): Promise<void> {
     verb: "End session",
   });
   if (confirmed) await client.end(session.session_id);
-}
-
-async function erase(session: Summary): Promise<void> {
-  const confirmed = await askToConfirm({
-    title: "Delete this session?",
-    warning: `“${titleOf(session)}” will be stopped and erased. Files that the agent changed stay as they are.`,
-    verb: "Delete",
-  });
-  if (!confirmed) return;
-  const isOpen = location.pathname.startsWith(sessionPath(session.session_id));
-  if (isOpen) navigate(HOME, { replace: true });
-  await client.delete(session.session_id);
 }

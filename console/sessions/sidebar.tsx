@@ -1,10 +1,10 @@
 import "./sidebar.css";
-import { Info, Laptop, LogOut, Search, Settings2, SquarePen } from "lucide-react";
+import { Blocks, Info, Laptop, LogOut, Search, Settings2, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo } from "../../shared/client/index.ts";
-import { ABOUT, HOME, NEW_SESSION, SETTINGS } from "../app/paths.ts";
+import { ABOUT, HOME, machinePath, NEW_SESSION, SETTINGS } from "../app/paths.ts";
 import { useThemeActions } from "../app/theme.ts";
 import { openPalette, PALETTE_KEYS, useCommands } from "../palette/commands.ts";
 import { signOut } from "../sign-in/access.ts";
@@ -25,6 +25,7 @@ export function Sidebar(): ReactNode {
   const settings: Action[] = [
     ...useThemeActions(),
     { label: "Machines and access", icon: Laptop, run: () => navigate(SETTINGS) },
+    { label: "Agents and extensions", icon: Blocks, run: () => navigate(machinePath()) },
     { label: "About", icon: Info, run: () => navigate(ABOUT) },
     { label: "Sign out", icon: LogOut, run: signOut },
   ];

@@ -10,6 +10,7 @@ import type { KeeperSpec } from "../keeper-spec.ts";
 import { acpStream } from "./acp-stream.ts";
 import { failureOf, ownWords, withDeadline } from "./agent-errors.ts";
 import type { AgentProcess } from "./agent-process.ts";
+import { mcpServersFor } from "./mcp-servers.ts";
 import { canLoad, initialize, openSession } from "./open-session.ts";
 import { PermissionDesk } from "./permission-desk.ts";
 import type { Reporter } from "./reporter.ts";
@@ -54,7 +55,7 @@ export class AgentSession {
     const { process, reporter, harness, onChange, giveUp } = options;
     this.#options = options;
     this.#traits = traitsOf(harness);
-    this.#updates = new Updates(reporter, this.#traits);
+    this.#updates = new Updates(reporter, this.#traits, options.spec.commands);
     this.#desk = new PermissionDesk(reporter, this.#updates.tools, onChange);
     this.#configuring = new Promise((resolve) => {
       this.#opened = resolve;
@@ -80,7 +81,9 @@ export class AgentSession {
     const capabilities = await withDeadline(initialize(agent), spec.startMs, "answer");
     const opening = { agent, capabilities, traits, updates, env: spec.env, cwd: spec.workdir };
     const given = await setup;
-    const opened = openSession({ ...opening, setup: given, mcpUrl: mcpUrl() });
+    const assistant = { url: mcpUrl(), token: given.mcp_token };
+    const mcpServers = await mcpServersFor({ spec, harness, capabilities, reporter, assistant });
+    const opened = openSession({ ...opening, setup: given, mcpServers });
     const { sessionId, resumed, answer } = await withDeadline(
       opened,
       spec.startMs,
@@ -91,6 +94,7 @@ export class AgentSession {
     await withDeadline(prepared, spec.startMs, "take its options");
     this.loadable = canLoad(capabilities);
     this.#sessionId = sessionId;
+    updates.commands.opened();
     reporter.event({
       type: "session_opened",
       acp_session_ref: sessionId,
@@ -131,7 +135,8 @@ export class AgentSession {
     this.#updates.tools.release();
   }
 
-  async #prompt({ turn_id, prompt }: OrderOf<"prompt">): Promise<void> {
+  async #prompt({ turn_id, command, prompt: composed }: OrderOf<"prompt">): Promise<void> {
+    const prompt = command ? this.#updates.commands.expand(command, composed) : composed;
     const { reporter, onChange } = this.#options;
     const turn = { turn_id, sent: false, cancelled: false };
     this.#turn = turn;

@@ -5,7 +5,7 @@ import {
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk";
 import type { HarnessTraits } from "../../shared/catalogue.ts";
-import { MCP_SERVER_NAME, type Setup } from "../../shared/schema/keeper-link.ts";
+import type { Setup } from "../../shared/schema/keeper-link.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Variables } from "../environment.ts";
 import { needsLogin, ownWords } from "./agent-errors.ts";
@@ -17,7 +17,7 @@ export interface Opening {
   traits: HarnessTraits;
   env: Variables;
   cwd: string;
-  mcpUrl: string;
+  mcpServers: McpServer[];
   setup: Setup;
   updates: Updates;
 }
@@ -64,7 +64,7 @@ export async function openSession(opening: Opening): Promise<Opened> {
 
 async function resumeOrBegin(opening: Opening): Promise<Opened> {
   const { agent, capabilities, cwd, setup, updates } = opening;
-  const place = { cwd, mcpServers: mcpServers(opening) };
+  const place = { cwd, mcpServers: opening.mcpServers };
   if (setup.resume) {
     const sessionId = setup.resume.ref;
     const method = capabilities.sessionCapabilities?.resume ? "session/resume" : "session/load";
@@ -89,10 +89,4 @@ async function resumeOrBegin(opening: Opening): Promise<Opened> {
     throw new Error("The agent's answer to session/new has no sessionId.");
   }
   return { sessionId: answer.sessionId, resumed: false, answer };
-}
-
-function mcpServers({ capabilities, mcpUrl, setup }: Opening): McpServer[] {
-  if (!capabilities.mcpCapabilities?.http) return [];
-  const headers = [{ name: "Authorization", value: `Bearer ${setup.mcp_token}` }];
-  return [{ type: "http", name: MCP_SERVER_NAME, url: mcpUrl, headers }];
 }

@@ -4,7 +4,9 @@ import { isRecord } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { PlanEntry, type ReportedEvent } from "../../shared/schema/events.ts";
 import { shorten } from "../../shared/text.ts";
+import type { AddedCommand } from "../plugins/added-commands.ts";
 import { AgentOptions } from "./agent-options.ts";
+import { Commands } from "./commands.ts";
 import { readCommands } from "./offer.ts";
 import type { Reporter } from "./reporter.ts";
 import { ToolCalls } from "./tool-calls.ts";
@@ -37,13 +39,15 @@ const Notice = z.object({
 export class Updates {
   readonly tools: ToolCalls;
   readonly options: AgentOptions;
+  readonly commands: Commands;
   /** Set from a load until the next prompt: the transcript has that history already. */
   replaying = false;
   readonly #reporter: Reporter;
   readonly #traits: HarnessTraits;
   readonly #lastSaid = new Map<string, string>();
 
-  constructor(reporter: Reporter, traits: HarnessTraits) {
+  constructor(reporter: Reporter, traits: HarnessTraits, added: readonly AddedCommand[] = []) {
+    this.commands = new Commands(reporter, added);
     this.#reporter = reporter;
     this.#traits = traits;
     this.tools = new ToolCalls(reporter, traits);
@@ -90,10 +94,8 @@ export class Updates {
         return data !== undefined;
       }
       case "available_commands_update":
-        return this.#ifChanged({
-          type: "available_commands",
-          commands: readCommands(update.availableCommands),
-        });
+        this.commands.advertised(readCommands(update.availableCommands));
+        return true;
       case "config_option_update":
         return this.options.update(update);
       case "current_mode_update":

@@ -14,10 +14,16 @@ import type {
   TurnInput,
   UpdateSession,
 } from "../schema/session.ts";
+import type { DeleteSession } from "../schema/worktree.ts";
 import { AccessClient } from "./access-client.ts";
+import { McpClient } from "./mcp-client.ts";
+import { PluginsClient } from "./plugins-client.ts";
+import { SettingsClient } from "./settings-client.ts";
+import { ShellClient } from "./shell-client.ts";
 import { type SubscribeOptions, Subscription } from "./subscription.ts";
 import { type ClientOptions, route, Transport } from "./transport.ts";
 import { type Watch, type WatchOptions, watch } from "./watch.ts";
+import { WorkspaceClient } from "./workspace-client.ts";
 
 function session(id: string, ...rest: string[]): string {
   return route("sessions", id, ...rest);
@@ -29,11 +35,21 @@ function session(id: string, ...rest: string[]): string {
  */
 export class Client {
   readonly access: AccessClient;
+  readonly shell: ShellClient;
+  readonly workspace: WorkspaceClient;
+  readonly mcp: McpClient;
+  readonly plugins: PluginsClient;
+  readonly settings: SettingsClient;
   readonly #transport: Transport;
 
   constructor(options: ClientOptions) {
     this.#transport = new Transport(options);
     this.access = new AccessClient(this.#transport);
+    this.shell = new ShellClient(this.#transport);
+    this.workspace = new WorkspaceClient(this.#transport);
+    this.mcp = new McpClient(this.#transport);
+    this.plugins = new PluginsClient(this.#transport);
+    this.settings = new SettingsClient(this.#transport);
   }
 
   get url(): string {
@@ -118,8 +134,8 @@ export class Client {
     return this.#transport.json("PATCH", session(id), { body });
   }
 
-  async delete(id: string): Promise<void> {
-    await this.#transport.text("DELETE", session(id));
+  async delete(id: string, query: DeleteSession = {}): Promise<void> {
+    await this.#transport.text("DELETE", session(id), { query });
   }
 
   /** Resolves once the prompt is stored. It is sent again if the answer is lost, and runs once. */

@@ -2,14 +2,17 @@ import { messageOf, parseRefusal } from "../errors.ts";
 import { isRecord } from "../json.ts";
 import type { Wire, WireEvents } from "../line.ts";
 
+/** A file's content. A stream is sent as it is read, which only Node can do. */
+export type Upload = Blob | Uint8Array | ReadableStream<Uint8Array>;
+
 interface Outgoing {
   method: string;
   headers: Record<string, string>;
-  body: string | null;
+  body: string | Upload | null;
   signal: AbortSignal | null;
 }
 
-type Incoming = Pick<Response, "ok" | "status" | "arrayBuffer">;
+type Incoming = Pick<Response, "ok" | "status" | "arrayBuffer" | "body">;
 
 /** How a client reaches the network. The default uses the platform's `fetch` and `WebSocket`. */
 export interface Network {
@@ -33,7 +36,7 @@ export class UnreachableError extends Error {
 export const SOCKET_PROTOCOL = "longline.v1";
 
 const platformNetwork: Network = {
-  fetch: (url, init) => fetch(url, init),
+  fetch: (url, init) => fetch(url, { ...init, duplex: "half" } as RequestInit),
   openSocket(url, token, events): Wire {
     // A browser cannot set headers on a socket, so the token travels as a subprotocol.
     const bearer = token === undefined ? [] : [`bearer.${encodeURIComponent(token)}`];
@@ -48,7 +51,9 @@ const platformNetwork: Network = {
 
 export interface Call {
   body?: unknown;
-  query?: Record<string, string | number | boolean | undefined>;
+  /** Sent in place of a JSON body, with no deadline. */
+  upload?: { content: Upload; type: string };
+  query?: Record<string, string | number | boolean | undefined> | undefined;
   /** Whether sending it twice does no more than sending it once. Such a call is tried again. */
   repeatable?: boolean;
   /** Set for a call that waits on an agent, and so has no deadline. */
@@ -109,34 +114,50 @@ export class Transport {
     return url.href;
   }
 
-  async #send(method: string, path: string, { body, query, slow }: Call): Promise<string> {
+  /** An answer's bytes as they arrive, with no deadline. */
+  async download(path: string, query?: Call["query"]): Promise<ReadableStream<Uint8Array>> {
+    const { body } = await this.#respond("GET", path, { query, slow: true });
+    return body ?? new Blob([]).stream();
+  }
+
+  async #send(method: string, path: string, call: Call): Promise<string> {
+    return this.#textOf(await this.#respond(method, path, call));
+  }
+
+  async #respond(method: string, path: string, call: Call): Promise<Incoming> {
+    const { body, upload, query, slow } = call;
     const headers: Record<string, string> = {};
     if (this.#token !== undefined) headers.authorization = `Bearer ${this.#token}`;
-    if (body !== undefined) headers["content-type"] = "application/json";
-    let response: Incoming;
-    let text: string;
-    try {
-      response = await this.#network.fetch(this.#address(path, query), {
+    if (body !== undefined || upload) headers["content-type"] = upload?.type ?? "application/json";
+    const response = await this.#reaching(() =>
+      this.#network.fetch(this.#address(path, query), {
         method,
         headers,
-        body: body === undefined ? null : JSON.stringify(body),
-        signal: slow ? null : AbortSignal.timeout(CALL_DEADLINE_MS),
-      });
-      // `text()` would drop a byte order mark that a blob begins with.
-      const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
-      text = decoder.decode(await response.arrayBuffer());
-    } catch (error) {
-      // Node names a network failure by a code. Its message would repeat the whole URL.
-      const reason =
-        isRecord(error) && typeof error.code === "string" ? error.code : messageOf(error);
-      throw new UnreachableError(`Cannot reach ${this.url} (${reason}).`, {
-        cause: error,
-      });
-    }
-    if (response.ok) return text;
+        body: upload?.content ?? (body === undefined ? null : JSON.stringify(body)),
+        signal: slow || upload ? null : AbortSignal.timeout(CALL_DEADLINE_MS),
+      }),
+    );
+    if (response.ok) return response;
     throw (
-      parseRefusal(text) ??
+      parseRefusal(await this.#textOf(response)) ??
       new UnreachableError(`${this.url} answered ${response.status}, and not as Longline does.`)
     );
+  }
+
+  async #textOf(response: Incoming): Promise<string> {
+    // `text()` would drop a byte order mark that a blob begins with.
+    const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
+    return decoder.decode(await this.#reaching(() => response.arrayBuffer()));
+  }
+
+  async #reaching<Value>(step: () => Promise<Value>): Promise<Value> {
+    try {
+      return await step();
+    } catch (cause) {
+      // Node names a network failure by a code. Its message would repeat the whole URL.
+      const reason =
+        isRecord(cause) && typeof cause.code === "string" ? cause.code : messageOf(cause);
+      throw new UnreachableError(`Cannot reach ${this.url} (${reason}).`, { cause });
+    }
   }
 }

@@ -3,6 +3,7 @@ import { MAX_LIST_ITEMS } from "../limits.ts";
 import { Context, DocumentEdit } from "./context.ts";
 import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
 import { Count, Message, Name, Path, Time, Uuid } from "./primitives.ts";
+import { Worktree } from "./worktree.ts";
 
 export const Lifecycle = z.enum(["live", "dormant", "ended"]);
 export type Lifecycle = z.infer<typeof Lifecycle>;
@@ -48,6 +49,18 @@ export type ToolCallFields = z.infer<typeof ToolCallFields>;
 
 export const PlanEntry = z.object({ content: z.string(), status: Name, priority: Name });
 export type PlanEntry = z.infer<typeof PlanEntry>;
+
+/** What a session is created with, and what its summary begins with. */
+export const sessionIdentity = {
+  session_id: Uuid,
+  harness: Name,
+  account: Name.nullable(),
+  runner: Uuid,
+  workdir: Path,
+  worktree: Worktree.nullish().describe("Set if `workdir` is in a git worktree made for it."),
+  title: Name.nullable(),
+  permissions: Policy,
+};
 
 const Blobs = z.array(BlobRef).optional();
 
@@ -116,16 +129,7 @@ const reported = [
 
 /** The events that only the session appends. */
 const decided = [
-  event("session_created", {
-    session_id: Uuid,
-    harness: Name,
-    account: Name.nullable(),
-    runner: Uuid,
-    workdir: Path,
-    title: Name.nullable(),
-    permissions: Policy,
-    config: Choices,
-  }),
+  event("session_created", { ...sessionIdentity, config: Choices }),
   event("state", { state: Lifecycle, reason: Message.nullable() }),
   event("epoch_requested", { epoch: Count }),
   event("stop_requested", { epoch: Count, reason: Message }),

@@ -50,7 +50,12 @@ export type Setup = z.infer<typeof Setup>;
 
 /** A transcript event as the keeper must act on it. */
 export const Order = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("prompt"), turn_id: Uuid, prompt: z.string() }),
+  z.object({
+    type: z.literal("prompt"),
+    turn_id: Uuid,
+    prompt: z.string(),
+    command: z.string().nullish(),
+  }),
   z.object({ type: z.literal("cancel"), turn_id: Uuid }),
   z.object({ type: z.literal("decide"), permission_id: Uuid, option_id: z.string().nullable() }),
   z.object({

@@ -1,7 +1,14 @@
 import { z } from "zod";
 import { Directory } from "./descriptor.ts";
 import { HeartbeatMs } from "./keeper-link.ts";
+import { LIBRARY_QUESTIONS } from "./library.ts";
+import { MCP_QUESTIONS } from "./mcp.ts";
+import { PLUGIN_QUESTIONS } from "./plugins.ts";
 import { Count, ErrorAnswer, Message, Name, Path, Uuid } from "./primitives.ts";
+import type { QuestionShape } from "./question.ts";
+import { SETTINGS_QUESTIONS } from "./settings.ts";
+import { SHELL_QUESTIONS } from "./shell.ts";
+import { WORKSPACE_QUESTIONS } from "./workspace.ts";
 
 /** The control socket between a runner and its operator. docs/protocol.md describes it. */
 
@@ -31,15 +38,27 @@ export type RunnerReport = z.infer<typeof RunnerReport>;
 
 /** What the server may ask of a machine, and the shape of each answer. */
 export const QUESTIONS = {
-  report: { input: z.object({}), answer: RunnerReport },
-  workdir: { input: z.object({ path: Path.nullable() }), answer: z.object({ path: Path }) },
-  browse: { input: z.object({ path: Path.nullable() }), answer: Directory },
+  report: { input: z.object({}), answer: RunnerReport, deadlineMs: 5000 },
+  workdir: {
+    input: z.object({ path: Path.nullable() }),
+    answer: z.object({ path: Path }),
+    deadlineMs: 5000,
+  },
+  browse: { input: z.object({ path: Path.nullable() }), answer: Directory, deadlineMs: 10_000 },
   check_document: {
     input: z.object({ workdir: Path, path: Path, text: z.string() }),
     /** Null when the runner's config names no checker for the file's extension. */
     answer: z.object({ command: z.string(), passed: z.boolean(), output: z.string() }).nullable(),
+    /** A checker is somebody's own program, and may be slow. */
+    deadlineMs: 45_000,
   },
-} as const;
+  ...SHELL_QUESTIONS,
+  ...WORKSPACE_QUESTIONS,
+  ...MCP_QUESTIONS,
+  ...PLUGIN_QUESTIONS,
+  ...SETTINGS_QUESTIONS,
+  ...LIBRARY_QUESTIONS,
+} as const satisfies Record<string, QuestionShape>;
 
 export type Question = keyof typeof QUESTIONS;
 export type InputOf<Asked extends Question> = z.infer<(typeof QUESTIONS)[Asked]["input"]>;

@@ -1,22 +1,17 @@
 import { z } from "zod";
-import { MAX_NAME_LENGTH } from "../limits.ts";
+import { MAX_LIST_ITEMS, MAX_NAME_LENGTH } from "../limits.ts";
 import { Context } from "./context.ts";
-import { Lifecycle, Policy, WhenBusy } from "./events.ts";
+import { Lifecycle, Policy, sessionIdentity, WhenBusy } from "./events.ts";
 import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
 import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
+import { WorktreeRequest } from "./worktree.ts";
 
 export const Activity = z.enum(["idle", "working", "waiting"]);
 export type Activity = z.infer<typeof Activity>;
 
 export const Summary = z
   .object({
-    session_id: Uuid,
-    harness: Name,
-    account: Name.nullable(),
-    runner: Uuid,
-    workdir: Path,
-    title: Name.nullable(),
-    permissions: Policy,
+    ...sessionIdentity,
     state: Lifecycle,
     reason: z.string().nullable(),
     activity: Activity.nullable().describe("Null when the machine cannot be reached."),
@@ -53,6 +48,7 @@ export const CreateSession = z.strictObject({
   workdir: Path.nullish().describe("Absolute, or relative to the runner's first root."),
   permissions: Policy.nullish(),
   config: Choices.nullish(),
+  worktree: WorktreeRequest.nullish().describe("Work in a new git worktree and branch."),
 });
 export type CreateSession = z.infer<typeof CreateSession>;
 
@@ -69,6 +65,11 @@ export const TurnRequest = z
     when_busy: WhenBusy.nullish(),
     command: Name.nullish().describe("A slash command's name. `text` is then its input."),
     context: Context.nullish(),
+    mentions: z
+      .array(Path)
+      .max(MAX_LIST_ITEMS)
+      .nullish()
+      .describe("Files in the working directory, which the agent is given links to."),
     attachments: z.array(z.unknown()).max(0, "this server takes no attachments").nullish(),
   })
   .refine((turn) => turn.command || turn.text.trim() !== "", {

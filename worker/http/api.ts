@@ -1,13 +1,15 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
-import type { Context } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { LonglineError } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
+import { MAX_BODY_BYTES } from "../../shared/limits.ts";
 import { ErrorAnswer, Uuid } from "../../shared/schema/primitives.ts";
 import type { Env } from "../env.ts";
 import { needsGrant } from "../session/refusals.ts";
 import { authenticate, type Caller, requireCommissioned } from "./auth.ts";
-import { readBody, validate, validateId } from "./input.ts";
+import { readBody, tooLarge, validate, validateParam } from "./input.ts";
 import { RateLimit } from "./rate-limit.ts";
 
 export interface AppEnv {
@@ -28,8 +30,12 @@ interface Route<Path extends string, Allowed extends Access, Query, Body, Answer
   access: Allowed;
   /** Set if a share link to the session `{id}` may call it too. No other route takes one. */
   shared?: true;
+  /** The parameters that are not UUIDs. */
+  params?: Record<string, z.ZodType<string>>;
   query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** The media type of a body that is not JSON. The route reads it, and bounds it, itself. */
+  upload?: string;
   status?: 101 | 200 | 201 | 202 | 204;
   answer?: z.ZodType<Answer>;
 }
@@ -47,6 +53,16 @@ export interface Call<Path, Allowed, Query, Body> {
   body: Body;
 }
 
+const BYTES = { type: "string", format: "binary" } as const;
+
+const bounded = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError: () => {
+    throw tooLarge("A body", MAX_BODY_BYTES);
+  },
+});
+const unbounded: MiddlewareHandler = (_, next) => next();
+
 /** The HTTP API. One description of a route gives its access check, validation and OpenAPI entry. */
 export class Api {
   readonly hono = new OpenAPIHono<AppEnv>();
@@ -57,21 +73,28 @@ export class Api {
     handle: (call: Call<Path, Allowed, Query, Body>) => Promise<NoInfer<Answer> | Response>,
   ): void {
     this.#document(route);
-    this.hono.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
-      const caller = await this.#admit(c, route);
-      const ids = Object.entries<string>(c.req.param());
-      const answer = await handle({
-        request: c.req.raw,
-        env: c.env,
-        caller,
-        params: Object.fromEntries(ids.map(([name, id]) => [name, validateId(name, id)])),
-        query: route.query && validate<Query>(route.query, c.req.query()),
-        body: route.body && validate(route.body, await readBody(c.req.raw)),
-      } as Call<Path, Allowed, Query, Body>);
-      if (answer instanceof Response) return answer;
-      const status = route.status ?? 200;
-      return status === 204 ? c.body(null, 204) : Response.json(answer, { status });
-    });
+    this.hono.on(
+      route.method,
+      route.path.replace(/\{(\w+)\}/g, ":$1"),
+      route.upload ? unbounded : bounded,
+      async (c) => {
+        const caller = await this.#admit(c, route);
+        const ids = Object.entries<string>(c.req.param());
+        const answer = await handle({
+          request: c.req.raw,
+          env: c.env,
+          caller,
+          params: Object.fromEntries(
+            ids.map(([name, id]) => [name, validateParam(name, id, route.params?.[name])]),
+          ),
+          query: route.query && validate<Query>(route.query, c.req.query()),
+          body: route.body && validate(route.body, await readBody(c.req.raw)),
+        } as Call<Path, Allowed, Query, Body>);
+        if (answer instanceof Response) return answer;
+        const status = route.status ?? 200;
+        return status === 204 ? c.body(null, 204) : Response.json(answer, { status });
+      },
+    );
   }
 
   async #admit(
@@ -95,8 +118,22 @@ export class Api {
   }
 
   #document(route: Route<string, Access, unknown, unknown, unknown>): void {
-    const { method, path, summary, access, query, body, status = 200, answer } = route;
-    const names = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => [name, Uuid]);
+    const {
+      method,
+      path,
+      summary,
+      access,
+      params,
+      query,
+      body,
+      upload,
+      status = 200,
+      answer,
+    } = route;
+    const names = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name = ""]) => [
+      name,
+      params?.[name] ?? Uuid,
+    ]);
     this.hono.openAPIRegistry.registerPath({
       method,
       path,
@@ -108,6 +145,7 @@ export class Api {
         params: z.object(Object.fromEntries(names)),
         ...(query && { query }),
         ...(body && { body: asJson(body) }),
+        ...(upload && { body: { content: { [upload]: { schema: BYTES } } } }),
       },
       responses: {
         [status]: { description: "Success.", ...(answer && asJson(answer)) },

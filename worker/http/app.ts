@@ -1,7 +1,6 @@
 import type { Context } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { routePath } from "hono/route";
 import { LonglineError } from "../../shared/errors.ts";
-import { formatBytes, MAX_BODY_BYTES } from "../../shared/limits.ts";
 import { log, stackOf } from "../platform/log.ts";
 import { Api, type AppEnv } from "./api.ts";
 import { addShareRoutes, addTokenRoutes } from "./routes/credentials.ts";
@@ -9,32 +8,30 @@ import { addDescriptorRoutes } from "./routes/descriptor.ts";
 import { addEventRoutes } from "./routes/events.ts";
 import { addMachineRoutes } from "./routes/machines.ts";
 import { addMcpRoute } from "./routes/mcp.ts";
+import { addMcpServerRoutes } from "./routes/mcp-servers.ts";
 import { addMetaRoutes } from "./routes/meta.ts";
 import { addOperatorRoutes } from "./routes/operators.ts";
 import { addPairingRoutes } from "./routes/pairings.ts";
+import { addPluginRoutes } from "./routes/plugins.ts";
 import { addPushRoutes } from "./routes/push.ts";
+import { addSessionDeleteRoute } from "./routes/session-delete.ts";
 import { addSessionListRoutes } from "./routes/session-list.ts";
 import { addSessionRoutes } from "./routes/sessions.ts";
+import { addSettingsRoutes } from "./routes/settings.ts";
+import { addShellRoutes } from "./routes/shell.ts";
 import { addSignInRoutes } from "./routes/sign-in.ts";
 import { addTurnRoutes } from "./routes/turns.ts";
+import { addWorkspaceRoutes } from "./routes/workspace.ts";
 
 const api = new Api();
 export const app: Api["hono"] = api.hono;
-
-app.use(
-  bodyLimit({
-    maxSize: MAX_BODY_BYTES,
-    onError: () => {
-      throw new LonglineError("TooLarge", `A body is limited to ${formatBytes(MAX_BODY_BYTES)}.`);
-    },
-  }),
-);
 
 addMetaRoutes(api);
 addDescriptorRoutes(api);
 addSignInRoutes(api);
 addSessionListRoutes(api);
 addSessionRoutes(api);
+addSessionDeleteRoute(api);
 addTurnRoutes(api);
 addEventRoutes(api);
 addMachineRoutes(api);
@@ -43,6 +40,11 @@ addTokenRoutes(api);
 addShareRoutes(api);
 addOperatorRoutes(api);
 addPushRoutes(api);
+addShellRoutes(api);
+addWorkspaceRoutes(api);
+addMcpServerRoutes(api);
+addPluginRoutes(api);
+addSettingsRoutes(api);
 addMcpRoute(api);
 
 app.notFound((c) => {
@@ -60,7 +62,7 @@ function answerError(error: Error, c: Context<AppEnv>): Response {
   log(status === 500 ? "error" : "info", "request_refused", {
     request_id,
     method: c.req.method,
-    route: c.req.routePath,
+    route: routePath(c),
     session_id: /\/sessions\/([\da-f-]{36})/.exec(c.req.path)?.[1],
     error_type: refusal.type,
     stack: known ? undefined : stackOf(error),

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { isTooDeep } from "../../shared/json.ts";
-import { MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { formatBytes, MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { describeProblem, Uuid } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
 
@@ -11,12 +11,34 @@ export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value
   throw new LonglineError("InvalidRequest", describeProblem(result.error));
 }
 
-/** Every path parameter is a UUID. */
-export function validateId(name: string, text: string): string {
-  const result = Uuid.safeParse(text);
+/** A path parameter is a UUID, unless its route gives it a schema. */
+export function validateParam(name: string, text: string, schema?: z.ZodType<string>): string {
+  const result = (schema ?? Uuid).safeParse(text);
   if (result.success) return result.data;
-  const sent = shorten(text, MAX_NAME_LENGTH);
-  throw new LonglineError("InvalidRequest", `${name}: "${sent}" is not a UUID.`);
+  const problem = schema ? `is not valid (${describeProblem(result.error)})` : "is not a UUID";
+  throw new LonglineError(
+    "InvalidRequest",
+    `${name}: "${shorten(text, MAX_NAME_LENGTH)}" ${problem}.`,
+  );
+}
+
+export function tooLarge(what: string, bytes: number): LonglineError {
+  return new LonglineError("TooLarge", `${what} is limited to ${formatBytes(bytes)}.`);
+}
+
+/** A body's bytes as they arrive. One that says it is too large is refused before any is read. */
+export async function* readUpload(
+  request: Request,
+  what: string,
+  maxBytes: number,
+): AsyncGenerator<Uint8Array> {
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
+  let bytes = 0;
+  for await (const chunk of request.body ?? []) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw tooLarge(what, maxBytes);
+    yield chunk;
+  }
 }
 
 /** The body as JSON, whatever its stated type. No body is an empty object. */

@@ -26,8 +26,8 @@ export class IndexCalls {
     mayApprove: boolean,
   ): Promise<Summary> {
     const operator = this.#operator.establish(subject);
-    const placement = await place(operator, request, mayApprove);
     const session_id = crypto.randomUUID();
+    const placement = await place(operator, request, mayApprove, session_id);
     const first = { type: "session_created", session_id, ...placement } as const;
     const entry = await operator.session(session_id).create(subject, first);
     operator.index.add(entry);

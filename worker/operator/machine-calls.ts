@@ -1,7 +1,7 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_RUNNERS } from "../../shared/limits.ts";
-import type { Directory, EnrolRunner, RunnerCredential } from "../../shared/schema/descriptor.ts";
-import type { AnswerOf, InputOf } from "../../shared/schema/runner-link.ts";
+import type { EnrolRunner, RunnerCredential } from "../../shared/schema/descriptor.ts";
+import type { AnswerOf, InputOf, Question } from "../../shared/schema/runner-link.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { anchorOf, type Minter } from "./access.ts";
 import type { Operator } from "./operator.ts";
@@ -67,8 +67,8 @@ export class MachineCalls {
     return this.#operator.sockets.isOnline(id);
   }
 
-  browse(subject: string, id: string, path: string | null): Promise<Directory> {
-    return this.#requireRunner(subject, id).sockets.ask(id, "browse", { path });
+  ask(subject: string, id: string, question: Question, input: InputOf<Question>): Promise<unknown> {
+    return this.#requireRunner(subject, id).sockets.ask(id, question, input);
   }
 
   checkDocument(

@@ -5,6 +5,8 @@ import type { Operator } from "./operator.ts";
 import { PairingCalls } from "./pairing-calls.ts";
 import { PeopleCalls } from "./people-calls.ts";
 import { PushCalls } from "./push-calls.ts";
+import { ShellCalls } from "./shell-calls.ts";
+import { WorktreeCalls } from "./worktree-calls.ts";
 
 /** All that can be asked of an operator's object. */
 export interface OperatorCalls
@@ -13,11 +15,22 @@ export interface OperatorCalls
     Open<MachineCalls>,
     Open<PeopleCalls>,
     Open<PairingCalls>,
+    Open<ShellCalls>,
+    Open<WorktreeCalls>,
     Open<PushCalls> {}
 
 type Open<Calls> = Pick<Calls, keyof Calls>;
 
 export function callsOn(operator: Operator): object[] {
-  const groups = [IndexCalls, AccessCalls, MachineCalls, PeopleCalls, PairingCalls, PushCalls];
+  const groups = [
+    IndexCalls,
+    AccessCalls,
+    MachineCalls,
+    PeopleCalls,
+    PairingCalls,
+    ShellCalls,
+    WorktreeCalls,
+    PushCalls,
+  ];
   return groups.map((Calls) => new Calls(operator));
 }

@@ -16,6 +16,7 @@ export async function place(
   operator: Operator,
   request: CreateSession,
   mayApprove: boolean,
+  _sessionId: string,
 ): Promise<Placement> {
   await refreshReports(operator);
   const known = operator.runners.all().filter((runner) => runner.report !== null);

@@ -23,14 +23,6 @@ import type { Accept } from "../platform/upgrade.ts";
 
 export const RUNNER_TAG = "runner";
 
-/** How long each question may take. A checker is somebody's own program, and may be slow. */
-const ANSWER_DEADLINE_MS: Record<Question, number> = {
-  report: 5000,
-  workdir: 5000,
-  browse: 10_000,
-  check_document: 45_000,
-};
-
 export interface RunnerAttachment extends Pulse {
   runner: string;
   greeted: boolean;
@@ -97,7 +89,7 @@ export class RunnerSockets {
     const deadline = new Timer();
     const reply = await new Promise<Reply>((settle) => {
       this.#waiting.set(id, { socket, settle });
-      deadline.set(ANSWER_DEADLINE_MS[question], () => settle({ error: runnerOffline() }));
+      deadline.set(QUESTIONS[question].deadlineMs, () => settle({ error: runnerOffline() }));
       send<OperatorFrame>(socket, { type: "ask", id, question, input });
     });
     deadline.clear();

@@ -32,7 +32,8 @@ function orderOf(event: SessionEvent, transcript: Transcript): Order | null {
         event.context_index === null
           ? null
           : transcript.whole(event.context_index, "request", "context_shared").context;
-      return { type: "prompt", turn_id: event.turn_id, prompt: composePrompt(request, context) };
+      const prompt = composePrompt(request, context);
+      return { type: "prompt", turn_id: event.turn_id, prompt, command: request.command };
     }
     case "cancel_requested":
       return { type: "cancel", turn_id: event.turn_id };

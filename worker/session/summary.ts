@@ -21,6 +21,7 @@ export function summaryOf(state: SessionState): Summary {
     account: state.account,
     runner: state.runner,
     workdir: state.workdir,
+    worktree: state.worktree,
     title: state.title?.text ?? null,
     permissions: state.permissions,
     state: state.state,

@@ -47,7 +47,14 @@ export class Machine {
   async connect() {
     const peer = await dial(`/link/runner?protocol=${LINK_PROTOCOL}`, { token: this.token });
     peer.onFrame = ({ type, id, question, input }) => {
-      if (type === "ask") peer.send({ type: "answer", id, value: this.answers[question](input) });
+      if (type !== "ask") return;
+      const error = {
+        error_type: "Forbidden",
+        message: `This machine does not answer ${question}.`,
+      };
+      if (this.answers[question])
+        peer.send({ type: "answer", id, value: this.answers[question](input) });
+      else peer.send({ type: "refusal", id, error });
     };
     peer.send({ type: "hello", report: this.report, heartbeat_ms: 600_000 });
     await peer.gets("welcome");

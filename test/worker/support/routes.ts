@@ -1,11 +1,24 @@
 import { call, dial, ORIGIN, send } from "./api.ts";
+import mcp from "./mcp-requests.ts";
+import plugins from "./plugins-requests.ts";
+import settings from "./settings-requests.ts";
+import shell from "./shell-requests.ts";
+import workspace from "./workspace-requests.ts";
 
-/** Bodies that pass validation, so that a request gets as far as its object. */
-const BODIES = [
-  [/turns$/, { text: "hello" }],
-  [/pairings\/(find|confirm)$/, { code: "AAAA-AAAA" }],
-  [/permissions/, { option_id: "once" }],
-  [/config$/, { option_id: "model", value: "large" }],
+/**
+ * What passes validation, so that a request gets as far as its object: a pattern for the route's
+ * name, then its `body`, its `query` and the `param` for any parameter other than the id.
+ */
+const REQUESTS = [
+  ...shell,
+  ...workspace,
+  ...mcp,
+  ...plugins,
+  ...settings,
+  [/turns$/, { body: { text: "hello" } }],
+  [/pairings\/(find|confirm)$/, { body: { code: "AAAA-AAAA" } }],
+  [/permissions/, { body: { option_id: "once" } }],
+  [/config$/, { body: { option_id: "model", value: "large" } }],
 ];
 
 /** Every operation under /assistant in the OpenAPI document, and each event route again as a socket. */
@@ -20,7 +33,7 @@ export async function documentedRoutes() {
       shared: operation["x-shared"],
       socket: "101" in operation.responses,
       fields: Object.keys(
-        operation.requestBody?.content["application/json"].schema.properties ?? {},
+        operation.requestBody?.content["application/json"]?.schema.properties ?? {},
       ),
       query: (operation.parameters ?? []).filter((it) => it.in === "query").map((it) => it.name),
     })),
@@ -31,12 +44,17 @@ export async function documentedRoutes() {
   return [...routes, ...upgraded].filter(({ path }) => path.startsWith("/assistant"));
 }
 
-export function visit(route, { id, body, query = "?protocol=1", ...options }) {
+export function visit(route, { id, body, query, ...options }) {
+  const valid = REQUESTS.find(([pattern]) => pattern.test(route.name))?.[1] ?? {};
   const filled = route.path
     .replace("{id}", id)
-    .replace(/\{\w+\}/g, "00000000-0000-4000-8000-000000000000");
-  const path = filled.slice("/assistant".length) + query;
+    .replace(/\{\w+\}/g, valid.param ?? "00000000-0000-4000-8000-000000000000");
+  const path = filled.slice("/assistant".length) + (query ?? valid.query ?? "?protocol=1");
   if (route.socket) return dial(path, options);
-  const valid = BODIES.find(([pattern]) => pattern.test(route.path))?.[1];
-  return call(route.method, path, route.method === "GET" ? undefined : (body ?? valid), options);
+  return call(
+    route.method,
+    path,
+    route.method === "GET" ? undefined : (body ?? valid.body),
+    options,
+  );
 }

@@ -8,7 +8,7 @@ import {
 } from "../../../shared/schema/descriptor.ts";
 import { Path } from "../../../shared/schema/primitives.ts";
 import { LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
-import { operatorOf, operatorStub, sessionStub } from "../../objects.ts";
+import { askRunner, operatorOf, operatorStub, sessionStub } from "../../objects.ts";
 import type { OperatorTicket } from "../../operator/admission.ts";
 import { upgrade } from "../../platform/upgrade.ts";
 import type { SessionTicket } from "../../session/session-slot.ts";
@@ -77,7 +77,7 @@ export function addMachineRoutes(api: Api): void {
       answer: Directory,
     },
     ({ env, caller: { subject }, params, query }) =>
-      operatorOf(env, subject).browse(subject, params.id, query.path ?? null),
+      askRunner(env, subject, params.id, "browse", { path: query.path ?? null }),
   );
 
   api.route(

@@ -6,7 +6,6 @@ import {
   UpdateSession,
 } from "../../../shared/schema/session.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
-import { noSuchSession } from "../../session/refusals.ts";
 import { type Api, requireGrant } from "../api.ts";
 import type { Caller } from "../auth.ts";
 
@@ -63,22 +62,6 @@ export function addSessionRoutes(api: Api): void {
     ({ env, caller, params, body }) => {
       requirePolicyGrant(caller, body.permissions);
       return sessionOf(env, caller.subject, params.id).update(body);
-    },
-  );
-
-  api.route(
-    {
-      method: "delete",
-      path: "/assistant/sessions/{id}",
-      summary: "Stop a session and erase it",
-      access: "drive",
-      status: 204,
-    },
-    async ({ env, caller, params }) => {
-      // In this order, a delete that fails halfway leaves a listed session that can be deleted again.
-      const erased = await sessionOf(env, caller.subject, params.id).erase();
-      const unlisted = await operatorOf(env, caller.subject).removeSession(params.id);
-      if (!erased && !unlisted) throw noSuchSession();
     },
   );
 

@@ -1,0 +1,5 @@
+import type { Command } from "commander";
+
+export function addSettings(_program: Command): void {
+  // None.
+}

@@ -1,0 +1,12 @@
+import { LonglineError } from "../shared/errors.ts";
+import type { Allowance } from "./config.ts";
+import type { Machine } from "./machine.ts";
+
+/** The machine has the last word on whether the server may open a shell or add extensions. */
+export function requireAllowed({ config }: Machine, allowance: Allowance): void {
+  if (config.allow.includes(allowance)) return;
+  const message =
+    `This machine does not allow "${allowance}". Start its runner with \`--allow ${allowance}\`, ` +
+    "or add that to `allow` in its config file.";
+  throw new LonglineError("Forbidden", message, { allow: allowance });
+}

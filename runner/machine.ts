@@ -1,0 +1,13 @@
+import type { Config } from "./config.ts";
+import type { RunnerPaths } from "./data-dir.ts";
+import type { Harnesses } from "./harnesses.ts";
+import type { Roots } from "./roots.ts";
+
+/** What the machine's own files and flags allow. */
+export interface Machine {
+  /** Read it at each use: settings change while the runner runs. */
+  readonly config: Config;
+  harnesses: Harnesses;
+  roots: Roots;
+  paths: RunnerPaths;
+}

@@ -1,0 +1,1 @@
+export const MCP_QUESTIONS = {} as const;

@@ -1,0 +1,2 @@
+/** Valid bodies, queries and path parameters for the tests that visit every route. */
+export default [];
