@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
-import { type Allowance, type Config, DEFAULT_CONFIG, loadConfig } from "../runner/config.ts";
+import { LiveSettings } from "../runner/settings/live-settings.ts";
+import type { Allowance } from "../runner/config.ts";
 import { runnerPaths } from "../runner/data-dir.ts";
 import { Harnesses } from "../runner/harnesses.ts";
 import { type CredentialSource, savedIdentity } from "../runner/identity.ts";
@@ -60,19 +61,18 @@ export function configFile(flag: string | undefined): string | null {
 }
 
 export function describeMachine(flags: RunnerFlags): Machine {
-  const file = configFile(flags.config);
-  const loaded = file === null ? DEFAULT_CONFIG : loadConfig(file);
-  const config: Config = {
-    ...loaded,
-    allow: [...new Set([...loaded.allow, ...(flags.allow ?? [])])],
-  };
+  const settings = new LiveSettings(configFile(flags.config), flags.allow ?? []);
   const paths = runnerPaths(flags.data);
   const demo = [process.execPath, built("cli.js"), "demo-agent", paths.demo];
   return {
-    config,
+    get config() {
+      return settings.config;
+    },
+    onChange: (listener) => settings.onChange(listener),
+    settings,
     paths,
     roots: new Roots(flags.root ?? [process.cwd()]),
-    harnesses: new Harnesses(config, process.env, demo),
+    harnesses: new Harnesses(settings, process.env, demo),
   };
 }
 

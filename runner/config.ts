@@ -66,6 +66,7 @@ const ConfigFile = table({
       .min(1)
       .default(MAX_SPOOL_BYTES / MIB),
   }).prefault({}),
+  experimental: table({ agent_shell: z.boolean().default(false) }).prefault({}),
 }).superRefine(({ harnesses }, context) => {
   for (const [id, { command }] of Object.entries(harnesses)) {
     if (command || CATALOGUE.has(id)) continue;

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
 import which from "which";
 import { CATALOGUE, type CatalogueEntry, DEMO_HARNESS, downloadLine } from "../shared/catalogue.ts";
+import { LonglineError } from "../shared/errors.ts";
 import { MAX_MESSAGE_LENGTH } from "../shared/limits.ts";
 import type { HarnessReport } from "../shared/schema/runner-link.ts";
 import { shorten } from "../shared/text.ts";
@@ -16,23 +17,23 @@ type Measured = Launch | { kind: "unavailable"; line: string; hint: string };
 
 /** Measures what can be run here, afresh each time, since programs come and go. */
 export class Harnesses {
-  readonly #config: Config;
+  readonly #settings: { readonly config: Config };
   readonly #env: NodeJS.ProcessEnv;
   readonly #demo: string[];
   readonly #nodeVersions = new Map<string, number[]>();
 
   /** `demo` is the command that runs the built-in agent. */
-  constructor(config: Config, env: NodeJS.ProcessEnv, demo: string[]) {
-    this.#config = config;
+  constructor(settings: { readonly config: Config }, env: NodeJS.ProcessEnv, demo: string[]) {
+    this.#settings = settings;
     this.#env = env;
     this.#demo = demo;
   }
 
   report(): HarnessReport[] {
-    const names = new Set([...CATALOGUE.keys(), ...Object.keys(this.#config.harnesses)]);
+    const names = new Set([...CATALOGUE.keys(), ...Object.keys(this.#settings.config.harnesses)]);
     return Array.from(names, (name) => {
       const measured = this.measure(name);
-      const accounts = Object.entries(this.#config.harnesses[name]?.accounts ?? {});
+      const accounts = Object.entries(this.#settings.config.harnesses[name]?.accounts ?? {});
       return {
         name,
         launch: shorten(measured.line, MAX_MESSAGE_LENGTH),
@@ -48,7 +49,7 @@ export class Harnesses {
   }
 
   measure(name: string): Measured {
-    const configured = this.#config.harnesses[name]?.command;
+    const configured = this.#settings.config.harnesses[name]?.command;
     const entry = CATALOGUE.get(name);
     if (configured) return this.#installed(configured) ?? this.#notFound(configured);
     if (!entry)
@@ -59,6 +60,19 @@ export class Harnesses {
     }
     const complete = (entry.companions ?? []).every((program) => this.#find(program));
     return (complete && this.#installed(entry.command)) || this.#download(entry);
+  }
+
+  /** Refuses an account that is not in the config, or whose variables are not set. */
+  requireAccount(harness: string, account: string): void {
+    const mapping = this.#settings.config.harnesses[harness]?.accounts[account]?.env;
+    if (!mapping) {
+      const message = `The runner's config has no account "${account}" for ${harness}.`;
+      throw new LonglineError("UnknownAccount", message);
+    }
+    const missing = Object.values(mapping).filter((variable) => !this.#env[variable]);
+    if (missing.length === 0) return;
+    const message = `The account "${account}" needs ${missing.join(", ")} in the runner's environment.`;
+    throw new LonglineError("AccountEnvironmentAbsent", message, { missing });
   }
 
   #find(program: string): string | null {

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { Descriptor } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { Page, PageBody } from "../app/page.tsx";
+import { Topic } from "../settings/topic.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Message } from "../ui/message.tsx";
@@ -26,17 +27,16 @@ export function AboutPage(): ReactNode {
 function Described({ sessions_disabled_reason, tools, grants }: Descriptor): ReactNode {
   const { server, route, token, tools: names } = tools.assistant;
   return (
-    <div className="about">
+    <div className="topics">
       {sessions_disabled_reason && (
         <Banner tone="danger" title="Sessions cannot be started">
           <Message text={sessions_disabled_reason} />
         </Banner>
       )}
-      <Topic title="The tools an agent is handed">
-        <p>
+      <Topic title="The tools an agent is handed" about={<>
           Besides its own, an agent gets these from the MCP server <code>{server}</code>, at{" "}
           <code>{route}</code>. They work on what you share in the context pane.
-        </p>
+        </>}>
         <ul className="about-list bare-list">
           {names.map((name) => (
             <li key={name}>
@@ -45,11 +45,7 @@ function Described({ sessions_disabled_reason, tools, grants }: Descriptor): Rea
           ))}
         </ul>
       </Topic>
-      <Topic title="The credential that reaches them">
-        <p>
-          <Message text={token.description} />
-        </p>
-      </Topic>
+      <Topic title="The credential that reaches them" about={<Message text={token.description} />} />
       <Topic title="What you may do">
         <ul className="about-list bare-list">
           {grants.map(({ name, description, held }) => (
@@ -68,14 +64,5 @@ function Described({ sessions_disabled_reason, tools, grants }: Descriptor): Rea
         <a href="/licenses.md">Open-source licences</a>
       </p>
     </div>
-  );
-}
-
-function Topic({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <section className="stack">
-      <h2>{title}</h2>
-      {children}
-    </section>
   );
 }

@@ -1,5 +1,153 @@
-import type { ReactNode } from "react";
+import "./machine-page.css";
+import { Laptop, Lock, WifiOff } from "lucide-react";
+import { type ComponentType, lazy, type ReactNode } from "react";
+import { Link, Redirect, useParams } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import type { RunnerInfo } from "../../shared/client/index.ts";
+import { Page, PageBody } from "../app/page.tsx";
+import { machinePath, PAIR } from "../app/paths.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { loadGrants } from "../settings/grant-dialog.tsx";
+import { Banner } from "../ui/banner.tsx";
+import { Boundary } from "../ui/boundary.tsx";
+import { CommandLine } from "../ui/copy.tsx";
+import { Empty, Loading } from "../ui/empty.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { SelectField } from "../ui/field.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
 
+interface Tab {
+  /** Its part of the address. */
+  name: string;
+  title: string;
+  Body: ComponentType<{ runner: RunnerInfo }>;
+}
+
+const TABS: readonly [Tab, ...Tab[]] = [
+  { name: "agents", title: "Agents", Body: lazy(() => import("./agents-tab.tsx")) },
+  { name: "mcp", title: "MCP servers", Body: lazy(() => import("../mcp/mcp-tab.tsx")) },
+  { name: "skills", title: "Skills", Body: lazy(() => import("../plugins/skills-tab.tsx")) },
+  { name: "plugins", title: "Plugins", Body: lazy(() => import("../plugins/plugins-tab.tsx")) },
+  { name: "settings", title: "Settings", Body: lazy(() => import("./settings-tab.tsx")) },
+];
+
+/** What is set up once on a machine, for every agent. */
 export default function MachinePage(): ReactNode {
-  return null;
+  const { id, tab } = useParams();
+  const runners = useOverview((overview) => overview.inventory?.runners);
+  const held = useLoaded(loadGrants);
+  const runner = runners?.find((each) => each.id === id);
+
+  function content(): ReactNode {
+    if (held.failure !== null) {
+      return (
+        <PageBody>
+          <Failure of={held} />
+        </PageBody>
+      );
+    }
+    if (!runners || !held.value) return <Loading />;
+    if (!held.value.some(({ name }) => name === "settings")) return <NoGrant />;
+    if (runner) {
+      const open = TABS.find(({ name }) => name === tab) ?? TABS[0];
+      return <Machine runner={runner} runners={runners} tab={open} />;
+    }
+    const first = runners.find(({ online }) => online) ?? runners[0];
+    if (first && id === undefined) return <Redirect to={machinePath(first.id)} replace />;
+    return <NoMachine others={first !== undefined} />;
+  }
+
+  return (
+    <Page title="Agents and extensions" subtitle={runner && `On ${runner.name}`}>
+      {content()}
+    </Page>
+  );
+}
+
+interface MachineProps {
+  runner: RunnerInfo;
+  runners: RunnerInfo[];
+  tab: Tab;
+}
+
+function Machine({ runner, runners, tab }: MachineProps): ReactNode {
+  return (
+    <PageBody>
+      <div className="machine">
+        {runners.length > 1 && (
+          <SelectField
+            label="Machine"
+            choices={runners.map(({ id, name, online }) => ({
+              value: id,
+              name: online ? name : `${name} (offline)`,
+            }))}
+            value={runner.id}
+            onChange={(id) => navigate(machinePath(id, tab.name))}
+          />
+        )}
+        <nav className="machine-tabs" aria-label="What to set up">
+          {TABS.map(({ name, title }) => (
+            <Link
+              key={name}
+              href={machinePath(runner.id, name)}
+              aria-current={name === tab.name ? "page" : undefined}
+            >
+              {title}
+            </Link>
+          ))}
+        </nav>
+        {runner.online ? (
+          <>
+            {!runner.allow.includes("extensions") && <ReadOnly runner={runner} />}
+            <Boundary key={`${runner.id}/${tab.name}`}>
+              <tab.Body runner={runner} />
+            </Boundary>
+          </>
+        ) : (
+          <Offline runner={runner} />
+        )}
+      </div>
+    </PageBody>
+  );
+}
+
+function ReadOnly({ runner }: { runner: RunnerInfo }): ReactNode {
+  return (
+    <Banner tone="info" icon={Lock} title={`${runner.name} takes no changes from here`}>
+      To allow them, add <code>"extensions"</code> to <code>allow</code> in its config file, or add
+      this flag where you start its runner.
+      <CommandLine
+        command={`longline runner --allow ${[...runner.allow, "extensions"].join(",")}`}
+      />
+    </Banner>
+  );
+}
+
+function Offline({ runner }: { runner: RunnerInfo }): ReactNode {
+  return (
+    <Empty icon={WifiOff} title={`${runner.name} is offline`}>
+      <p>All of this is kept on the machine, and shows here when it reconnects. To start it:</p>
+      <CommandLine command={`longline runner --server ${location.origin}`} />
+    </Empty>
+  );
+}
+
+function NoGrant(): ReactNode {
+  return (
+    <Empty icon={Lock} title="This needs the settings grant">
+      <p>You are signed in without it. Ask whoever gave you access, or use another token.</p>
+    </Empty>
+  );
+}
+
+function NoMachine({ others }: { others: boolean }): ReactNode {
+  return (
+    <Empty icon={Laptop} title={others ? "There is no such machine" : "No machine is connected"}>
+      {others ? (
+        <Link href={machinePath()}>Go to your machines</Link>
+      ) : (
+        <Link href={PAIR}>Add a machine</Link>
+      )}
+    </Empty>
+  );
 }

@@ -46,10 +46,7 @@ export function GrantDialog({
     <Dialog label={title} onClose={onClose}>
       <form
         className="dialog-body stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          task.run(() => submit(name.trim(), grants).then(onClose));
-        }}
+        onSubmit={task.submitting(() => submit(name.trim(), grants).then(onClose))}
       >
         <h2>{title}</h2>
         <Field label="Name">

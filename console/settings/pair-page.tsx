@@ -48,10 +48,7 @@ export default function PairPage(): ReactNode {
       <PageBody>
         <form
           className="stack"
-          onSubmit={(event) => {
-            event.preventDefault();
-            task.run(asking ? confirm : find);
-          }}
+          onSubmit={task.submitting(asking ? confirm : find)}
         >
           {!linked && (
             <>

@@ -5,7 +5,7 @@ import { type Loaded, useLoaded } from "../ui/use-loaded.ts";
 
 interface TopicProps {
   title: string;
-  about: ReactNode;
+  about?: ReactNode;
   /** What the topic lets a person do. */
   action?: ReactNode;
   children?: ReactNode;
@@ -17,7 +17,7 @@ export function Topic({ title, about, action, children }: TopicProps): ReactNode
       <header>
         <div className="grow">
           <h2>{title}</h2>
-          <p className="muted">{about}</p>
+          {about && <p className="muted">{about}</p>}
         </div>
         {action}
       </header>
@@ -33,12 +33,15 @@ export function Entries({ children }: { children: ReactNode }): ReactNode {
 interface EntryProps {
   icon: LucideIcon;
   name: ReactNode;
+  /** A muted line each. */
   details: string[];
+  /** Anything more, under those lines. */
+  more?: ReactNode;
   /** Its controls. */
-  children: ReactNode;
+  children?: ReactNode;
 }
 
-export function Entry({ icon: Icon, name, details, children }: EntryProps): ReactNode {
+export function Entry({ icon: Icon, name, details, more, children }: EntryProps): ReactNode {
   return (
     <li>
       <Icon />
@@ -49,6 +52,7 @@ export function Entry({ icon: Icon, name, details, children }: EntryProps): Reac
             {detail}
           </p>
         ))}
+        {more && <div className="entry-more">{more}</div>}
       </div>
       {children}
     </li>

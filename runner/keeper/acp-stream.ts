@@ -16,8 +16,8 @@ const FRAME_DEPTH = MAX_JSON_DEPTH - 4;
  */
 export function acpStream(
   agent: AgentProcess,
-  updates: Updates,
-  reporter: Reporter,
+  updates: Pick<Updates, "receive">,
+  reporter: Pick<Reporter, "notice">,
   onFailure: (error: unknown) => void,
 ): Stream {
   const send = (message: unknown): void => agent.write(JSON.stringify(message));

@@ -94,6 +94,11 @@ export class AgentProcess {
     this.#child.stdin.end();
     if (this.#id) await awaitExit([this.#id], EXIT_GRACE_MS);
     await stopDescendants(this.#options.mark, noted);
+    await this.drained();
+  }
+
+  /** Once it has ended: waits a little for the rest of its output to be read. */
+  async drained(): Promise<void> {
     await Promise.race([this.#reading, sleep(DRAIN_DEADLINE_MS)]);
   }
 

@@ -19,16 +19,30 @@ export interface Download {
   onProgress(message: string): void;
 }
 
-/**
- * The folder that holds a downloaded agent's programs. `npx` fetches them the first time, for as
- * long as that takes; after that it is not run at all.
- */
+/** What to spawn. A downloaded program's companions are found beside it. */
+export function programIn(
+  bin: string,
+  launch: Launch,
+  env: Variables,
+): { program: string; env: Variables } {
+  return { program: join(bin, launch.program), env: { ...env, PATH: bin + delimiter + env.PATH } };
+}
+
+/** The folder that holds a downloaded agent's programs; null if it has not been downloaded. */
+export function findDownload(launch: Download["launch"], folder: string): string | null {
+  const known = readStored<{ bin: string }>(memoFile(launch, folder), DOWNLOAD_VERSION)?.bin;
+  return known && which.sync(launch.program, { path: known, nothrow: true }) ? known : null;
+}
+
+function memoFile({ packages }: Download["launch"], folder: string): string {
+  return join(folder, `${packages.join("+").replace(/[^\w.+@-]/g, "_")}.json`);
+}
+
+/** The same folder. `npx` fills it the first time, for as long as that takes, and is not run again. */
 export async function downloadedPrograms(download: Download): Promise<string> {
   const { launch, folder, onProgress } = download;
-  const memo = join(folder, `${launch.packages.join("+").replace(/[^\w.+@-]/g, "_")}.json`);
-  const find = (path: string): string | null => which.sync(launch.program, { path, nothrow: true });
-  const known = readStored<{ bin: string }>(memo, DOWNLOAD_VERSION)?.bin;
-  if (known && find(known)) return known;
+  const known = findDownload(launch, folder);
+  if (known) return known;
 
   const names = launch.packages.join(" and ");
   onProgress(`Downloading ${names}. This happens once, and can take a few minutes.`);
@@ -37,9 +51,9 @@ export async function downloadedPrograms(download: Download): Promise<string> {
   writeFileSync(join(folder, "package.json"), "{}\n");
   // npx puts its own folder first. The rest of that PATH includes every parent's node_modules.
   const [bin = ""] = (await runNpx(download)).trim().split("\n").at(-1)?.split(delimiter) ?? [];
-  const program = find(bin);
+  const program = which.sync(launch.program, { path: bin, nothrow: true });
   if (!program) throw new Error(`${names} did not provide the program ${launch.program}.`);
-  writeStored(memo, DOWNLOAD_VERSION, { bin: dirname(program) });
+  writeStored(memoFile(launch, folder), DOWNLOAD_VERSION, { bin: dirname(program) });
   onProgress(`Downloaded ${names}.`);
   return bin;
 }

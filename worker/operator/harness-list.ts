@@ -50,6 +50,7 @@ export function describeRunners(operator: Operator): RunnerInfo[] {
     online: operator.sockets.isOnline(id),
     version: report?.version ?? null,
     roots: report?.roots ?? [],
+    allow: report?.allow ?? [],
     harnesses: (report?.harnesses ?? []).flatMap((it) => (it.install_hint ? [] : it.name)),
   }));
 }
