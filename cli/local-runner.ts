@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
-import { LiveSettings } from "../runner/settings/live-settings.ts";
-import type { Allowance } from "../runner/config.ts";
+import type { Allowance, Config } from "../runner/config.ts";
 import { runnerPaths } from "../runner/data-dir.ts";
 import { Harnesses } from "../runner/harnesses.ts";
 import { type CredentialSource, savedIdentity } from "../runner/identity.ts";
@@ -10,6 +9,7 @@ import type { Machine } from "../runner/machine.ts";
 import { Client } from "../runner/node-client.ts";
 import { Roots } from "../runner/roots.ts";
 import { Runner } from "../runner/runner.ts";
+import { LiveSettings } from "../runner/settings/live-settings.ts";
 import type { ServerAddress } from "../runner/system/network.ts";
 import { findServer, noServer, parseAddress, remember } from "./connection.ts";
 import { describeAgent } from "./listing.ts";
@@ -65,7 +65,7 @@ export function describeMachine(flags: RunnerFlags): Machine {
   const paths = runnerPaths(flags.data);
   const demo = [process.execPath, built("cli.js"), "demo-agent", paths.demo];
   return {
-    get config() {
+    get config(): Config {
       return settings.config;
     },
     onChange: (listener) => settings.onChange(listener),

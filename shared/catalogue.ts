@@ -31,6 +31,8 @@ export interface HarnessTraits {
   keyLogin?: { method: string; variables: readonly string[] };
   /** Message text that is the adapter's bookkeeping, not the model's answer. */
   bookkeeping?: RegExp;
+  /** Text in a replayed history that is given as the person's, and that nobody typed. */
+  unspoken?: RegExp;
 }
 
 export interface PermissionRules {
@@ -76,6 +78,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       login: "claude auth login",
       packagedLogin: "claude-agent-acp --cli auth login",
       variables: ["ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN"],
+      unspoken: /^<(command-name|command-message|local-command-\w+|system-reminder)>/,
       askingModes: ["default", "plan"],
     },
   ],
@@ -114,6 +117,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       defaultEnv: { GEMINI_CLI_NO_RELAUNCH: "true" },
       note: "Until a folder is trusted in Gemini CLI, it takes no MCP tools there, Longline's included.",
       bookkeeping: /^\[MODE_UPDATE\] \w+$/,
+      unspoken: /^(<session_context>|\[Function Response)/,
     },
   ],
   [
@@ -164,6 +168,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       variables: ["KIMI_*", "MOONSHOT_API_KEY"],
       askingModes: ["default", "plan"],
       streamsInput: true,
+      unspoken: /^<system-reminder>/,
       note: "In a Git repository, it edits files in the workspace without asking.",
     },
   ],

@@ -33,10 +33,15 @@ function Described({ sessions_disabled_reason, tools, grants }: Descriptor): Rea
           <Message text={sessions_disabled_reason} />
         </Banner>
       )}
-      <Topic title="The tools an agent is handed" about={<>
-          Besides its own, an agent gets these from the MCP server <code>{server}</code>, at{" "}
-          <code>{route}</code>. They work on what you share in the context pane.
-        </>}>
+      <Topic
+        title="The tools an agent is handed"
+        about={
+          <>
+            Besides its own, an agent gets these from the MCP server <code>{server}</code>, at{" "}
+            <code>{route}</code>. They work on what you share in the context pane.
+          </>
+        }
+      >
         <ul className="about-list bare-list">
           {names.map((name) => (
             <li key={name}>
@@ -45,7 +50,10 @@ function Described({ sessions_disabled_reason, tools, grants }: Descriptor): Rea
           ))}
         </ul>
       </Topic>
-      <Topic title="The credential that reaches them" about={<Message text={token.description} />} />
+      <Topic
+        title="The credential that reaches them"
+        about={<Message text={token.description} />}
+      />
       <Topic title="What you may do">
         <ul className="about-list bare-list">
           {grants.map(({ name, description, held }) => (

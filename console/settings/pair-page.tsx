@@ -46,10 +46,7 @@ export default function PairPage(): ReactNode {
   return (
     <Page title="Pair">
       <PageBody>
-        <form
-          className="stack"
-          onSubmit={task.submitting(asking ? confirm : find)}
-        >
+        <form className="stack" onSubmit={task.submitting(asking ? confirm : find)}>
           {!linked && (
             <>
               <p className="muted">

@@ -12,7 +12,10 @@ export interface Task {
 
 /** Work that a control starts, and whose progress and failure it shows in place. */
 export function useTask(): Task {
-  const [state, setState] = useState<Pick<Task, "busy" | "failure">>({ busy: false, failure: null });
+  const [state, setState] = useState<Pick<Task, "busy" | "failure">>({
+    busy: false,
+    failure: null,
+  });
   function run(work: () => Promise<unknown>): void {
     setState({ busy: true, failure: null });
     work().then(
