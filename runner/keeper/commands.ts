@@ -1,30 +1,77 @@
+import { messageOf } from "../../shared/errors.ts";
+import { MAX_OFFER_BYTES } from "../../shared/limits.ts";
 import type { Command } from "../../shared/schema/offer.ts";
 import type { AddedCommand } from "../plugins/added-commands.ts";
+import { ListingBudget } from "../plugins/listing-budget.ts";
+import { render } from "../plugins/template.ts";
+import { hasCode } from "../system/files.ts";
 import type { Reporter } from "./reporter.ts";
+
+/** What agents put before the name of a skill that they found for themselves. */
+const SKILL_PREFIX = /^(\$|skill:)/;
 
 /** The session's slash commands: the agent's own, and those that this machine adds. */
 export class Commands {
   readonly #reporter: Reporter;
-  #reported = "";
+  readonly #added: readonly AddedCommand[];
+  #own: Command[] | null = null;
+  #reported: string | null = null;
+  #saidCrowded = false;
 
-  constructor(reporter: Reporter, _added: readonly AddedCommand[]) {
+  constructor(reporter: Reporter, added: readonly AddedCommand[]) {
     this.#reporter = reporter;
+    this.#added = added;
   }
 
-  /** The agent's session is open, and is about to be reported so. */
-  opened(): void {
-    // Nothing is added.
+  /**
+   * The agent's session is open, and is about to be reported so. An agent may list its commands
+   * much later, or never. Until then, those of its own in the session's last list stand.
+   */
+  opened(last: readonly Command[] = []): void {
+    this.#own ??= last.filter(({ source }) => source === undefined);
+    this.#reported ??= JSON.stringify(last);
+    this.#report(this.#own);
+  }
+
+  advertised(commands: Command[]): void {
+    this.#own = commands;
+    this.#report(commands);
+  }
+
+  expand(_name: string, prompt: string): string {
+    return prompt;
+  }
+
+  /**
+   * What the agent is given for a prompt. Like an agent, this goes by how the prompt starts: a
+   * session's first is sent before any command is on offer, and so arrives as plain text.
+   */
+  promptFor(prompt: string, workdir: string): string {
+    const [, name, input = ""] = /^\/(\S+)\s*(.*)$/s.exec(prompt) ?? [];
+    const added = this.#added.find(({ command }) => command.name === name);
+    if (!added || this.#own?.some((own) => own.name === name)) return prompt;
+    try {
+      return render(added.template, input.trim(), workdir);
+    } catch (cause) {
+      const why = hasCode(cause, "ENOENT")
+        ? "It has been removed. Restart the agent to bring its commands up to date."
+        : messageOf(cause);
+      throw new Error(`/${name} could not be read from ${added.template.file}. ${why}`, { cause });
+    }
   }
 
   /** Agents repeat their list freely, and each repeat would be stored. */
-  advertised(commands: Command[]): void {
+  #report(own: Command[]): void {
+    const taken = new Set(own.map(({ name }) => name.replace(SKILL_PREFIX, "")));
+    const added = this.#added.map(({ command }) => command).filter(({ name }) => !taken.has(name));
+    const all = [...own, ...added];
+    const commands = new ListingBudget(MAX_OFFER_BYTES).take(all);
     const text = JSON.stringify(commands);
     if (text !== this.#reported) this.#reporter.event({ type: "available_commands", commands });
     this.#reported = text;
-  }
-
-  /** What the agent is given for a turn that is the command `name`. `prompt` is `/name input`. */
-  expand(_name: string, prompt: string): string {
-    return prompt;
+    if (commands.length === all.length || this.#saidCrowded) return;
+    this.#saidCrowded = true;
+    const message = `There are too many skills and commands to list. The last ${all.length - commands.length} run only if typed in full.`;
+    this.#reporter.notice("warning", "commands_left_out", message);
   }
 }

@@ -5,7 +5,15 @@ import { Name, Path } from "./primitives.ts";
 /** What an agent advertises: slash commands, and options such as its model and mode. */
 
 export const Command = z
-  .object({ name: Name, description: z.string(), hint: z.string().nullable() })
+  .object({
+    name: Name,
+    description: z.string(),
+    hint: z.string().nullable(),
+    source: z
+      .enum(["project", "user", "plugin"])
+      .optional()
+      .describe("Where Longline found it. The agent's own commands have none."),
+  })
   .meta({ id: "Command" });
 export type Command = z.infer<typeof Command>;
 
