@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../limits-shell.ts";
 import { Directory } from "./descriptor.ts";
 import { HeartbeatMs } from "./keeper-link.ts";
 import { LIBRARY_QUESTIONS } from "./library.ts";
@@ -74,8 +75,20 @@ export const StartOrder = z.object({
 });
 export type StartOrder = z.infer<typeof StartOrder>;
 
+/** The sessions that a runner keeps a folder for, and those of them that have a shell open. */
+export const Holding = z.object({
+  folders: z.array(Uuid).max(MAX_HELD_SESSIONS),
+  shells: z.array(Uuid).max(MAX_SHELLS),
+});
+export type Holding = z.infer<typeof Holding>;
+
 export const RunnerFrame = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("hello"), report: RunnerReport, heartbeat_ms: HeartbeatMs }),
+  z.object({
+    type: z.literal("hello"),
+    report: RunnerReport,
+    heartbeat_ms: HeartbeatMs,
+    holding: Holding.optional(),
+  }),
   z.object({ type: z.literal("claim"), ...epochOf, digest: z.string().length(64) }),
   z.object({ type: z.literal("decline"), ...epochOf, message: Message }),
   z.object({ type: z.literal("answer"), id: Uuid, value: z.unknown() }),
@@ -87,6 +100,7 @@ export const OperatorFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("welcome") }),
   z.object({ type: z.literal("start"), order: StartOrder }),
   z.object({ type: z.literal("claimed"), ...epochOf, granted: z.boolean() }),
+  z.object({ type: z.literal("release"), session_id: Uuid, because: z.enum(["ended", "deleted"]) }),
   z.object({ type: z.literal("ask"), id: Uuid, question: z.string(), input: z.unknown() }),
 ]);
 export type OperatorFrame = z.infer<typeof OperatorFrame>;

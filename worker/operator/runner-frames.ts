@@ -4,6 +4,7 @@ import { type OperatorFrame, RunnerFrame } from "../../shared/schema/runner-link
 import { withdrawn } from "../platform/audience.ts";
 import { readFrame, type Socket, send } from "../platform/sockets.ts";
 import type { Operator } from "./operator.ts";
+import { releaseMissed } from "./release.ts";
 import { attachmentOf, type RunnerAttachment } from "./runner-sockets.ts";
 
 /** Acts on one frame from a runner. What it throws closes the socket, and the runner reconnects. */
@@ -26,6 +27,7 @@ export async function receiveFromRunner(
       socket.serializeAttachment(greeted);
       send<OperatorFrame>(socket, { type: "welcome" });
       for (const indexed of operator.index.activeOn(runner)) operator.orderStart(indexed);
+      if (frame.holding) releaseMissed(operator, runner, frame.holding);
       return operator.announceRunner(runner);
     }
     case "claim": {
