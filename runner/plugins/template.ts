@@ -75,10 +75,11 @@ function fill(
     return names.includes(key) ? (words[names.indexOf(key)] ?? "") : undefined;
   };
   let tookInput = false;
-  const text = body.replace(PLACEHOLDER, (whole, escape, variable, position, key) => {
-    if (variable) return Object.hasOwn(variables, variable) ? escape + variables[variable] : whole;
+  const text = body.replace(PLACEHOLDER, (whole, backslash, variable, position, key) => {
+    if (variable)
+      return Object.hasOwn(variables, variable) ? backslash + variables[variable] : whole;
     const value = argument(position ?? key);
-    if (escape)
+    if (backslash)
       return value !== undefined || /^\d+$/.test(position ?? key) ? whole.slice(1) : whole;
     tookInput ||= value !== undefined;
     return value ?? whole;
