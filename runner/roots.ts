@@ -1,15 +1,27 @@
 import { realpathSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { LonglineError, messageOf } from "../shared/errors.ts";
 import { MAX_DIRECTORY_ENTRIES } from "../shared/limits.ts";
 import type { Directory } from "../shared/schema/descriptor.ts";
 import { expandHome } from "./config.ts";
 import { SetupError } from "./system/files.ts";
+import { readWorktree } from "./workspace/worktree-records.ts";
 
 export function isWithin(root: string, path: string): boolean {
   const steps = relative(root, path);
   return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}
+
+/** Refuses a path that, even as text, does not stay below the working directory. */
+export function requirePlainPath(path: string): void {
+  if (path.includes("\0")) {
+    throw new LonglineError("InvalidRequest", "path: a path cannot hold a NUL character.");
+  }
+  if (isAbsolute(path) || path.split(sep === "/" ? "/" : /[\\/]/).includes("..")) {
+    const message = `${path} must be relative to the working directory, with no "..".`;
+    throw new LonglineError("Forbidden", message);
+  }
 }
 
 /** The directory's real path; null if there is no directory there that can be reached. */
@@ -21,11 +33,33 @@ function realDirectory(path: string): string | null {
   }
 }
 
-/** The directories that sessions may work in. Paths are judged with their links resolved. */
+/** A path with the links in it resolved, as far along as it exists. */
+function realAsFarAsExists(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = dirname(path);
+    return parent === path ? path : join(realAsFarAsExists(parent), basename(path));
+  }
+}
+
+/** Where Longline itself keeps things on this machine. */
+export interface OwnPlaces {
+  worktrees: string;
+  /** Files and directories that hold its credentials and its config. */
+  withheld: readonly string[];
+}
+
+/**
+ * The directories that sessions may work in. Paths are judged with their links resolved, and one
+ * in a session's worktree as the same path in the repository that the worktree was made from.
+ */
 export class Roots {
   readonly paths: string[];
+  readonly #own: OwnPlaces | undefined;
 
-  constructor(given: readonly string[]) {
+  constructor(given: readonly string[], own?: OwnPlaces) {
+    this.#own = own;
     this.paths = given.map((root) => {
       const real = realDirectory(resolve(expandHome(root)));
       if (real === null) throw new SetupError(`The root ${root} is not a directory.`);
@@ -43,6 +77,35 @@ export class Roots {
     }
     if (real !== null) return real;
     throw new LonglineError("InvalidRequest", `workdir: ${asked} is not a directory.`);
+  }
+
+  /** The real path of a file that is named from a resolved working directory. It may not exist. */
+  file(workdir: string, path: string): string {
+    requirePlainPath(path);
+    const real = realAsFarAsExists(join(workdir, path));
+    const refusal = (why: string): LonglineError =>
+      new LonglineError("Forbidden", `${path} ${why}.`, { roots: this.paths });
+    if (!this.#allows(real)) throw refusal("leads outside the directories this machine allows");
+    // Whoever can write git's config or Longline's can run programs, which takes another grant.
+    if (real.toLowerCase().split(sep).includes(".git")) throw refusal("is one of git's own files");
+    if (this.withholds(real)) throw refusal("is one of Longline's own files");
+    return real;
+  }
+
+  /** Whether a real path is among Longline's own files, as it may be when a root is the home. */
+  withholds(path: string): boolean {
+    const origin = this.originOf(path);
+    return this.#own?.withheld.some((own) => isWithin(realAsFarAsExists(own), origin)) ?? false;
+  }
+
+  /** For a real path in a session's worktree, its counterpart in the repository. Else itself. */
+  originOf(path: string): string {
+    const worktrees = this.#own && realAsFarAsExists(this.#own.worktrees);
+    if (!worktrees || !isWithin(worktrees, path)) return path;
+    const [id = ""] = relative(worktrees, path).split(sep);
+    const record = readWorktree(worktrees, id);
+    if (!record || !isWithin(record.path, path)) return path;
+    return join(record.repository, relative(record.path, path));
   }
 
   async browse(asked: string | null): Promise<Directory> {
@@ -65,6 +128,8 @@ export class Roots {
   }
 
   #allows(path: string | null): boolean {
-    return path !== null && this.paths.some((root) => isWithin(root, path));
+    if (path === null) return false;
+    const origin = this.originOf(path);
+    return this.paths.some((root) => isWithin(root, path) || isWithin(root, origin));
   }
 }

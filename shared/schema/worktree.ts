@@ -1,11 +1,39 @@
 import { z } from "zod";
-import { Name } from "./primitives.ts";
+import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
 
-export const WorktreeRequest = z.strictObject({ branch: Name.nullish() });
+export const WorktreeRequest = z.strictObject({
+  branch: Name.nullish().describe("A new branch's name. By default, `longline/` and a short id."),
+});
 export type WorktreeRequest = z.infer<typeof WorktreeRequest>;
 
-export const Worktree = z.object({ branch: Name });
+export const Worktree = z.object({
+  id: Uuid.describe("The id of the session that it was made for."),
+  branch: Name,
+  path: Path.describe("The top of the worktree."),
+  repository: Path.describe("The top of the checkout that it was made from."),
+  created_at: Time,
+});
 export type Worktree = z.infer<typeof Worktree>;
 
-export const DeleteSession = z.object({ worktree: z.enum(["keep", "discard"]).optional() });
+export const UnsavedWork = z.object({
+  uncommitted_files: Count.describe("Changed or untracked. A checked-out submodule counts as one."),
+  unmerged_commits: Count.describe("Commits that no other branch or tag holds."),
+});
+export type UnsavedWork = z.infer<typeof UnsavedWork>;
+
+export const WorktreeStatus = Worktree.extend({
+  work: UnsavedWork.nullable().describe("What removing it would lose. Null if that is not known."),
+  sessions: z.array(Uuid).describe("The sessions that work in it."),
+}).meta({ id: "WorktreeStatus" });
+export type WorktreeStatus = z.infer<typeof WorktreeStatus>;
+
+export const WorktreeList = z.object({ items: z.array(WorktreeStatus) });
+export type WorktreeList = z.infer<typeof WorktreeList>;
+
+export const DeleteSession = z.object({
+  worktree: z
+    .enum(["keep", "discard"])
+    .optional()
+    .describe("Needed if the session's worktree holds uncommitted or unmerged work."),
+});
 export type DeleteSession = z.infer<typeof DeleteSession>;

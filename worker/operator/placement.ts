@@ -8,6 +8,7 @@ import { requireModeAllowed, requirePolicyPossible } from "../session/decide/opt
 import { harnessNames, launchLine, reportOn, START_A_RUNNER } from "./harness-list.ts";
 import type { Operator } from "./operator.ts";
 import type { Runner } from "./runner-registry.ts";
+import { nullIfOffline, worktreeAround } from "./worktree-use.ts";
 
 export type Placement = Omit<BodyOf<"session_created">, "type" | "session_id">;
 
@@ -16,7 +17,7 @@ export async function place(
   operator: Operator,
   request: CreateSession,
   mayApprove: boolean,
-  _sessionId: string,
+  sessionId: string,
 ): Promise<Placement> {
   await refreshReports(operator);
   const known = operator.runners.all().filter((runner) => runner.report !== null);
@@ -37,8 +38,23 @@ export async function place(
     config: request.config ?? {},
   };
   requireChoicesAllowed(operator, chosen, mayApprove);
+  const where = await findWorkplace(operator, runner, request, sessionId);
+  return { ...chosen, ...where, title: request.title ?? null };
+}
+
+/** It comes last, so that no worktree is made for a session that is then refused. */
+async function findWorkplace(
+  operator: Operator,
+  runner: Runner,
+  request: CreateSession,
+  id: string,
+): Promise<Pick<Placement, "workdir" | "worktree">> {
   const workdir = await resolveWorkdir(operator, runner, request.workdir ?? null);
-  return { ...chosen, workdir, title: request.title ?? null };
+  if (request.worktree)
+    return operator.sockets.ask(runner.id, "add_worktree", { ...request.worktree, id, workdir });
+  // A session that joins a worktree shares it, and the last to be deleted decides its fate.
+  const worktree = await worktreeAround(operator, runner.id, workdir);
+  return worktree ? { workdir, worktree } : { workdir };
 }
 
 /** A runner that does not answer is judged by its last report. */
@@ -48,11 +64,6 @@ async function refreshReports({ runners, sockets }: Operator): Promise<void> {
     if (report) runners.saveReport(id, report);
   });
   await Promise.all(asking);
-}
-
-function nullIfOffline(error: unknown): null {
-  if (error instanceof LonglineError && error.type === "RunnerOffline") return null;
-  throw error;
 }
 
 /** The runners that may be meant, the likeliest first. */
@@ -149,7 +160,8 @@ async function resolveWorkdir(
   if (answer) return answer.path;
   const roots = runner.report?.roots ?? [];
   const absolute = path?.startsWith("/") ? path : [roots[0], path].filter(Boolean).join("/");
-  if (holds(runner, absolute)) return absolute;
+  if (holds(runner, absolute) || (await worktreeAround(operator, runner.id, absolute)))
+    return absolute;
   const message = `${path} is outside the directories this machine allows: ${roots.join(", ")}.`;
   throw new LonglineError("Forbidden", message, { roots });
 }

@@ -1,9 +1,103 @@
+import { LonglineError, messageOf } from "../../shared/errors.ts";
+import type {
+  DeleteSession,
+  Worktree,
+  WorktreeList,
+  WorktreeStatus,
+} from "../../shared/schema/worktree.ts";
+import { describeWork } from "../../shared/unsaved-work.ts";
+import { log } from "../platform/log.ts";
 import type { Operator } from "./operator.ts";
+import { runnerOffline } from "./runner-sockets.ts";
+import { nullIfOffline, sessionsIn } from "./worktree-use.ts";
 
+/** A worktree that is to go once its session has. */
+export interface Release {
+  runner: string;
+  worktree: Worktree;
+  discard: boolean;
+}
+
+/** What the Worker can ask about the worktrees on an operator's machines. */
 export class WorktreeCalls {
-  protected readonly operator: Operator;
+  readonly #operator: Operator;
 
   constructor(operator: Operator) {
-    this.operator = operator;
+    this.#operator = operator;
+  }
+
+  async worktreeStatus(runner: string, worktree: Worktree): Promise<WorktreeStatus> {
+    const found = await this.#operator.sockets
+      .ask(runner, "worktrees", { id: worktree.id })
+      .catch(nullIfOffline);
+    const sessions = sessionsIn(this.#operator, runner, worktree.id);
+    return { ...worktree, work: found?.[0]?.work ?? null, sessions };
+  }
+
+  async listWorktrees(subject: string, runner: string): Promise<WorktreeList> {
+    const operator = this.#withRunner(subject, runner);
+    const found = await operator.sockets.ask(runner, "worktrees", { id: null });
+    return { items: found.map((it) => ({ ...it, sessions: sessionsIn(operator, runner, it.id) })) };
+  }
+
+  async removeWorktree(
+    subject: string,
+    runner: string,
+    id: string,
+    discard: boolean,
+  ): Promise<void> {
+    const operator = this.#withRunner(subject, runner);
+    const sessions = sessionsIn(operator, runner, id);
+    if (sessions.length > 0) {
+      const message = `The session ${sessions[0]} works in that worktree. Delete the session instead.`;
+      throw new LonglineError("Conflict", message, { sessions });
+    }
+    await operator.sockets.ask(runner, "remove_worktree", { id, discard });
+  }
+
+  /**
+   * What deleting a session means for its worktree; null if that stays. It refuses, before anything
+   * is erased, a delete that would lose work without a word, or that cannot do as the word says.
+   */
+  async planRelease(sessionId: string, word: DeleteSession["worktree"]): Promise<Release | null> {
+    const operator = this.#operator;
+    const summary = operator.exists ? operator.index.find(sessionId)?.summary : undefined;
+    if (!summary?.worktree || word === "keep") return null;
+    const { runner, worktree } = summary;
+    const release = { runner, worktree, discard: word === "discard" };
+    // Whether others work in it is asked again afterwards, as they may be deleted meanwhile.
+    if (sessionsIn(operator, runner, worktree.id).length > 1) return release;
+    if (release.discard) {
+      if (operator.sockets.isOnline(runner)) return release;
+      const message = `${runnerOffline().message} Until then the session can be deleted, but its worktree cannot be discarded.`;
+      throw new LonglineError("RunnerOffline", message);
+    }
+    const { work } = await this.worktreeStatus(runner, worktree);
+    if (work === null) return null;
+    const lost = describeWork(work);
+    if (lost === null) return release;
+    const message = `The session's worktree, on the branch ${worktree.branch}, has ${lost}. Say whether to keep or discard it.`;
+    throw new LonglineError("Conflict", message, { work });
+  }
+
+  /** Call it once the session has gone. The runner judges the worktree again, with the agent stopped. */
+  async releaseWorktree({ runner, worktree, discard }: Release): Promise<void> {
+    const { id, path } = worktree;
+    if (sessionsIn(this.#operator, runner, id).length > 0) return;
+    try {
+      await this.#operator.sockets.ask(runner, "remove_worktree", { id, discard });
+    } catch (error) {
+      if (!(error instanceof LonglineError)) throw error;
+      if (error.type === "NotFound") return;
+      log("warn", "worktree_kept", { session_id: id, reason: error.type });
+      if (!discard) return;
+      const message = `The session is deleted, but its worktree may still be at ${path}. ${messageOf(error)}`;
+      throw new LonglineError(error.type, message);
+    }
+  }
+
+  #withRunner(subject: string, runner: string): Operator {
+    if (this.#operator.establish(subject).runners.isActive(runner)) return this.#operator;
+    throw new LonglineError("NotFound", "There is no such runner.");
   }
 }

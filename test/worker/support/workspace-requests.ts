@@ -1,2 +1,5 @@
-/** Valid bodies, queries and path parameters for the tests that visit every route. */
-export default [];
+/** A valid request for each workspace route that needs one; see routes.ts. */
+export default [
+  [/^get .*\/\{id\}\/(diff|file)$/, { query: "?path=notes.md" }],
+  [/^put .*\/\{id\}\/file$/, { body: { path: "notes.md", text: "tide", revision: "0" } }],
+];

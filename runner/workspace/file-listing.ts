@@ -1,0 +1,111 @@
+import { constants, existsSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { LonglineError } from "../../shared/errors.ts";
+import { MAX_INDEXED_FILES } from "../../shared/limits-workspace.ts";
+import { hasCode } from "../system/files.ts";
+import { Git, recordsOf } from "./git.ts";
+
+/** The rules of an ignore file, which hold below `base`: a directory with its slash, or "". */
+interface Rules {
+  base: string;
+  patterns: Ignore;
+}
+
+/** In rising precedence. `.ignore` is the file that ripgrep and fd read. */
+const IGNORE_FILES = [".gitignore", ".ignore"];
+const SUBMODULE_MODE = "160000";
+
+/** The files below a directory that no ignore file hides. It stops a little past the limit. */
+export async function listFiles(directory: string): Promise<string[]> {
+  const known = await listWithGit(directory);
+  // A directory that a repository further up ignores whole is somebody's project all the same.
+  return known.length > 0 ? known : walk(directory);
+}
+
+async function listWithGit(directory: string): Promise<string[]> {
+  const args = ["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"];
+  const output = await Git.open(directory)
+    .then((git) => git?.run(args))
+    .catch(nothingIfGitRefuses);
+  const files = new Set<string>();
+  for (const record of output ? recordsOf(output) : []) {
+    if (files.size > MAX_INDEXED_FILES) break;
+    // `? PATH` if untracked, else `TAG MODE OBJECT STAGE<tab>PATH`.
+    const path = record.slice(record.startsWith("?") ? 2 : record.indexOf("\t") + 1);
+    const isTrackedRepository = !record.startsWith("?") && record.startsWith(SUBMODULE_MODE, 2);
+    if (!isTrackedRepository && !path.endsWith("/")) files.add(path);
+    else for (const file of await listNested(directory, path.replace(/\/$/, ""))) files.add(file);
+  }
+  const paths = [...files];
+  const own = paths.filter((path) => path === ".ignore" || path.endsWith("/.ignore"));
+  const shallowFirst = own.sort((a, b) => a.length - b.length);
+  const rules = await readRules(directory, shallowFirst);
+  return rules.length === 0 ? paths : paths.filter((path) => !isIgnored(rules, path));
+}
+
+async function listNested(directory: string, name: string): Promise<string[]> {
+  const nested = join(directory, name);
+  if (name === "." || !existsSync(join(nested, ".git"))) return [];
+  return (await listWithGit(nested)).map((path) => `${name}/${path}`);
+}
+
+/** Without git, or in a repository that it will not read, the files are still there to be walked. */
+function nothingIfGitRefuses(error: unknown): undefined {
+  if (!(error instanceof LonglineError)) throw error;
+}
+
+/** Breadth first, so that what is left out at the limit is the deepest. It follows no link. */
+async function walk(directory: string): Promise<string[]> {
+  const files: string[] = [];
+  const queue = [{ base: "", inherited: [] as Rules[] }];
+  for (const { base, inherited } of queue) {
+    if (files.length > MAX_INDEXED_FILES || queue.length > MAX_INDEXED_FILES) break;
+    const entries = await readdir(join(directory, base), { withFileTypes: true }).catch(unreadable);
+    const present = IGNORE_FILES.filter((name) =>
+      entries.some((entry) => entry.name === name && entry.isFile()),
+    );
+    const own = await readRules(
+      directory,
+      present.map((name) => base + name),
+    );
+    const rules = own.length > 0 ? [...inherited, ...own] : inherited;
+    for (const entry of entries) {
+      const path = base + entry.name + (entry.isDirectory() ? "/" : "");
+      if (entry.name === ".git" || isIgnored(rules, path)) continue;
+      if (entry.isDirectory()) queue.push({ base: path, inherited: rules });
+      else files.push(path);
+    }
+  }
+  return files;
+}
+
+async function readRules(directory: string, files: string[]): Promise<Rules[]> {
+  const rules: Rules[] = [];
+  for (const file of files) {
+    // As in git, an ignore file that is a link is not followed.
+    const flag = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+    const text = await readFile(join(directory, file), { encoding: "utf8", flag }).catch(
+      unreadable,
+    );
+    const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
+    rules.push({ base: file.slice(0, file.lastIndexOf("/") + 1), patterns });
+  }
+  return rules;
+}
+
+/** The last file that has an opinion decides. */
+function isIgnored(rules: Rules[], path: string): boolean {
+  for (const { base, patterns } of rules.toReversed()) {
+    if (!path.startsWith(base)) continue;
+    const { ignored, unignored } = patterns.test(path.slice(base.length));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+function unreadable(error: unknown): never[] {
+  if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP")) return [];
+  throw error;
+}

@@ -1,0 +1,66 @@
+import { relative, sep } from "node:path";
+import type { ChangedFile, Changes } from "../../shared/schema/workspace.ts";
+import { type Git, recordsOf } from "./git.ts";
+
+export type StatusEntry = Omit<ChangedFile, "lines">;
+
+export interface Status {
+  head: NonNullable<Changes["repository"]>;
+  entries: StatusEntry[];
+  truncated: boolean;
+}
+
+/** Looking inside a submodule would run git under that repository's config, which is not disarmed. */
+export const SUBMODULES_BY_COMMIT = "--ignore-submodules=dirty";
+
+/** The fields before the path in each kind of record. git-status(1) gives the format. */
+const FIELDS: Record<string, number> = { "1": 8, "2": 9, u: 10, "?": 1 };
+
+/** The status of these paths, which like the answer's are relative to git's directory. */
+export async function readStatus(git: Git, paths: string[] = ["."]): Promise<Status> {
+  const output = await git.run([
+    ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"],
+    ...["--untracked-files=all", "--find-renames", SUBMODULES_BY_COMMIT, "--", ...paths],
+  ]);
+  const prefix = relative(git.top, git.directory).replaceAll(sep, "/");
+  const local = (path: string): string => (prefix ? path.slice(prefix.length + 1) || "." : path);
+  const headers = new Map<string, string>();
+  const entries: StatusEntry[] = [];
+  const records = recordsOf(output).values();
+  for (const record of records) {
+    const fields = record.split(" ");
+    const [type = "", code = "", value = ""] = fields;
+    if (type === "#") headers.set(code, value);
+    if (FIELDS[type] === undefined) continue;
+    entries.push({
+      path: local(fields.slice(FIELDS[type]).join(" ")),
+      previous_path: type === "2" ? local(records.next().value ?? "") : null,
+      status: statusOf(type, code),
+      staged: stagedOf(type, code),
+    });
+  }
+  const header = (name: string, none: string): string | null =>
+    headers.get(name) === none ? null : (headers.get(name) ?? null);
+  return {
+    head: {
+      branch: header("branch.head", "(detached)"),
+      commit: header("branch.oid", "(initial)"),
+    },
+    entries,
+    truncated: output.truncated,
+  };
+}
+
+/** `code` has a letter for the index and one for the file, with a dot for no change. */
+function statusOf(type: string, code: string): StatusEntry["status"] {
+  if (type === "?") return "untracked";
+  if (type === "u") return "conflicted";
+  if (code.includes("D")) return "deleted";
+  if (type === "2") return "renamed";
+  return code.includes("A") ? "added" : "modified";
+}
+
+function stagedOf(type: string, code: string): StatusEntry["staged"] {
+  if (type === "?" || type === "u" || code.startsWith(".")) return "none";
+  return code.endsWith(".") ? "all" : "some";
+}

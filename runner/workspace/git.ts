@@ -1,0 +1,164 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { devNull } from "node:os";
+import { LonglineError } from "../../shared/errors.ts";
+import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
+import { MAX_GIT_OUTPUT_BYTES } from "../../shared/limits-workspace.ts";
+import { shorten } from "../../shared/text.ts";
+import { baseEnvironment, type Variables } from "../environment.ts";
+import { isWithin } from "../roots.ts";
+import { hasCode } from "../system/files.ts";
+
+/**
+ * `look` is for reading, which runs no program but git and takes no lock. `check_out` also lets
+ * the person's own filters run, such as Git LFS, since without them files would have the wrong content.
+ */
+export type Purpose = "look" | "check_out";
+
+export interface GitOutput {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+  /** It was stopped at `maxBytes`. */
+  truncated: boolean;
+}
+
+interface Limits {
+  maxBytes?: number;
+  deadlineMs?: number;
+}
+
+/** Under the server's wait for an answer, so that the caller hears the cause. */
+const DEADLINE_MS = 20_000;
+
+const ALWAYS: Variables = {
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  // Its messages are read.
+  LC_ALL: "C",
+  LONGLINE_GIT_EMPTY: "",
+  LONGLINE_GIT_NOWHERE: devNull,
+};
+/** A partial clone would fetch what it lacks, by whatever command its config names. */
+const OFFLINE: Variables = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+
+/** Unlike `-c`, this takes a name with `=` in it. An empty value also reads as false. */
+const blank = (key: string): string => `--config-env=${key}=LONGLINE_GIT_EMPTY`;
+const NO_HOOKS = [blank("core.fsmonitor"), "--config-env=core.hooksPath=LONGLINE_GIT_NOWHERE"];
+
+/** Git in one directory of a checkout, with the programs that its config names switched off. */
+export class Git {
+  readonly directory: string;
+  readonly top: string;
+  readonly #env: Variables;
+  readonly #flags: string[];
+
+  /** Null if the directory is not in a checkout. It must be a real path. */
+  static async open(directory: string, purpose: Purpose = "look"): Promise<Git | null> {
+    const env = { ...baseEnvironment(process.env), ...ALWAYS, ...(purpose === "look" && OFFLINE) };
+    const [top, config] = await Promise.all([
+      execute(directory, env, ["rev-parse", "--show-toplevel"]),
+      execute(directory, env, ["config", "--list", "--name-only", "--show-scope", "-z"]),
+    ]);
+    if (/not a git repository|must be run in a work tree/.test(top.stderr)) return null;
+    const path = succeeded(top).stdout.replace(/\n$/, "");
+    // `core.worktree` can put a repository's files anywhere.
+    if (!isWithin(path, directory)) return null;
+    return new Git(directory, path, env, [...NO_HOOKS, ...disarming(succeeded(config), purpose)]);
+  }
+
+  private constructor(directory: string, top: string, env: Variables, flags: string[]) {
+    this.directory = directory;
+    this.top = top;
+    this.#env = env;
+    this.#flags = flags;
+  }
+
+  /** Throws with git's own words if it fails. */
+  async run(args: string[], limits?: Limits): Promise<GitOutput> {
+    return succeeded(await this.attempt(args, limits));
+  }
+
+  attempt(args: string[], limits?: Limits): Promise<GitOutput> {
+    return execute(this.directory, this.#env, [...this.#flags, ...args], limits);
+  }
+
+  /** The object that a name stands for; null if there is none. */
+  async lookUp(name: string): Promise<string | null> {
+    const { code, stdout } = await this.attempt(["rev-parse", "--quiet", "--verify", name]);
+    return code === 0 ? stdout.trim() : null;
+  }
+}
+
+/** The whole records of output that was asked for with `-z`. */
+export function recordsOf({ stdout }: GitOutput): string[] {
+  return stdout.split("\0").slice(0, -1);
+}
+
+/** Filters and configured hooks have no one switch, so each is turned off by its name. */
+function disarming(config: GitOutput, purpose: Purpose): string[] {
+  const records = recordsOf(config);
+  const keys = records.flatMap((key, at) => {
+    const [, section, name] = /^(filter|hook)\.(.*)\.[^.]+$/s.exec(key) ?? [];
+    if (name === undefined) return [];
+    // A name that is not UTF-8 cannot be passed back to git.
+    if (name.includes("\ufffd")) throw unsafeConfig();
+    if (section === "hook") return [`hook.${name}.enabled`];
+    const isOwn = ["system", "global"].includes(records[at - 1] ?? "");
+    if (isOwn && purpose === "check_out") return [];
+    return ["clean", "smudge", "process", "required"].map((each) => `filter.${name}.${each}`);
+  });
+  if (config.truncated) throw unsafeConfig();
+  return [...new Set(keys)].map(blank);
+}
+
+function unsafeConfig(): LonglineError {
+  const message = "This repository's config names a program that cannot be switched off.";
+  return new LonglineError("Forbidden", message);
+}
+
+function succeeded(output: GitOutput): GitOutput {
+  if (output.code === 0 || output.truncated) return output;
+  if (output.stderr.includes("unknown option: --config-env")) throw needsGit();
+  const words = output.stderr.trim() || `it exited with ${output.code}`;
+  throw new LonglineError("HarnessFailed", shorten(`git failed: ${words}`, MAX_MESSAGE_LENGTH));
+}
+
+function needsGit(): LonglineError {
+  const message = "This needs git 2.31 or later on the runner's PATH.";
+  return new LonglineError("HarnessUnavailable", message);
+}
+
+async function execute(
+  directory: string,
+  env: Variables,
+  args: string[],
+  { maxBytes = MAX_GIT_OUTPUT_BYTES, deadlineMs = DEADLINE_MS }: Limits = {},
+): Promise<GitOutput> {
+  // With `-C` rather than a working directory, no PATH entry can find a `git` in the repository.
+  const child = spawn("git", ["-C", directory, ...args], {
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+    signal: AbortSignal.timeout(deadlineMs),
+  });
+  const chunks: Buffer[] = [];
+  let [bytes, stderr] = [0, ""];
+  child.stdout.on("data", (chunk: Buffer) => {
+    if (bytes <= maxBytes) chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > maxBytes) child.kill();
+  });
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-MAX_MESSAGE_LENGTH);
+  });
+  try {
+    const [code] = await once(child, "close");
+    const stdout = Buffer.concat(chunks).toString("utf8", 0, maxBytes);
+    return { code, stdout, stderr, truncated: bytes > maxBytes };
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) throw needsGit();
+    if (!hasCode(error, "ABORT_ERR")) throw error;
+    throw new LonglineError("HarnessFailed", `git took over ${deadlineMs / 1000} s.`);
+  }
+}

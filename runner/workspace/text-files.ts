@@ -1,0 +1,102 @@
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { LonglineError } from "../../shared/errors.ts";
+import { formatBytes, MAX_DOCUMENT_BYTES } from "../../shared/limits.ts";
+import type { SavedFile, SaveFile, WorkspaceFile } from "../../shared/schema/workspace.ts";
+import { hasCode } from "../system/files.ts";
+import { forEditing, formattedLike } from "./text-format.ts";
+
+/** Synchronous throughout, so that no other save comes between a save's check and its write. */
+
+interface Stored {
+  text: string;
+  revision: string;
+  stats: Stats;
+}
+
+/** `file` is the real path, which the roots have allowed. `path` is what the caller calls it. */
+export function readText(file: string, path: string): WorkspaceFile {
+  const { text, revision } = explaining(path, "read", () => readStoredText(file, path));
+  return { path, text: forEditing(text), revision };
+}
+
+export function saveText(file: string, { path, text, revision }: SaveFile): SavedFile {
+  if (/[\0\p{Surrogate}]/u.test(text)) {
+    const message = "text: a NUL or half a surrogate pair cannot be saved in a text file.";
+    throw new LonglineError("InvalidRequest", message);
+  }
+  return explaining(path, "saved", () => {
+    const stored = readStoredText(file, path);
+    // This is also what a save that is sent again finds.
+    if (forEditing(stored.text) === forEditing(text)) return { path, revision: stored.revision };
+    if (stored.revision !== revision) {
+      const message = `${path} has changed on disk since it was opened, so it was not saved.`;
+      throw new LonglineError("Conflict", message, { revision: stored.revision });
+    }
+    const bytes = Buffer.from(formattedLike(stored.text, text));
+    if (bytes.length > MAX_DOCUMENT_BYTES) throw tooLarge(path);
+    replace(file, bytes, stored.stats);
+    return { path, revision: revisionOf(bytes) };
+  });
+}
+
+function readStoredText(file: string, path: string): Stored {
+  const refusal = (why: string): LonglineError =>
+    new LonglineError("InvalidRequest", `${path} ${why}.`);
+  const stats = statSync(file);
+  if (!stats.isFile()) throw refusal("is not a file");
+  if (stats.size > MAX_DOCUMENT_BYTES) throw tooLarge(path);
+  const bytes = readFileSync(file);
+  if (bytes.includes(0) || !isUtf8(bytes))
+    throw refusal("is not UTF-8 text, and editing it here would damage it");
+  return { text: bytes.toString(), revision: revisionOf(bytes), stats };
+}
+
+function revisionOf(bytes: Buffer): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
+/** Whole or not at all. write-file-atomic would not notice a write that a full disk cut short. */
+function replace(file: string, bytes: Buffer, { mode, uid, gid }: Stats): void {
+  // A rename would replace a file that is read-only.
+  accessSync(file, constants.W_OK);
+  const draft = join(dirname(file), `.longline-${crypto.randomUUID()}`);
+  try {
+    writeFileSync(draft, bytes, { flag: "wx", mode: 0o600, flush: true });
+    chownSync(draft, uid, gid);
+    chmodSync(draft, mode);
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+function tooLarge(path: string): LonglineError {
+  const message = `${path} is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)}.`;
+  return new LonglineError("TooLarge", message);
+}
+
+function explaining<Value>(path: string, done: string, work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"))
+      throw new LonglineError("NotFound", `There is no file ${path} in the working directory.`);
+    if (hasCode(error, "EACCES", "EPERM", "EROFS"))
+      throw new LonglineError("Forbidden", `${path} cannot be ${done}: permission denied.`);
+    throw error;
+  }
+}

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { LonglineError } from "../../shared/errors.ts";
+import type { UnsavedWork, Worktree } from "../../shared/schema/worktree.ts";
+import { Git, recordsOf } from "./git.ts";
+import { readStatus } from "./git-status.ts";
+
+/** What removing a worktree and its branch would lose. It throws if that cannot be told. */
+export async function unsavedWork({ path, repository, branch }: Worktree): Promise<UnsavedWork> {
+  // Somebody may have removed the directory by hand, which leaves the branch.
+  const isThere = existsSync(path);
+  const directory = isThere ? path : repository;
+  const git = existsSync(directory) ? await Git.open(directory) : null;
+  if (git?.top !== directory) {
+    const message = `The repository that ${path} was made from is no longer at ${repository}.`;
+    throw new LonglineError("Conflict", message);
+  }
+  const tips = [await git.lookUp(`refs/heads/${branch}`), isThere && (await git.lookUp("HEAD"))];
+  return {
+    uncommitted_files: isThere ? await countUncommitted(git) : 0,
+    unmerged_commits: await countUnmerged(
+      git,
+      branch,
+      tips.filter((tip) => typeof tip === "string"),
+    ),
+  };
+}
+
+/** A checked-out submodule keeps its commits in the worktree's own git directory, unseen from here. */
+async function countUncommitted(git: Git): Promise<number> {
+  const { entries } = await readStatus(git);
+  const submodules = recordsOf(await git.run(["ls-files", "-z", "--stage"]))
+    .filter((record) => record.startsWith("160000 "))
+    .map((record) => record.slice(record.indexOf("\t") + 1))
+    .filter((path) => existsSync(join(git.top, path, ".git")));
+  return new Set([...entries.map(({ path }) => path), ...submodules]).size;
+}
+
+/** Pushing the branch does not merge it, so its copies on remotes do not count as other branches. */
+async function countUnmerged(git: Git, branch: string, tips: string[]): Promise<number> {
+  if (tips.length === 0) return 0;
+  const others = [
+    `--exclude=${branch}`,
+    "--branches",
+    `--exclude=*/${branch}`,
+    "--remotes",
+    "--tags",
+  ];
+  const { stdout } = await git.run(["rev-list", "--count", ...tips, "--not", ...others, "--"]);
+  return Number(stdout);
+}

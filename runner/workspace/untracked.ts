@@ -1,0 +1,46 @@
+import { createReadStream } from "node:fs";
+import { lstat, readlink } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { MAX_PATCH_BYTES } from "../../shared/limits-workspace.ts";
+import type { ChangedFile, FileDiff } from "../../shared/schema/workspace.ts";
+import { hasCode } from "../system/files.ts";
+
+/** Git has no diff for a file that it does not track, so one is made here in the same form. */
+
+export const NO_DIFFERENCE: FileDiff = { kind: "text", patch: "", truncated: false, mode: null };
+
+/** A patch that was cut, without the line it was cut in, unless that is its only one. */
+export function wholeLines(patch: string): string {
+  const end = patch.lastIndexOf("\n") + 1;
+  return end > patch.indexOf("\n") + 1 ? patch.slice(0, end) : `${patch}\n`;
+}
+
+/** A link is shown as git shows it: by where it points, and not by what is there. */
+export async function untrackedDiff(file: string): Promise<FileDiff> {
+  const stats = await lstat(file);
+  // Git lists a directory whole only when it is a repository of its own.
+  if (stats.isDirectory()) return { ...NO_DIFFERENCE, kind: "repository" };
+  const bytes = stats.isFile()
+    ? await buffer(createReadStream(file, { end: MAX_PATCH_BYTES }))
+    : await readlink(file, "buffer");
+  if (bytes.includes(0)) return { ...NO_DIFFERENCE, kind: "binary" };
+  if (bytes.length === 0) return NO_DIFFERENCE;
+  const lines = bytes.toString().split(/(?<=\n)/);
+  const ending = lines.at(-1)?.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
+  const patch = Buffer.from(`@@ -0,0 +1,${lines.length} @@\n+${lines.join("+")}${ending}`);
+  const truncated = patch.length > MAX_PATCH_BYTES;
+  const text = patch.toString("utf8", 0, MAX_PATCH_BYTES);
+  return { ...NO_DIFFERENCE, patch: truncated ? wholeLines(text) : text, truncated };
+}
+
+export async function untrackedLines(file: string): Promise<ChangedFile["lines"]> {
+  try {
+    const { kind, patch, truncated } = await untrackedDiff(file);
+    if (kind !== "text" || truncated) return null;
+    return { added: patch.split("\n+").length - 1, removed: 0 };
+  } catch (error) {
+    // One file that has just gone, or cannot be read, must not hide the rest of the status.
+    if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM")) return null;
+    throw error;
+  }
+}

@@ -1,0 +1,34 @@
+import { LonglineError } from "../../shared/errors.ts";
+import { Uuid } from "../../shared/schema/primitives.ts";
+import { Worktree } from "../../shared/schema/worktree.ts";
+import type { Operator } from "./operator.ts";
+
+export function nullIfOffline(error: unknown): null {
+  if (error instanceof LonglineError && error.type === "RunnerOffline") return null;
+  throw error;
+}
+
+/** The sessions that work in a worktree, whose path has its id in it. Those that have ended count. */
+export function sessionsIn({ db }: Operator, runner: string, worktreeId: string): string[] {
+  const query = `SELECT session_id FROM sessions
+    WHERE runner = ? AND instr(json_extract(summary, '$.workdir'), ?) ORDER BY position`;
+  return db.all<{ session_id: string }>(query, runner, worktreeId).map((row) => row.session_id);
+}
+
+/** The worktree that a directory is in, as a fork's may be. Another session's record needs no machine. */
+export async function worktreeAround(
+  operator: Operator,
+  runner: string,
+  workdir: string,
+): Promise<Worktree | null> {
+  const parts = workdir.split(/[\\/]/);
+  const id = parts.find(
+    (part, at) => parts[at - 1] === "worktrees" && Uuid.safeParse(part).success,
+  );
+  if (id === undefined || parts.includes("..")) return null;
+  const [other] = sessionsIn(operator, runner, id);
+  const known =
+    (other && operator.index.find(other)?.summary.worktree) ||
+    (await operator.sockets.ask(runner, "worktrees", { id }).catch(nullIfOffline))?.[0];
+  return known && workdir.startsWith(known.path) ? Worktree.parse(known) : null;
+}
