@@ -5,6 +5,7 @@ import { useStore } from "zustand";
 import type { WhenBusy } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { ContextChip } from "../context/context-chip.tsx";
+import { MentionList, useMentions } from "../mentions/mention-list.tsx";
 import { useCommands } from "../palette/commands.ts";
 import { isBusy, isRunning } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
@@ -40,9 +41,11 @@ function MessageBox(): ReactNode {
   const { session, outbox } = useScope();
   const text = useStore(outbox.draft, (draft) => draft.text);
   const busy = useSession(isBusy);
-  const agent = useAgentName(useSession((view) => view.summary));
+  const summary = useSession((view) => view.summary);
+  const agent = useAgentName(summary);
   const field = useRef<HTMLTextAreaElement>(null);
   const commands = useCommandSuggestions(text);
+  const mentions = useMentions(summary, field, text, (text) => outbox.draft.setState({ text }));
   const blank = text.trim() === "";
 
   function send(whenBusy: WhenBusy): void {
@@ -61,7 +64,7 @@ function MessageBox(): ReactNode {
     const keys = keysOf(event.nativeEvent);
     // A phone has no Shift-Enter, so there Enter makes a new line.
     const sends = keys === "Mod+Enter" || (keys === "Enter" && !hasTouchKeyboard());
-    if (commands.press(keys)) event.preventDefault();
+    if (commands.press(keys) || mentions.press(keys)) event.preventDefault();
     else if (sends || keys === INTERRUPT_KEYS) {
       event.preventDefault();
       send(sends ? "queue" : "interrupt");
@@ -87,6 +90,7 @@ function MessageBox(): ReactNode {
     <>
       <div className="message-box">
         <CommandList suggestions={commands} text={text} />
+        <MentionList mentions={mentions} />
         <ContextChip />
         <GrowingText
           ref={field}
@@ -95,7 +99,9 @@ function MessageBox(): ReactNode {
           value={text}
           onChange={({ target }) => outbox.draft.setState({ text: target.value })}
           onKeyDown={onKeyDown}
+          onSelect={mentions.onSelect}
           {...commands.aria}
+          {...mentions.aria}
         />
         <div className="message-box-bar">
           <SessionOptions crowded={busy && !blank} />

@@ -2,6 +2,7 @@ import { createStore, type StoreApi } from "zustand";
 import { type EventOf, UnreachableError, type WhenBusy } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import type { SharedBuffer } from "../context/shared-buffer.ts";
+import { mentionedFiles } from "../mentions/known-files.ts";
 import type { LiveSession } from "../session/live-session.ts";
 import { type Draft, draftOf, type Outgoing, returnToDraft } from "./draft.ts";
 import { parseTyped, typedText } from "./slash-commands.ts";
@@ -62,8 +63,10 @@ export class Outbox {
 
   async #send(prompt: Outgoing, when_busy: WhenBusy): Promise<void> {
     const { id, view } = this.#session;
-    const said = parseTyped(prompt.text, view.getState().summary.commands);
-    const turn = { ...said, turn_id: prompt.turn_id, when_busy };
+    const { summary } = view.getState();
+    const said = parseTyped(prompt.text, summary.commands);
+    const mentions = mentionedFiles(summary, prompt.text);
+    const turn = { ...said, mentions, turn_id: prompt.turn_id, when_busy };
     const post = (): Promise<unknown> =>
       said.command
         ? client.prompt(id, turn)

@@ -1,0 +1,30 @@
+import { MAX_LIST_ITEMS, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+
+/** A path as it stands in a message. */
+export function mentionOf(path: string): string {
+  return /[\s"]/.test(path) ? `@${JSON.stringify(path)}` : `@${path}`;
+}
+
+export interface TypedMention {
+  /** Where the whole word is, which a pick replaces. */
+  start: number;
+  end: number;
+  query: string;
+}
+
+/** The mention that the caret is in. An `@` inside a word, as in an address, begins none. */
+export function mentionAt(text: string, caret: number): TypedMention | null {
+  const near = text.slice(Math.max(0, caret - MAX_NAME_LENGTH), caret);
+  const query = /(?<![^\s([])@([^\s"]*)$/.exec(near)?.[1];
+  if (query === undefined) return null;
+  const rest = text.slice(caret).search(/[\s)\],]|$/);
+  return { start: caret - query.length - 1, end: caret + rest, query };
+}
+
+/** Those of `paths` that the text mentions. `@a.ts` is not in `@a.tsx`, but is in `@a.ts.` */
+export function mentionsIn(text: string, paths: readonly string[]): string[] {
+  const endsWord = (after: string): boolean => /^[.,;:!?)\]'’]*(\s|$)|^['’]s\b/.test(after);
+  return paths
+    .filter((path) => text.split(mentionOf(path)).slice(1).some(endsWord))
+    .slice(0, MAX_LIST_ITEMS);
+}
