@@ -6,16 +6,17 @@ import { Harnesses } from "../runner/harnesses.ts";
 import { type CredentialSource, savedIdentity } from "../runner/identity.ts";
 import { stopIdleAgents } from "../runner/live-agents.ts";
 import type { Machine } from "../runner/machine.ts";
-import { Client } from "../runner/node-client.ts";
+import { Client, type MachineSettings } from "../runner/node-client.ts";
 import { Roots } from "../runner/roots.ts";
 import { Runner } from "../runner/runner.ts";
 import { LiveSettings } from "../runner/settings/live-settings.ts";
 import type { ServerAddress } from "../runner/system/network.ts";
 import { findServer, noServer, parseAddress, remember } from "./connection.ts";
-import { describeAgent } from "./listing.ts";
+import { describeAgent, shortPath } from "./listing.ts";
+import { printDiagnostics } from "./machine-flag.ts";
 import { pair } from "./pairing.ts";
 import { absolute, built, DEFAULT_CONFIG_FILE } from "./places.ts";
-import { invocation, stdout } from "./terminal.ts";
+import { invocation, stderr, stdout } from "./terminal.ts";
 
 export interface RunnerFlags {
   data: string;
@@ -61,8 +62,14 @@ export function configFile(flag: string | undefined): string | null {
 }
 
 export function describeMachine(flags: RunnerFlags): Machine {
-  const settings = new LiveSettings(configFile(flags.config), flags.allow ?? []);
   const paths = runnerPaths(flags.data);
+  const settings = new LiveSettings({
+    file: flags.config === undefined ? DEFAULT_CONFIG_FILE : absolute(flags.config),
+    optional: flags.config === undefined,
+    allow: flags.allow ?? [],
+    env: process.env,
+    dataFolder: paths.root,
+  });
   const demo = [process.execPath, built("cli.js"), "demo-agent", paths.demo];
   return {
     get config(): Config {
@@ -72,7 +79,7 @@ export function describeMachine(flags: RunnerFlags): Machine {
     settings,
     paths,
     roots: new Roots(flags.root ?? [process.cwd()]),
-    harnesses: new Harnesses(settings, process.env, demo),
+    harnesses: new Harnesses(settings, process.env, demo, paths.adapters),
   };
 }
 
@@ -90,8 +97,15 @@ export function startRunner(
     keeperScript: built("keeper.js"),
     onStatus,
   });
+  machine.settings.watch(sayWhatIsWrong);
   void runner.connected.then(() => remember({ data: flags.data }));
   return runner;
+}
+
+function sayWhatIsWrong({ file, stale, diagnostics }: MachineSettings, wasStale: boolean): void {
+  printDiagnostics(diagnostics);
+  if (stale) stderr.line("The last good settings stay in force until that is mended.");
+  else if (wasStale) stdout.line(`${shortPath(file)} is in force again.`);
 }
 
 /** Stops the runner and its idle agents, and names the agents that go on. */

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { describeDiagnostic } from "../runner/config.ts";
 import { runnerPaths } from "../runner/data-dir.ts";
 import { savedIdentity } from "../runner/identity.ts";
 import type { Client, Diagnostic, RunnerInfo } from "../runner/node-client.ts";
@@ -61,8 +62,8 @@ function namesOf(runners: RunnerInfo[]): string[] {
 /** Says on stderr what is wrong with the machine's files. */
 export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
   const { red, yellow } = stderr.style;
-  for (const { file, line, message, severity } of diagnostics) {
-    const label = severity === "warning" ? yellow("warning:") : red("error:");
-    stderr.line(`${label} ${oneLine(`${file}${line ? `:${line}` : ""}: ${message}`)}`);
+  for (const diagnostic of diagnostics) {
+    const label = diagnostic.severity === "warning" ? yellow("warning:") : red("error:");
+    stderr.line(`${label} ${oneLine(describeDiagnostic(diagnostic))}`);
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
@@ -6,7 +6,9 @@ import { z } from "zod";
 import { CATALOGUE } from "../shared/catalogue.ts";
 import { messageOf } from "../shared/errors.ts";
 import { isRecord } from "../shared/json.ts";
-import { MAX_LIVE_AGENTS, MAX_SPOOL_BYTES, MIB } from "../shared/limits.ts";
+import { formatBytes, MAX_LIVE_AGENTS, MAX_SPOOL_BYTES, MIB } from "../shared/limits.ts";
+import { MAX_CONFIG_BYTES, MAX_CONFIG_DIAGNOSTICS } from "../shared/limits-settings.ts";
+import type { Diagnostic } from "../shared/schema/diagnostic.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../shared/line.ts";
 import { SetupError } from "./system/files.ts";
 
@@ -83,11 +85,50 @@ export function expandHome(path: string): string {
   return path.replace(/^~(?=$|\/)/, () => homedir());
 }
 
+/** A config that cannot be used. Its message is the first of its mistakes. */
+export class ConfigError extends SetupError {
+  readonly diagnostics: Diagnostic[];
+
+  constructor(diagnostics: Diagnostic[]) {
+    super(diagnostics.slice(0, 1).map(describeDiagnostic).join());
+    this.diagnostics = diagnostics;
+  }
+}
+
+export function describeDiagnostic({ file, line, message }: Diagnostic): string {
+  return `${file}${line ? `:${line}` : ""}: ${message}`;
+}
+
 /** Reads a runner's config. A mistake is reported with its file and line. */
 export function loadConfig(file: string): Config {
-  const text = readText(file);
+  return parseConfig(file, readConfigText(file));
+}
+
+/** The text as it is on disk, with any byte order mark, so that it can be written back. */
+export function readConfigText(file: string): string {
+  try {
+    if (statSync(file).size > MAX_CONFIG_BYTES) {
+      throw new Error(`it is over the limit of ${formatBytes(MAX_CONFIG_BYTES)}`);
+    }
+    // This refuses what is not UTF-8, as TOML requires.
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+  } catch (cause) {
+    throw new ConfigError([{ file, message: `Cannot read the config file: ${messageOf(cause)}` }]);
+  }
+}
+
+/** `file` is where the text is from, which is where its relative paths start. */
+export function parseConfig(file: string, text: string): Config {
   const { data: config, error } = ConfigFile.safeParse(parseToml(file, text));
-  if (error) throw new SetupError(describe(file, text, error.issues[0]));
+  if (error) {
+    const mistakes = error.issues.flatMap(mistakesIn).slice(0, MAX_CONFIG_DIAGNOSTICS);
+    const found = mistakes.map(({ path, message }) => ({
+      file,
+      line: lineOf(text, path),
+      message: `${path.join(".")}: ${message}`,
+    }));
+    throw new ConfigError(found.sort((a, b) => a.line - b.line));
+  }
   const locate = ([program = "", ...args]: string[]): string[] => [
     program.includes("/") ? resolve(dirname(file), expandHome(program)) : program,
     ...args.map(expandHome),
@@ -102,30 +143,27 @@ export function loadConfig(file: string): Config {
   return { ...config, checkers: Object.fromEntries(checkers) };
 }
 
-function readText(file: string): string {
-  try {
-    // The decoder drops a byte order mark, and refuses what is not UTF-8, as TOML requires.
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
-  } catch (cause) {
-    throw new SetupError(`Cannot read the config file ${file}: ${messageOf(cause)}`, { cause });
-  }
+/** What a text says, before any check or default. */
+export function readToml(text: string): Record<string, unknown> {
+  return parse(text.replace(/^\uFEFF/, ""));
 }
 
 function parseToml(file: string, text: string): unknown {
   try {
-    return parse(text);
-  } catch (cause) {
-    if (!(cause instanceof TomlError)) throw cause;
-    throw new SetupError(`${file}:${cause.line}: ${cause.message.split("\n")[0]}`, { cause });
+    return readToml(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The lines after the first quote the file, which may hold a secret pasted by mistake.
+    const [message = ""] = error.message.split("\n");
+    throw new ConfigError([{ file, line: error.line, message }]);
   }
 }
 
-function describe(file: string, text: string, problem: z.core.$ZodIssue | undefined): string {
-  if (!problem) return `${file} is not a valid config.`;
-  const unknown = problem.code === "unrecognized_keys" ? problem.keys.slice(0, 1) : [];
-  const path = [...problem.path, ...unknown].map(String);
+function mistakesIn(problem: z.core.$ZodIssue): { path: string[]; message: string }[] {
+  const path = problem.path.map(String);
   const { message } = (problem.code === "invalid_key" && problem.issues[0]) || problem;
-  return `${file}:${lineOf(text, path)}: ${path.join(".")}: ${message}`;
+  if (problem.code !== "unrecognized_keys") return [{ path, message }];
+  return problem.keys.map((key) => ({ path: [...path, key], message }));
 }
 
 /** The parser keeps no positions. A key is on the line after the longest start of the file without it. */
@@ -137,7 +175,7 @@ function lineOf(text: string, path: string[]): number {
       const found = path.reduce<unknown>(
         (value, key) =>
           isRecord(value) || Array.isArray(value) ? Reflect.get(value, key) : undefined,
-        parse(lines.slice(0, count).join("\n")),
+        readToml(lines.slice(0, count).join("\n")),
       );
       if (found !== undefined) break;
       without = count;

@@ -7,42 +7,64 @@ import { MAX_MESSAGE_LENGTH } from "../shared/limits.ts";
 import type { HarnessReport } from "../shared/schema/runner-link.ts";
 import { shorten } from "../shared/text.ts";
 import type { Config } from "./config.ts";
+import { findDownload } from "./keeper/download.ts";
 
 /** How a harness is started on this machine. */
 export type Launch =
   | { kind: "installed"; line: string; program: string; args: string[] }
   | { kind: "download"; line: string; program: string; args: string[]; packages: string[] };
 
-type Measured = Launch | { kind: "unavailable"; line: string; hint: string };
+export interface Unavailable {
+  kind: "unavailable";
+  line: string;
+  /** The reason and the remedy together. */
+  hint: string;
+  reason: string;
+  remedy: string;
+  /** Set if installing the agent would not help. */
+  unsupported?: true;
+}
+
+type Measured = Launch | Unavailable;
+
+function unavailable(line: string, reason: string, remedy: string): Unavailable {
+  return { kind: "unavailable", line, hint: `${reason} ${remedy}`, reason, remedy };
+}
 
 /** Measures what can be run here, afresh each time, since programs come and go. */
 export class Harnesses {
   readonly #settings: { readonly config: Config };
   readonly #env: NodeJS.ProcessEnv;
   readonly #demo: string[];
+  readonly #adapters: string;
   readonly #nodeVersions = new Map<string, number[]>();
 
-  /** `demo` is the command that runs the built-in agent. */
-  constructor(settings: { readonly config: Config }, env: NodeJS.ProcessEnv, demo: string[]) {
+  /** `demo` is the command that runs the built-in agent, and `adapters` is where downloads are noted. */
+  constructor(settings: { readonly config: Config }, env: NodeJS.ProcessEnv, demo: string[], adapters: string) {
+    this.#adapters = adapters;
     this.#settings = settings;
     this.#env = env;
     this.#demo = demo;
   }
 
+  /** The catalogue's, then those that only the config names. */
+  names(): string[] {
+    return [...new Set([...CATALOGUE.keys(), ...Object.keys(this.#settings.config.harnesses)])];
+  }
+
   report(): HarnessReport[] {
-    const names = new Set([...CATALOGUE.keys(), ...Object.keys(this.#settings.config.harnesses)]);
-    return Array.from(names, (name) => {
+    return this.names().map((name) => {
       const measured = this.measure(name);
-      const accounts = Object.entries(this.#settings.config.harnesses[name]?.accounts ?? {});
+      const accounts = Object.keys(this.#settings.config.harnesses[name]?.accounts ?? {});
       return {
         name,
         launch: shorten(measured.line, MAX_MESSAGE_LENGTH),
-        installed: measured.kind === "installed",
+        installed: this.isInstalled(measured),
         install_hint:
           measured.kind === "unavailable" ? shorten(measured.hint, MAX_MESSAGE_LENGTH) : null,
-        accounts: accounts.map(([account, { env }]) => ({
+        accounts: accounts.map((account) => ({
           name: account,
-          missing: Object.values(env).filter((variable) => !this.#env[variable]),
+          missing: this.missingFor(name, account),
         })),
       };
     });
@@ -52,8 +74,7 @@ export class Harnesses {
     const configured = this.#settings.config.harnesses[name]?.command;
     const entry = CATALOGUE.get(name);
     if (configured) return this.#installed(configured) ?? this.#notFound(configured);
-    if (!entry)
-      return { kind: "unavailable", line: name, hint: "It is not in the runner's config." };
+    if (!entry) return unavailable(name, "It is not in the runner's config.", "Add it there.");
     if (name === DEMO_HARNESS) {
       const demo = this.#installed(this.#demo) ?? this.#notFound(this.#demo);
       return { ...demo, line: downloadLine(entry) };
@@ -62,14 +83,29 @@ export class Harnesses {
     return (complete && this.#installed(entry.command)) || this.#download(entry);
   }
 
+  /** Whether it starts with no download. */
+  isInstalled(measured: Measured): boolean {
+    if (measured.kind !== "download") return measured.kind === "installed";
+    return findDownload(measured, this.#adapters) !== null;
+  }
+
+  isOnPath(program: string): boolean {
+    return this.#find(program) !== null;
+  }
+
+  /** The runner's variables that an account reads, and that are not set. */
+  missingFor(harness: string, account: string): string[] {
+    const mapping = this.#settings.config.harnesses[harness]?.accounts[account]?.env ?? {};
+    return Object.values(mapping).filter((variable) => !this.#env[variable]);
+  }
+
   /** Refuses an account that is not in the config, or whose variables are not set. */
   requireAccount(harness: string, account: string): void {
-    const mapping = this.#settings.config.harnesses[harness]?.accounts[account]?.env;
-    if (!mapping) {
+    if (!this.#settings.config.harnesses[harness]?.accounts[account]?.env) {
       const message = `The runner's config has no account "${account}" for ${harness}.`;
       throw new LonglineError("UnknownAccount", message);
     }
-    const missing = Object.values(mapping).filter((variable) => !this.#env[variable]);
+    const missing = this.missingFor(harness, account);
     if (missing.length === 0) return;
     const message = `The account "${account}" needs ${missing.join(", ")} in the runner's environment.`;
     throw new LonglineError("AccountEnvironmentAbsent", message, { missing });
@@ -89,10 +125,11 @@ export class Harnesses {
 
   #notFound(command: readonly string[]): Measured {
     const [program = ""] = command;
-    const hint = program.includes("/")
+    const reason = program.includes("/")
       ? `${program} does not exist or is not executable.`
-      : `${this.#whereLooked(`"${program}"`)} Install it, or give its full path in the runner's config.`;
-    return { kind: "unavailable", line: command.join(" "), hint };
+      : this.#whereLooked(`"${program}"`);
+    const remedy = "Install it, or give its full path in the runner's config.";
+    return unavailable(command.join(" "), reason, remedy);
   }
 
   #whereLooked(what: string): string {
@@ -104,16 +141,17 @@ export class Harnesses {
     const [program, ...args] = entry.command;
     if (!this.#find("npx")) {
       const install = `npm install -g ${entry.packages.join(" ")}`;
-      const hint = `${this.#whereLooked(`"${program}" or "npx"`)} Install it with \`${install}\`.`;
-      return { kind: "unavailable", line, hint };
+      const reason = this.#whereLooked(`"${program}" or "npx"`);
+      return unavailable(line, reason, `Install it with \`${install}\`.`);
     }
     const [major = 0, minor = 0] = entry.needsNode ? this.#nodeVersion() : [];
     const [needsMajor, needsMinor] = entry.needsNode ?? [0, 0];
     if (major < needsMajor || (major === needsMajor && minor < needsMinor)) {
-      const hint =
+      const reason =
         `${entry.title} needs Node ${needsMajor}.${needsMinor} or newer, and the runner's PATH ` +
-        `has ${major}.${minor}. Install a newer Node and restart the runner.`;
-      return { kind: "unavailable", line, hint };
+        `has ${major}.${minor}.`;
+      const remedy = "Install a newer Node and restart the runner.";
+      return { ...unavailable(line, reason, remedy), unsupported: true };
     }
     return { kind: "download", line, program, args, packages: [...entry.packages] };
   }

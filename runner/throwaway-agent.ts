@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type AgentCapabilities, type ClientContext, client } from "@agentclientprotocol/sdk";
-import { type HarnessTraits, traitsOf } from "../shared/catalogue.ts";
+import { type HarnessTraits, type OtherCommand, traitsOf } from "../shared/catalogue.ts";
 import { LonglineError } from "../shared/errors.ts";
 import { MAX_THROWAWAY_AGENTS } from "../shared/limits-settings.ts";
 import { harnessEnvironment, type Variables } from "./environment.ts";
@@ -9,7 +9,7 @@ import { failureOf, withDeadline } from "./keeper/agent-errors.ts";
 import { AgentProcess } from "./keeper/agent-process.ts";
 import { findDownload, programIn } from "./keeper/download.ts";
 import { withKeyLogin } from "./keeper/key-login.ts";
-import { launchVariables } from "./keeper/launch-variables.ts";
+import { launchVariables, type Printed, runOtherCommand } from "./keeper/launch-variables.ts";
 import { Masker } from "./keeper/masker.ts";
 import { initialize } from "./keeper/open-session.ts";
 import { openLog } from "./log-file.ts";
@@ -37,6 +37,8 @@ export interface ThrowawayAgent {
   masker: Masker;
   /** Wraps a request that needs a login, for agents that must be told to use their key. */
   loggedIn<Value>(request: () => Promise<Value>): Promise<Value>;
+  /** Runs the agent's program beside it, with other arguments. What it prints is not masked. */
+  runOther(command: OtherCommand): Promise<Printed | null>;
 }
 
 const slots = new Slots(MAX_THROWAWAY_AGENTS);
@@ -111,8 +113,8 @@ class Throwaway {
   async run<Value>(work: (agent: ThrowawayAgent) => Promise<Value>): Promise<Value> {
     const { harness, cwd, deadlineMs, onNotification } = this.#errand;
     const [traits, masker] = [this.#traits, this.#masker];
-    const launching = { ...this.#launch, cwd, mark: this.#mark, masker };
-    const env = await launchVariables({ ...launching, traits, deadlineMs });
+    const launching = { ...this.#launch, cwd, mark: this.#mark, masker, traits, deadlineMs };
+    const env = await launchVariables(launching);
     if (this.#stopped) throw new Error("The agent was stopped before it started.");
     const log = openLog(join(this.#machine.paths.logs, "errands.log"), { harness });
     const started = new AgentProcess({ ...launching, env, log, hasRoom: () => true });
@@ -129,8 +131,11 @@ class Throwaway {
         .connect(stream);
       const loggedIn: ThrowawayAgent["loggedIn"] = (request) =>
         withKeyLogin({ agent, traits, env }, request);
+      const runOther: ThrowawayAgent["runOther"] = (command) =>
+        runOtherCommand(launching, command, "answer");
+      const given = { agent, traits, env, masker, loggedIn, runOther };
       initialize(agent)
-        .then((capabilities) => work({ agent, capabilities, traits, env, masker, loggedIn }))
+        .then((capabilities) => work({ ...given, capabilities }))
         .then(resolve, reject);
       // An agent may answer and exit in one breath, so what it wrote is read first.
       void started.ended.then(async (how) => {

@@ -29,15 +29,31 @@ export interface HarnessTraits {
   streamsInput?: true;
   /** An ACP auth method that takes its key from one of these variables, but must be called. */
   keyLogin?: { method: string; variables: readonly string[] };
+  /** How to tell whether it is logged in, without a prompt. Unset, only a refusal tells anything. */
+  loginCheck?: LoginCheck;
   /** Message text that is the adapter's bookkeeping, not the model's answer. */
   bookkeeping?: RegExp;
   /** Text in a replayed history that is given as the person's, and that nobody typed. */
   unspoken?: RegExp;
 }
 
+export type LoginCheck =
+  /** Logged out, it refuses to open a session. */
+  | { by: "session" }
+  /** It says so in `_auth/status_update`, where it overlooks a token in one of `overlooks`. */
+  | { by: "status"; overlooks: readonly string[] }
+  /** It prints the providers that it has credentials for. A model's name starts with its provider's. */
+  | { by: "providers"; printedBy: OtherCommand };
+
+/** Arguments that make the agent's program do something else, and the one that they replace. */
+export interface OtherCommand {
+  args: readonly string[];
+  insteadOf: string;
+}
+
 export interface PermissionRules {
-  /** The arguments with which it prints its settings, and the one that they take the place of. */
-  printedBy: { args: readonly string[]; insteadOf: string };
+  /** How it prints its settings. */
+  printedBy: OtherCommand;
   /** The variable whose rules it merges over those settings. */
   variable: string;
   /** The tools before which it must ask. */
@@ -77,6 +93,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       packages: ["@agentclientprotocol/claude-agent-acp@0.101.0"],
       login: "claude auth login",
       packagedLogin: "claude-agent-acp --cli auth login",
+      loginCheck: { by: "status", overlooks: ["CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"] },
       variables: ["ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN"],
       unspoken: /^<(command-name|command-message|local-command-\w+|system-reminder)>/,
       askingModes: ["default", "plan"],
@@ -89,6 +106,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["codex-acp"],
       packages: ["@agentclientprotocol/codex-acp@2.13.0"],
       login: "codex login",
+      loginCheck: { by: "session" },
       variables: ["CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
       askingModes: ["read-only"],
       note: "Asks before it writes or uses the network. Commands that only read run unasked, in its sandbox.",
@@ -103,6 +121,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["gemini", "--acp"],
       packages: ["@google/gemini-cli@0.72.0"],
       login: "gemini",
+      loginCheck: { by: "session" },
       loginStep: "choose how to sign in",
       variables: [
         "GEMINI_*",
@@ -127,6 +146,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["opencode", "acp"],
       packages: ["opencode-ai@1.19.5"],
       login: "opencode auth login",
+      loginCheck: { by: "providers", printedBy: { args: ["auth", "list"], insteadOf: "acp" } },
       variables: ["OPENCODE_*", ...MODEL_PROVIDER_KEYS],
       permissionRules: {
         printedBy: { args: ["debug", "config"], insteadOf: "acp" },
@@ -149,6 +169,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       companions: ["pi"],
       needsNode: [22, 19],
       login: "pi",
+      loginCheck: { by: "session" },
       loginStep: "type /login",
       variables: ["PI_*", ...MODEL_PROVIDER_KEYS],
       neverAsks: true,
@@ -165,6 +186,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       packages: ["@moonshot-ai/kimi-code@2.1.0"],
       needsNode: [22, 19],
       login: "kimi login",
+      loginCheck: { by: "session" },
       variables: ["KIMI_*", "MOONSHOT_API_KEY"],
       askingModes: ["default", "plan"],
       streamsInput: true,
@@ -178,6 +200,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       title: "Demo (no model)",
       command: ["longline", "demo-agent"],
       packages: [],
+      loginCheck: { by: "session" },
       note: "Has no model and needs no login. It surveys the workspace and offers to save a note.",
     },
   ],

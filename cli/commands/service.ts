@@ -6,6 +6,7 @@ import writeFileAtomic from "write-file-atomic";
 import { serviceEnvironment } from "../../runner/environment.ts";
 import type { Machine } from "../../runner/machine.ts";
 import type { Runner } from "../../runner/runner.ts";
+import { EXPERIMENTAL_VARIABLE } from "../../runner/settings/experimental.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../flags.ts";
 import { shortPath } from "../listing.ts";
@@ -85,7 +86,11 @@ async function installService(flags: RemoteFlags): Promise<void> {
     ...(flags.allow ? ["--allow", flags.allow.join(",")] : []),
     ...(flags.allowHttp ? ["--allow-http"] : []),
   ];
-  const env = serviceEnvironment(process.env, machine.config);
+  const features = process.env[EXPERIMENTAL_VARIABLE];
+  const env = {
+    ...serviceEnvironment(process.env, machine.config),
+    ...(features && { [EXPERIMENTAL_VARIABLE]: features }),
+  };
   mkdirSync(dirname(system.file), { recursive: true });
   // It may hold an agent's API key.
   writeFileAtomic.sync(

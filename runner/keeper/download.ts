@@ -17,6 +17,8 @@ export interface Download {
   folder: string;
   env: Variables;
   onProgress(message: string): void;
+  /** How many packages have arrived, each time one does. */
+  onFetched?(count: number): void;
 }
 
 /** What to spawn. A downloaded program's companions are found beside it. */
@@ -59,7 +61,8 @@ export async function downloadedPrograms(download: Download): Promise<string> {
 }
 
 /** Has npx install the packages, and returns the PATH with which it would run them. */
-async function runNpx({ launch, folder, env, onProgress }: Download): Promise<string> {
+async function runNpx(download: Download): Promise<string> {
+  const { launch, folder, env, onProgress, onFetched } = download;
   const packages = launch.packages.flatMap((name) => ["--package", name]);
   const flags = ["--yes", "--no-workspaces", "--loglevel", "http", "--no-update-notifier"];
   const child = spawn("npx", [...flags, ...packages, "--call", "node -p process.env.PATH"], {
@@ -74,8 +77,11 @@ async function runNpx({ launch, folder, env, onProgress }: Download): Promise<st
   });
   if (child.stderr) {
     createInterface(child.stderr).on("line", (line) => {
-      if (line.startsWith("npm http")) fetched += Number(line.includes(".tgz"));
-      else problems = [...problems, line].slice(-ERROR_LINES);
+      if (!line.startsWith("npm http")) problems = [...problems, line].slice(-ERROR_LINES);
+      else if (line.includes(".tgz")) {
+        fetched += 1;
+        onFetched?.(fetched);
+      }
     });
   }
   const progress = setInterval(() => {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
-import type { HarnessTraits, PermissionRules } from "../../shared/catalogue.ts";
+import type { HarnessTraits, OtherCommand, PermissionRules } from "../../shared/catalogue.ts";
 import { isRecord, parseJson } from "../../shared/json.ts";
 import type { Variables } from "../environment.ts";
 import { EPOCH_VARIABLE } from "../system/descendants.ts";
@@ -44,11 +44,32 @@ export async function launchVariables(launching: Launching): Promise<Variables> 
 
 /** Rules come from several files, some in the workspace. Only the agent knows how they combine. */
 async function ownRules(launching: Launching, { printedBy }: PermissionRules): Promise<unknown> {
-  const { program, args, cwd, env, mark, masker, deadlineMs } = launching;
+  const printed = await runOtherCommand(launching, printedBy, "print its settings");
+  if (!printed) return null;
+  const { code, stdout, stderr } = printed;
+  // A plugin may print lines of its own first.
+  const settings = parseJson(stdout.slice(Math.max(0, stdout.lastIndexOf("\n{"))));
+  if (code === 0 && isRecord(settings)) return settings.permission;
+  const words = launching.masker.text(stripVTControlCharacters(stderr)).trim().slice(-ERROR_LENGTH);
+  throw new Error(`The agent did not print its settings (${printedBy.args.join(" ")}).\n${words}`);
+}
+
+export interface Printed {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs the agent's program to its end. Null if its launch line has no place for those arguments. */
+export async function runOtherCommand(
+  { program, args, cwd, env, mark, deadlineMs }: Launching,
+  command: OtherCommand,
+  toDo: string,
+): Promise<Printed | null> {
   // A runner's config may put a wrapper and its arguments before the agent's own.
-  const at = args.lastIndexOf(printedBy.insteadOf);
+  const at = args.lastIndexOf(command.insteadOf);
   if (at < 0) return null;
-  const child = spawn(program, [...args.slice(0, at), ...printedBy.args], {
+  const child = spawn(program, [...args.slice(0, at), ...command.args], {
     cwd,
     env: { ...env, [EPOCH_VARIABLE]: mark },
     stdio: ["ignore", "pipe", "pipe"],
@@ -60,11 +81,7 @@ async function ownRules(launching: Launching, { printedBy }: PermissionRules): P
       child.stderr ? text(child.stderr) : "",
     ]),
     deadlineMs,
-    "print its settings",
+    toDo,
   );
-  // A plugin may print lines of its own first.
-  const settings = parseJson(stdout.slice(Math.max(0, stdout.lastIndexOf("\n{"))));
-  if (code === 0 && isRecord(settings)) return settings.permission;
-  const words = masker.text(stripVTControlCharacters(stderr)).trim().slice(-ERROR_LENGTH);
-  throw new Error(`The agent did not print its settings (${printedBy.args.join(" ")}).\n${words}`);
+  return { code, stdout, stderr };
 }

@@ -7,8 +7,10 @@ export class Slots {
     this.#free = count;
   }
 
-  /** Resolves with the slot's release, or with null if none came free in time. */
-  take(withinMs: number): Promise<(() => void) | null> {
+  /** Resolves with the slot's release. With a time, it resolves with null if none came free by then. */
+  take(): Promise<() => void>;
+  take(withinMs: number): Promise<(() => void) | null>;
+  take(withinMs?: number): Promise<(() => void) | null> {
     return new Promise((resolve) => {
       const admit = (): void => {
         clearTimeout(timer);
@@ -17,10 +19,11 @@ export class Slots {
           this.#admitNext();
         });
       };
-      const timer = setTimeout(() => {
+      const giveUp = (): void => {
         this.#waiting.delete(admit);
         resolve(null);
-      }, withinMs);
+      };
+      const timer = withinMs === undefined ? undefined : setTimeout(giveUp, withinMs);
       this.#waiting.add(admit);
       this.#admitNext();
     });

@@ -1,9 +1,102 @@
-import type { Transport } from "./transport.ts";
+import { LonglineError } from "../errors.ts";
+import type {
+  MachineSettings,
+  Readiness,
+  ReadinessList,
+  SettingsChanges,
+} from "../schema/settings.ts";
+import { route, type Transport } from "./transport.ts";
 
+const POLL_EVERY_MS = 700;
+
+export interface WriteSettingsOptions {
+  /** Refuses the write with `Conflict` if the settings have changed since this was read. */
+  revision?: string;
+}
+
+export interface ReadinessOptions {
+  /** Called as it begins, and then about once a second until it is done. */
+  onProgress?(readiness: Readiness): void;
+}
+
+/** A machine's settings, and how ready its agents are. It is `client.settings`. */
 export class SettingsClient {
-  protected readonly transport: Transport;
+  readonly #transport: Transport;
 
   constructor(transport: Transport) {
-    this.transport = transport;
+    this.#transport = transport;
+  }
+
+  get(runner: string): Promise<MachineSettings> {
+    return this.#transport.json("GET", route("runners", runner, "settings"), { repeatable: true });
+  }
+
+  /** Changes the keys that are named. `null` puts a key or a section back to its default. */
+  patch(
+    runner: string,
+    settings: SettingsChanges,
+    options: WriteSettingsOptions = {},
+  ): Promise<MachineSettings> {
+    const body = { ...options, settings };
+    return this.#transport.json("PATCH", route("runners", runner, "settings"), { body });
+  }
+
+  /** Replaces the sections that are named. A key left out of one goes back to its default. */
+  replace(
+    runner: string,
+    settings: SettingsChanges,
+    options: WriteSettingsOptions = {},
+  ): Promise<MachineSettings> {
+    const body = { ...options, settings };
+    return this.#transport.json("PUT", route("runners", runner, "settings"), { body });
+  }
+
+  /** Every harness and account, as last found. It starts no agent. */
+  readiness(runner: string): Promise<ReadinessList> {
+    return this.#transport.json("GET", route("runners", runner, "harnesses"), { repeatable: true });
+  }
+
+  /** Has the agent started, to see whether it is logged in. `settled` waits for the result. */
+  beginCheck(runner: string, harness: string, account: string | null = null): Promise<Readiness> {
+    const path = route("runners", runner, "harnesses", harness, "check");
+    return this.#transport.json("POST", path, { body: { account }, repeatable: true });
+  }
+
+  /** Has a catalogue agent downloaded, and then checked. `settled` waits for the result. */
+  beginInstall(runner: string, harness: string): Promise<Readiness> {
+    const path = route("runners", runner, "harnesses", harness, "install");
+    return this.#transport.json("POST", path, { repeatable: true });
+  }
+
+  /** Checks an agent, and resolves with what was found. It is sent no prompt. */
+  async check(runner: string, harness: string, account: string | null = null): Promise<Readiness> {
+    return this.settled(runner, await this.beginCheck(runner, harness, account));
+  }
+
+  /** Installs and checks an agent. A download that fails throws `HarnessUnavailable`. */
+  async install(runner: string, harness: string, options?: ReadinessOptions): Promise<Readiness> {
+    const found = await this.settled(runner, await this.beginInstall(runner, harness), options);
+    if (found.state !== "not_installed") return found;
+    throw new LonglineError("HarnessUnavailable", found.detail);
+  }
+
+  /** Waits until the machine is no longer busy with that harness and account. */
+  async settled(
+    runner: string,
+    begun: Readiness,
+    { onProgress }: ReadinessOptions = {},
+  ): Promise<Readiness> {
+    let latest = begun;
+    while (latest.busy !== null) {
+      onProgress?.(latest);
+      await new Promise((resolve) => setTimeout(resolve, POLL_EVERY_MS));
+      const { items } = await this.readiness(runner);
+      const found = items.find(
+        ({ harness, account }) => harness === begun.harness && account === begun.account,
+      );
+      if (!found) throw new LonglineError("NotFound", `${begun.title} is no longer configured.`);
+      latest = found;
+    }
+    return latest;
   }
 }

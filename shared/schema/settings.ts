@@ -1,3 +1,127 @@
+import { z } from "zod";
+import { Diagnostic } from "./diagnostic.ts";
+import { Count, Message, Name, Path, Time } from "./primitives.ts";
+
 export type { Diagnostic } from "./diagnostic.ts";
 
-export const SETTINGS_QUESTIONS = {} as const;
+/** The sections that the server may change. Their ranges are for the runner to judge. */
+const Timeouts = z.object({
+  idle_minutes: z.number(),
+  start_seconds: z.number(),
+  cancel_seconds: z.number(),
+  heartbeat_seconds: z.number(),
+});
+const Limits = z.object({ live_agents: z.number(), spool_mib: z.number() });
+const Experimental = z.record(z.string(), z.boolean());
+
+export const RemoteSettings = z.object({
+  timeouts: Timeouts,
+  limits: Limits,
+  experimental: Experimental,
+});
+export type RemoteSettings = z.infer<typeof RemoteSettings>;
+
+const Words = z.array(z.string());
+
+/** A runner's config, with every default filled in. It holds names of variables, never values. */
+export const Settings = RemoteSettings.extend({
+  allow: Words,
+  pass_env: Words,
+  harnesses: z.record(
+    z.string(),
+    z.object({
+      command: Words.optional(),
+      accounts: z.record(z.string(), z.object({ env: z.record(z.string(), z.string()) })),
+    }),
+  ),
+  checkers: z.record(z.string(), Words),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const ExperimentalFeature = z.object({
+  name: Name,
+  description: z.string(),
+  enabled: z.boolean(),
+  source: z
+    .enum(["default", "file", "environment"])
+    .describe("`environment` is the runner's LONGLINE_EXPERIMENTAL, which outranks the file."),
+});
+export type ExperimentalFeature = z.infer<typeof ExperimentalFeature>;
+
+export const MachineSettings = z
+  .object({
+    file: Path.describe("The config file. It need not exist until something is changed."),
+    revision: Name.describe("Changes whenever the settings in force are read from another text."),
+    loaded_at: Time,
+    stale: z.boolean().describe("True if the file is broken, and these are the last good ones."),
+    settings: Settings.describe("Those in force."),
+    defaults: RemoteSettings,
+    experimental: z.array(ExperimentalFeature),
+    diagnostics: z.array(Diagnostic).describe("From the last reading of the file."),
+  })
+  .meta({ id: "MachineSettings" });
+export type MachineSettings = z.infer<typeof MachineSettings>;
+
+/** Loose, so that the runner sees a key that it must refuse, and says why. */
+function changesTo<Key extends string>(
+  section: z.ZodObject<Record<Key, z.ZodNumber>>,
+): z.ZodType<Partial<Record<Key, number | null>>> {
+  const keys = Object.keys(section.shape).map((key) => [key, z.number().nullish()]);
+  return z.looseObject(Object.fromEntries(keys)) as z.ZodType<Partial<Record<Key, number | null>>>;
+}
+
+/** `null` puts a key, or a whole section, back to its default. */
+export const SettingsChanges = z.looseObject({
+  timeouts: changesTo(Timeouts).nullish(),
+  limits: changesTo(Limits).nullish(),
+  experimental: z.record(z.string(), z.boolean().nullable()).nullish(),
+});
+export type SettingsChanges = z.infer<typeof SettingsChanges>;
+
+export const WriteSettings = z.strictObject({
+  settings: SettingsChanges,
+  revision: Name.optional().describe("If given, the write is refused once that is out of date."),
+});
+export type WriteSettings = z.infer<typeof WriteSettings>;
+
+export const Readiness = z
+  .object({
+    harness: Name,
+    title: z.string(),
+    account: Name.nullable(),
+    state: z
+      .enum(["ready", "needs_login", "not_installed", "unsupported", "failed", "unknown"])
+      .describe("`unknown` until it has been checked, and after a check that could not tell."),
+    detail: Message.describe("What was found."),
+    next_step: z
+      .object({ text: Message, command: Message.nullable().describe("To run on the machine.") })
+      .nullable(),
+    installable: z.boolean().describe("Whether the install route would download it."),
+    busy: z.enum(["checking", "installing"]).nullable(),
+    progress: z
+      .object({ seconds: Count, packages: Count.describe("Fetched so far.") })
+      .nullable()
+      .describe("Of an install. How much is still to come is not known."),
+    checked_at: Time.nullable().describe("When the agent was last started to find out."),
+  })
+  .meta({ id: "Readiness" });
+export type Readiness = z.infer<typeof Readiness>;
+
+export const ReadinessList = z.object({
+  items: z.array(Readiness).describe("Each harness, then its accounts if it is installed."),
+});
+export type ReadinessList = z.infer<typeof ReadinessList>;
+
+export const CheckHarness = z.strictObject({ account: Name.nullable().default(null) });
+
+/** Checks and installs go on after they are answered, so none of these takes long. */
+const deadlineMs = 10_000;
+
+export const SETTINGS_QUESTIONS = {
+  settings_read: { input: z.object({}), answer: MachineSettings, deadlineMs },
+  settings_patch: { input: WriteSettings, answer: MachineSettings, deadlineMs },
+  settings_replace: { input: WriteSettings, answer: MachineSettings, deadlineMs },
+  readiness_list: { input: z.object({}), answer: ReadinessList, deadlineMs },
+  readiness_check: { input: CheckHarness.extend({ harness: Name }), answer: Readiness, deadlineMs },
+  harness_install: { input: z.object({ harness: Name }), answer: Readiness, deadlineMs },
+} as const;

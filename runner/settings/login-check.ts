@@ -1,0 +1,127 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import type { NewSessionResponse } from "@agentclientprotocol/sdk";
+import { z } from "zod";
+import type { OtherCommand } from "../../shared/catalogue.ts";
+import { messageOf } from "../../shared/errors.ts";
+import type { Readiness } from "../../shared/schema/settings.ts";
+import { needsLogin, ownWords } from "../keeper/agent-errors.ts";
+import type { Machine } from "../machine.ts";
+import { PRIVATE_DIR } from "../system/files.ts";
+import { type ThrowawayAgent, withThrowawayAgent } from "../throwaway-agent.ts";
+
+export type Finding = Pick<Readiness, "state" | "detail">;
+
+/** An agent that cannot tell who it is stays silent. Claude Code's adapter gives up after 5 s. */
+const STATUS_WAIT_MS = 8000;
+const DELETE_WAIT_MS = 2000;
+
+/** Not in ACP. The agents that send it say so in `agentCapabilities._meta.authStatus`. */
+const STATUS_METHOD = "_auth/status_update";
+const StatusUpdate = z.object({
+  authStatus: z.object({ kind: z.string(), label: z.string().optional() }),
+});
+type Status = z.infer<typeof StatusUpdate>["authStatus"];
+
+const CANNOT_TELL = "It starts. Whether it is logged in shows only at the first prompt.";
+
+/** Starts the agent to see whether it has credentials. It never sends a prompt, nor logs it in. */
+export async function checkLogin(
+  machine: Machine,
+  harness: string,
+  account: string | null,
+): Promise<Finding> {
+  // Not a project, so that no project's hooks or servers run for it.
+  const cwd = join(machine.paths.root, "check");
+  let onStatus: (status: Status) => void = () => undefined;
+  const status = new Promise<Status>((resolve) => {
+    onStatus = resolve;
+  });
+  function onNotification(method: string, params: unknown): void {
+    const update = method === STATUS_METHOD ? StatusUpdate.safeParse(params).data : undefined;
+    if (update) onStatus(update.authStatus);
+  }
+  const deadlineMs = machine.config.timeouts.start_seconds * 1000;
+  try {
+    mkdirSync(cwd, PRIVATE_DIR);
+    const errand = { harness, account, cwd, deadlineMs, onNotification };
+    return await withThrowawayAgent(machine, errand, async (throwaway) => {
+      const { loginCheck } = throwaway.traits;
+      const found =
+        loginCheck?.by === "status"
+          ? await byStatus(throwaway, status, loginCheck.overlooks)
+          : await bySession(throwaway, cwd);
+      return throwaway.masker.value(found);
+    });
+  } catch (error) {
+    return { state: "failed", detail: messageOf(error) };
+  }
+}
+
+async function byStatus(
+  { env }: ThrowawayAgent,
+  reported: Promise<Status>,
+  overlooked: readonly string[],
+): Promise<Finding> {
+  const token = overlooked.find((name) => env[name]);
+  if (token) return { state: "ready", detail: `It has a token in ${token}.` };
+  const status = await Promise.race([reported, sleep(STATUS_WAIT_MS, null, { ref: false })]);
+  if (!status) return { state: "unknown", detail: CANNOT_TELL };
+  if (status.kind === "none") return { state: "needs_login", detail: "It is not logged in." };
+  return { state: "ready", detail: `It is logged in${status.label ? `: ${status.label}` : ""}.` };
+}
+
+async function bySession(throwaway: ThrowawayAgent, cwd: string): Promise<Finding> {
+  const { agent, capabilities, traits, env } = throwaway;
+  let session: NewSessionResponse;
+  try {
+    session = await agent.request("session/new", { cwd, mcpServers: [] });
+  } catch (error) {
+    if (!needsLogin(error)) throw error;
+    // Telling it to use the key would store that as its login, which is for a session to do.
+    const key = traits.keyLogin?.variables.find((name) => env[name]);
+    if (key) return { state: "ready", detail: `It has a key in ${key}.` };
+    return { state: "needs_login", detail: `It is not logged in (${ownWords(error)}).` };
+  }
+  if (capabilities.sessionCapabilities?.delete) {
+    // Some store nothing before a prompt, and so refuse. That says nothing about the login.
+    const deleted = Promise.allSettled([
+      agent.request("session/delete", { sessionId: session.sessionId }),
+    ]);
+    await Promise.race([deleted, sleep(DELETE_WAIT_MS, null, { ref: false })]);
+  }
+  const { loginCheck } = traits;
+  if (loginCheck?.by === "providers") return byProviders(throwaway, session, loginCheck.printedBy);
+  if (!loginCheck) return { state: "unknown", detail: CANNOT_TELL };
+  return { state: "ready", detail: traits.login ? "It is logged in." : "It needs no login." };
+}
+
+async function byProviders(
+  { runOther }: ThrowawayAgent,
+  session: NewSessionResponse,
+  printedBy: OtherCommand,
+): Promise<Finding> {
+  const provider = providerOf(session);
+  const printed = provider === undefined ? null : await runOther(printedBy);
+  if (printed?.code !== 0) return { state: "unknown", detail: CANNOT_TELL };
+  const lines = stripVTControlCharacters(printed.stdout + printed.stderr).split("\n");
+  // Each is a bullet, the provider's name, and one word for the kind of login or the variable.
+  const listed = lines.map((line) => /^\W+(.+) \S+$/.exec(line.trimEnd())?.[1]);
+  if (listed.includes(provider)) {
+    return { state: "ready", detail: `It is logged in to ${provider}.` };
+  }
+  const detail =
+    `It lists no login for ${provider}, its default model's provider. ` +
+    "It works if that needs none, or if its own config holds a key.";
+  return { state: "unknown", detail };
+}
+
+/** The name of the provider of the model that a new session starts with. */
+function providerOf({ configOptions }: NewSessionResponse): string | undefined {
+  const model = configOptions?.find(({ category }) => category === "model");
+  if (model?.type !== "select") return undefined;
+  const choices = model.options.flatMap((each) => ("options" in each ? each.options : each));
+  return choices.find(({ value }) => value === model.currentValue)?.name.split("/")[0];
+}

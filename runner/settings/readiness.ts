@@ -1,0 +1,210 @@
+import { traitsOf } from "../../shared/catalogue.ts";
+import { LonglineError, messageOf, onOffer } from "../../shared/errors.ts";
+import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
+import { MAX_READINESS_CHECKS } from "../../shared/limits-settings.ts";
+import type { Readiness } from "../../shared/schema/settings.ts";
+import { shorten } from "../../shared/text.ts";
+import { harnessEnvironment, npmEnvironment } from "../environment.ts";
+import { downloadedPrograms } from "../keeper/download.ts";
+import { Masker } from "../keeper/masker.ts";
+import type { Machine } from "../machine.ts";
+import { Slots } from "../system/slots.ts";
+import { checkLogin, type Finding } from "./login-check.ts";
+import { stepAfterCheck } from "./next-step.ts";
+
+type Standing = Pick<Readiness, "state" | "detail" | "next_step">;
+
+interface Install {
+  startedAt: number;
+  packages: number;
+  /** Why it failed, once it has. */
+  failure: string | null;
+}
+
+/** How ready each harness is here. What can be seen is measured at each call; checks are kept. */
+export class HarnessReadiness {
+  readonly #machine: Machine;
+  readonly #slots = new Slots(MAX_READINESS_CHECKS);
+  readonly #installs = new Map<string, Install>();
+  readonly #checking = new Map<string, Promise<void>>();
+  /** By harness and account. A finding holds only for the set-up that it was made with. */
+  readonly #findings = new Map<string, Finding & { at: string; setUp: string }>();
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  list(): Readiness[] {
+    const { harnesses } = this.#machine;
+    return harnesses.names().flatMap((harness) => {
+      const installed = harnesses.isInstalled(harnesses.measure(harness));
+      const accounts = installed ? this.#accountsOf(harness) : [];
+      return [null, ...accounts].map((account) => this.#describe(harness, account));
+    });
+  }
+
+  /** Checks all that can be, and resolves with the results. */
+  async checkAll(): Promise<Readiness[]> {
+    for (const { harness, account } of this.list()) this.beginCheck(harness, account);
+    await Promise.all(this.#checking.values());
+    return this.list();
+  }
+
+  /** A check that is already under way is joined. One that could tell nothing new is not made. */
+  beginCheck(harness: string, account: string | null): Readiness {
+    this.#requireKnown(harness, account);
+    const key = keyOf(harness, account);
+    if (!this.#checking.has(key) && this.#obstacle(harness, account) === null) {
+      const checked = this.#check(harness, account).finally(() => this.#checking.delete(key));
+      this.#checking.set(key, checked);
+    }
+    return this.#describe(harness, account);
+  }
+
+  /** An install that is already under way is joined, and what is installed is only checked. */
+  beginInstall(harness: string): Readiness {
+    this.#requireKnown(harness, null);
+    const { harnesses, paths } = this.#machine;
+    const launch = harnesses.measure(harness);
+    if (launch.kind === "unavailable") {
+      throw new LonglineError("HarnessUnavailable", launch.hint);
+    }
+    const underWay = this.#installs.get(harness)?.failure === null;
+    if (launch.kind === "download" && !underWay && !harnesses.isInstalled(launch)) {
+      const install: Install = { startedAt: Date.now(), packages: 0, failure: null };
+      this.#installs.set(harness, install);
+      const env = npmEnvironment(process.env);
+      downloadedPrograms({
+        launch,
+        folder: paths.adapters,
+        env,
+        onProgress: () => undefined,
+        onFetched: (count) => {
+          install.packages = count;
+        },
+      })
+        .then(() => {
+          this.#installs.delete(harness);
+          this.beginCheck(harness, null);
+        })
+        .catch((error) => {
+          const { secrets } = harnessEnvironment(env, this.#machine.config, harness, null);
+          install.failure = new Masker(secrets).text(messageOf(error));
+        });
+    }
+    return this.beginCheck(harness, null);
+  }
+
+  async #check(harness: string, account: string | null): Promise<void> {
+    const release = await this.#slots.take();
+    try {
+      const setUp = this.#setUpOf(harness, account);
+      const finding = await checkLogin(this.#machine, harness, account);
+      const at = new Date().toISOString();
+      this.#findings.set(keyOf(harness, account), { ...finding, at, setUp });
+    } finally {
+      release();
+    }
+  }
+
+  #describe(harness: string, account: string | null): Readiness {
+    const { harnesses } = this.#machine;
+    const launch = harnesses.measure(harness);
+    const obstacle = this.#obstacle(harness, account);
+    const kept = this.#findings.get(keyOf(harness, account));
+    const found = !obstacle && kept?.setUp === this.#setUpOf(harness, account) ? kept : null;
+    const { state, detail, next_step } = obstacle ?? this.#standing(harness, account, found);
+    const install = this.#installs.get(harness);
+    const installing = install?.failure === null;
+    const checking = this.#checking.has(keyOf(harness, account)) ? "checking" : null;
+    return {
+      harness,
+      title: traitsOf(harness).title,
+      account,
+      state,
+      detail: fitted(detail),
+      next_step: next_step && {
+        text: fitted(next_step.text),
+        command: next_step.command && fitted(next_step.command),
+      },
+      installable: launch.kind === "download" && !harnesses.isInstalled(launch),
+      busy: installing ? "installing" : checking,
+      progress: installing
+        ? { seconds: secondsSince(install.startedAt), packages: install.packages }
+        : null,
+      checked_at: found?.at ?? null,
+    };
+  }
+
+  #standing(harness: string, account: string | null, found: Finding | null): Standing {
+    if (found) {
+      return { ...found, next_step: stepAfterCheck(this.#machine, { ...found, harness, account }) };
+    }
+    return {
+      state: "unknown",
+      detail: "It is installed, and has not been checked.",
+      next_step: { text: "Check it.", command: `longline agents check ${harness}` },
+    };
+  }
+
+  /** What keeps it from starting, as far as can be seen without trying. */
+  #obstacle(harness: string, account: string | null): Standing | null {
+    const { harnesses } = this.#machine;
+    const launch = harnesses.measure(harness);
+    if (launch.kind === "unavailable") {
+      return {
+        state: launch.unsupported ? "unsupported" : "not_installed",
+        detail: launch.reason,
+        next_step: { text: launch.remedy, command: null },
+      };
+    }
+    if (!harnesses.isInstalled(launch)) {
+      return {
+        state: "not_installed",
+        detail: this.#installs.get(harness)?.failure ?? "Its first session would download it.",
+        next_step: { text: "Install it now.", command: `longline agents install ${harness}` },
+      };
+    }
+    const missing = account === null ? [] : harnesses.missingFor(harness, account);
+    if (missing.length === 0) return null;
+    return {
+      state: "needs_login",
+      detail: `The runner's environment has no ${missing.join(", ")}.`,
+      next_step: { text: "Set that, and restart the runner.", command: null },
+    };
+  }
+
+  #setUpOf(harness: string, account: string | null): string {
+    const { config, harnesses } = this.#machine;
+    const mapping = account && config.harnesses[harness]?.accounts[account];
+    return JSON.stringify([harnesses.measure(harness), config.pass_env, mapping]);
+  }
+
+  #accountsOf(harness: string): string[] {
+    return Object.keys(this.#machine.config.harnesses[harness]?.accounts ?? {});
+  }
+
+  #requireKnown(harness: string, account: string | null): void {
+    const names = this.#machine.harnesses.names();
+    if (!names.includes(harness)) {
+      const message = `There is no harness "${harness}". ${onOffer(names)}`;
+      throw new LonglineError("UnknownHarness", message);
+    }
+    const accounts = this.#accountsOf(harness);
+    if (account === null || accounts.includes(account)) return;
+    const message = `${harness} has no account "${account}". ${onOffer(accounts)}`;
+    throw new LonglineError("UnknownAccount", message);
+  }
+}
+
+function keyOf(harness: string, account: string | null): string {
+  return `${harness}/${account ?? ""}`;
+}
+
+function fitted(text: string): string {
+  return shorten(text, MAX_MESSAGE_LENGTH);
+}
+
+function secondsSince(time: number): number {
+  return Math.max(0, Math.round((Date.now() - time) / 1000));
+}
