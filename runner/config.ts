@@ -8,8 +8,8 @@ import { messageOf } from "../shared/errors.ts";
 import { isRecord } from "../shared/json.ts";
 import { formatBytes, MAX_LIVE_AGENTS, MAX_SPOOL_BYTES, MIB } from "../shared/limits.ts";
 import { MAX_CONFIG_BYTES, MAX_CONFIG_DIAGNOSTICS } from "../shared/limits-settings.ts";
-import type { Diagnostic } from "../shared/schema/diagnostic.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../shared/line.ts";
+import type { Diagnostic } from "../shared/schema/diagnostic.ts";
 import { SetupError } from "./system/files.ts";
 
 export const ALLOWANCES = ["shell", "extensions"] as const;

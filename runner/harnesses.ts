@@ -40,7 +40,12 @@ export class Harnesses {
   readonly #nodeVersions = new Map<string, number[]>();
 
   /** `demo` is the command that runs the built-in agent, and `adapters` is where downloads are noted. */
-  constructor(settings: { readonly config: Config }, env: NodeJS.ProcessEnv, demo: string[], adapters: string) {
+  constructor(
+    settings: { readonly config: Config },
+    env: NodeJS.ProcessEnv,
+    demo: string[],
+    adapters: string,
+  ) {
     this.#adapters = adapters;
     this.#settings = settings;
     this.#env = env;

@@ -25,7 +25,7 @@ interface Tab {
 
 const TABS: readonly [Tab, ...Tab[]] = [
   { name: "agents", title: "Agents", Body: lazy(() => import("./agents-tab.tsx")) },
-  // { name: "mcp", title: "MCP servers", Body: lazy(() => import("../mcp/mcp-tab.tsx")) },
+  { name: "mcp", title: "MCP servers", Body: lazy(() => import("../mcp/mcp-tab.tsx")) },
   { name: "skills", title: "Skills", Body: lazy(() => import("../plugins/skills-tab.tsx")) },
   { name: "plugins", title: "Plugins", Body: lazy(() => import("../plugins/plugins-tab.tsx")) },
   { name: "settings", title: "Settings", Body: lazy(() => import("./settings-tab.tsx")) },

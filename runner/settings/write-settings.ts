@@ -47,14 +47,14 @@ export async function writeSettings(
 function editsTo(name: string, changes: SettingsChanges, how: "patch" | "replace"): Edit[] {
   const section = REMOTE_SECTIONS.find((each) => each === name);
   if (!section) throw notRemote(name);
-  const given = new Map(Object.entries<Edit["value"] | undefined>(changes[section] ?? {}));
+  const given = new Map(Object.entries(changes[section] ?? {}));
   const keys = Object.keys(DEFAULT_CONFIG[section]);
   const unknown = [...given.keys()].find((key) => !keys.includes(key));
   if (unknown !== undefined) throw unknownKey(`${section}.${unknown}`, keys);
   const whole = how === "replace" || changes[section] === null;
   return keys
     .filter((key) => whole || given.has(key))
-    .map((key) => ({ section, key, value: given.get(key) ?? null }));
+    .map((key) => ({ section, key, value: (given.get(key) ?? null) as Edit["value"] }));
 }
 
 function notRemote(name: string): LonglineError {

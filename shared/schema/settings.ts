@@ -62,18 +62,22 @@ export const MachineSettings = z
   .meta({ id: "MachineSettings" });
 export type MachineSettings = z.infer<typeof MachineSettings>;
 
-/** Loose, so that the runner sees a key that it must refuse, and says why. */
-function changesTo<Key extends string>(
-  section: z.ZodObject<Record<Key, z.ZodNumber>>,
-): z.ZodType<Partial<Record<Key, number | null>>> {
-  const keys = Object.keys(section.shape).map((key) => [key, z.number().nullish()]);
-  return z.looseObject(Object.fromEntries(keys)) as z.ZodType<Partial<Record<Key, number | null>>>;
-}
+const Change = z.number().nullish();
 
-/** `null` puts a key, or a whole section, back to its default. */
+/**
+ * `null` puts a key, or a whole section, back to its default. The objects are loose so that the
+ * runner sees a key that it must refuse, and says why.
+ */
 export const SettingsChanges = z.looseObject({
-  timeouts: changesTo(Timeouts).nullish(),
-  limits: changesTo(Limits).nullish(),
+  timeouts: z
+    .looseObject({
+      idle_minutes: Change,
+      start_seconds: Change,
+      cancel_seconds: Change,
+      heartbeat_seconds: Change,
+    })
+    .nullish(),
+  limits: z.looseObject({ live_agents: Change, spool_mib: Change }).nullish(),
   experimental: z.record(z.string(), z.boolean().nullable()).nullish(),
 });
 export type SettingsChanges = z.infer<typeof SettingsChanges>;
