@@ -1,7 +1,49 @@
-import type { PLUGIN_QUESTIONS } from "../../shared/schema/plugins.ts";
+import type { PLUGIN_QUESTIONS, Plugin } from "../../shared/schema/plugins.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
+import { requireAllowed } from "../allowance.ts";
 import type { Machine } from "../machine.ts";
+import { Installer } from "./install/installer.ts";
+import { InstalledPlugin } from "./installed-plugin.ts";
+import { enablePluginServer } from "./plugin-servers.ts";
+import { PluginStore } from "./plugin-store.ts";
+import { pluginList, pluginView, skillList } from "./views.ts";
 
-export function pluginAnswerers(_machine: Machine): Answerers<typeof PLUGIN_QUESTIONS> {
-  return {};
+export function pluginAnswerers(machine: Machine): Answerers<typeof PLUGIN_QUESTIONS> {
+  const store = new PluginStore(machine.paths.plugins);
+  const installer = new Installer(machine, store);
+  store.recover();
+
+  function view(name: string): Plugin {
+    store.require(name);
+    return pluginView(new InstalledPlugin(store, name));
+  }
+
+  function change<Input, Answer>(answer: (input: Input) => Answer): (input: Input) => Answer {
+    return (input) => {
+      requireAllowed(machine, "extensions");
+      return answer(input);
+    };
+  }
+
+  return {
+    skills: ({ workdir }) => skillList(machine, machine.roots.resolve(workdir)),
+    plugins: () => pluginList(store),
+    plugin: ({ name }) => view(name),
+    plugin_install: change((asked) => installer.install(asked).then(view)),
+    plugin_upload_piece: change(async ({ upload_id, offset, data }) => {
+      await installer.receive(upload_id, offset, Buffer.from(data, "base64"));
+      return {};
+    }),
+    plugin_install_upload: change((it) => installer.installUpload(it.upload_id, it).then(view)),
+    plugin_reload: change(({ name }) => installer.reload(name).then(view)),
+    plugin_enable: change(({ name, server, enabled }) => {
+      if (server === null) store.change(name, () => ({ enabled }));
+      else enablePluginServer(machine, name, server, enabled);
+      return view(name);
+    }),
+    plugin_remove: change(async ({ name }) => {
+      await store.remove(name);
+      return {};
+    }),
+  };
 }

@@ -1,2 +1,5 @@
 /** Valid bodies, queries and path parameters for the tests that visit every route. */
-export default [];
+export default [
+  [/^post .*\/plugins$/, { body: { source: "/plugins/notes" } }],
+  [/\/plugins\/\{name\}/, { body: { enabled: true }, param: "notes" }],
+];

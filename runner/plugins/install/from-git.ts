@@ -1,0 +1,116 @@
+import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
+import { devNull } from "node:os";
+import { join } from "node:path";
+import spawn from "cross-spawn";
+import { MAX_PATH_LENGTH } from "../../../shared/limits.ts";
+import { MAX_PLUGIN_BYTES, PLUGIN_FETCH_SECONDS } from "../../../shared/limits-plugins.ts";
+import type { Config } from "../../config.ts";
+import { harnessEnvironment, toolEnvironment } from "../../environment.ts";
+import { Masker } from "../../keeper/masker.ts";
+import { EPOCH_VARIABLE, stopDescendants } from "../../system/descendants.ts";
+import { hasCode } from "../../system/files.ts";
+import { tooManyBytes } from "./items.ts";
+
+/** Git has no limit on what it downloads, so what it has written is measured this often. */
+const MEASURE_EVERY_MS = 100;
+
+/** The person's own git config still gives logins and proxies. These outrank it. */
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  "core.fsmonitor=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  // One pack, not a file for each object.
+  "fetch.unpackLimit=1",
+].flatMap((setting) => ["-c", setting]);
+
+/** These outrank the repository's `.gitattributes`, which could otherwise name a filter to run. */
+const ATTRIBUTES = "* -filter -text -ident -export-ignore -export-subst !working-tree-encoding\n";
+
+/**
+ * Fetches one commit into `stage`, as a ZIP file. Nothing is checked out, so its files are unpacked
+ * with the same care as any other archive's.
+ */
+export async function fetchAsZip(
+  config: Config,
+  stage: string,
+  url: string,
+  ref: string | null,
+): Promise<{ zip: string; commit: string }> {
+  const [repository, archive] = [join(stage, "git"), join(stage, "archive")];
+  await mkdir(join(repository, "info"), { recursive: true });
+  await mkdir(archive);
+  await writeFile(join(repository, "info", "attributes"), ATTRIBUTES);
+  const deadline = Date.now() + PLUGIN_FETCH_SECONDS * 1000;
+  const git = (writesTo: string, ...args: string[]): Promise<string> =>
+    runGit({ config, repository, writesTo, deadline }, args);
+
+  const shallow = ["--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"];
+  await git(repository, "init", "--quiet", "--bare", "--template=");
+  await git(repository, "fetch", ...shallow, "--", url, ref ?? "HEAD");
+  const commit = await git(repository, "rev-parse", "--verify", "FETCH_HEAD^{commit}");
+  const zip = join(archive, "plugin.zip");
+  await git(archive, "archive", "--format=zip", "-0", `--output=${zip}`, commit);
+  return { zip, commit };
+}
+
+interface GitRun {
+  config: Config;
+  repository: string;
+  /** The folder that is held to a plugin's size. */
+  writesTo: string;
+  deadline: number;
+}
+
+async function runGit(run: GitRun, args: string[]): Promise<string> {
+  const { config, repository, writesTo, deadline } = run;
+  const mark = crypto.randomUUID();
+  const child = spawn("git", [...SETTINGS, `--git-dir=${repository}`, ...args], {
+    cwd: repository,
+    env: {
+      ...toolEnvironment(process.env, config),
+      GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
+      GIT_TERMINAL_PROMPT: "0",
+      [EPOCH_VARIABLE]: mark,
+    },
+    stdio: ["ignore", "pipe", "pipe"],
+    // With no terminal, ssh fails at once where it would have asked for a passphrase.
+    detached: true,
+  });
+  const said = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream]?.setEncoding("utf8").on("data", (text: string) => {
+      said[stream] = (said[stream] + text).slice(-MAX_PATH_LENGTH);
+    });
+  }
+  let watch: NodeJS.Timeout | undefined;
+  try {
+    const code = await new Promise((resolve, reject) => {
+      child.on("close", resolve).on("error", reject);
+      watch = setInterval(() => requireWithin(writesTo, deadline).catch(reject), MEASURE_EVERY_MS);
+    });
+    if (code === 0) return said.stdout.trim();
+    const masker = new Masker(harnessEnvironment(process.env, config, "", null).secrets);
+    throw new Error(`git ${args[0]} failed: ${masker.text(said.stderr).trim()}`);
+  } catch (cause) {
+    if (!hasCode(cause, "ENOENT")) throw cause;
+    throw new Error("git is not on the machine's PATH. Install it, or use a ZIP file.", { cause });
+  } finally {
+    clearInterval(watch);
+    if (child.exitCode === null) await stopDescendants(mark, []);
+  }
+}
+
+async function requireWithin(folder: string, deadline: number): Promise<void> {
+  if (Date.now() > deadline) throw new Error(`git took over ${PLUGIN_FETCH_SECONDS} s.`);
+  // Git renames and removes its temporary files as it goes.
+  const unlessGone = (error: unknown): null => {
+    if (hasCode(error, "ENOENT")) return null;
+    throw error;
+  };
+  let bytes = 0;
+  for (const name of (await readdir(folder, { recursive: true }).catch(unlessGone)) ?? []) {
+    bytes += (await stat(join(folder, name)).catch(unlessGone))?.size ?? 0;
+  }
+  if (bytes > MAX_PLUGIN_BYTES) throw tooManyBytes();
+}

@@ -1,0 +1,178 @@
+import { appendFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Timer } from "../../../shared/clock.ts";
+import { LonglineError, messageOf } from "../../../shared/errors.ts";
+import { MAX_PLUGIN_INSTALLS, MAX_PLUGIN_UPLOAD_BYTES } from "../../../shared/limits-plugins.ts";
+import type { InstallOptions, InstallPlugin, PluginSource } from "../../../shared/schema/plugins.ts";
+import type { Machine } from "../../machine.ts";
+import { InstalledPlugin } from "../installed-plugin.ts";
+import { manifestIn, readManifest } from "../manifest.ts";
+import type { PluginStore } from "../plugin-store.ts";
+import { Problems } from "../problems.ts";
+import { directoryItems } from "./from-directory.ts";
+import { fetchAsZip } from "./from-git.ts";
+import { withZipItems } from "./from-zip.ts";
+import { parseSource } from "./source.ts";
+import { unpack } from "./unpack.ts";
+
+/** An upload that has sent nothing for this long has been given up. */
+const UPLOAD_PAUSE_MS = 60_000;
+const UPLOADED = "upload.zip";
+
+interface Upload {
+  stage: string;
+  bytes: number;
+  pause: Timer;
+}
+
+/** Throws unless a plugin of this name may now take its place. */
+type Admit = (name: string) => void;
+
+/** Brings plugins in. Each is unpacked and checked in a stage of its own, then renamed into place. */
+export class Installer {
+  readonly #machine: Pick<Machine, "config">;
+  readonly #store: PluginStore;
+  readonly #uploads = new Map<string, Upload>();
+  #staged = 0;
+
+  constructor(machine: Pick<Machine, "config">, store: PluginStore) {
+    this.#machine = machine;
+    this.#store = store;
+  }
+
+  /** Each of these three resolves with the plugin's name. */
+  async install(asked: InstallPlugin): Promise<string> {
+    return this.#bringIn(parseSource(asked), this.#stage(), this.#admitNew(asked));
+  }
+
+  async installUpload(id: string, options: InstallOptions): Promise<string> {
+    const { stage } = this.#takeUpload(id);
+    const subdirectory = options.subdirectory ?? null;
+    const source = { kind: "upload", location: null, ref: null, commit: null, subdirectory } as const;
+    return this.#bringIn(source, stage, this.#admitNew(options));
+  }
+
+  async reload(name: string): Promise<string> {
+    const { source } = this.#store.record(name);
+    if (source.kind === "upload") {
+      const message = `"${name}" was uploaded, so the machine has nowhere to take it from. Upload it again, to replace it.`;
+      throw new LonglineError("Conflict", message);
+    }
+    return this.#bringIn(source, this.#stage(), (found) => {
+      // It may have been removed meanwhile.
+      this.#store.require(name);
+      if (found === name) return;
+      const message = `The plugin at ${source.location} is now called "${found}". Install that, and remove "${name}".`;
+      throw new LonglineError("Conflict", message);
+    });
+  }
+
+  /** The next piece of an upload. The first, at offset 0, begins it. */
+  async receive(id: string, offset: number, piece: Uint8Array): Promise<void> {
+    const begins = offset === 0 && !this.#uploads.has(id);
+    const upload = begins
+      ? { stage: this.#stage(), bytes: 0, pause: new Timer() }
+      : this.#takeUpload(id);
+    try {
+      if (offset !== upload.bytes || offset + piece.length > MAX_PLUGIN_UPLOAD_BYTES) {
+        throw interrupted();
+      }
+      await appendFile(join(upload.stage, UPLOADED), piece);
+    } catch (error) {
+      await this.#discard(upload.stage);
+      throw error;
+    }
+    this.#uploads.set(id, { ...upload, bytes: offset + piece.length });
+    upload.pause.set(UPLOAD_PAUSE_MS, () => {
+      // What cannot be erased now is erased when the runner next starts.
+      this.#discard(this.#takeUpload(id).stage).catch(() => undefined);
+    });
+  }
+
+  #takeUpload(id: string): Upload {
+    const upload = this.#uploads.get(id);
+    if (!upload) throw interrupted();
+    this.#uploads.delete(id);
+    upload.pause.clear();
+    return upload;
+  }
+
+  #admitNew({ replace }: InstallOptions): Admit {
+    return (name) => {
+      if (replace || !this.#store.has(name)) return;
+      const message = `A plugin called "${name}" is already installed. Replace it, or remove it first.`;
+      throw new LonglineError("Conflict", message, { installed: name });
+    };
+  }
+
+  async #bringIn(source: PluginSource, stage: string, admit: Admit): Promise<string> {
+    try {
+      const files = join(stage, "next", "files");
+      const { commit, left_out } = await this.#fetch(source, stage, files);
+      const name = nameOf(files);
+      // Nothing is awaited from here to the rename, so no other change can come between.
+      admit(name);
+      const before = this.#store.has(name) ? new InstalledPlugin(this.#store, name).record : null;
+      this.#store.commit(name, stage, {
+        source: { ...source, commit },
+        installed_at: new Date().toISOString(),
+        left_out,
+        enabled: before?.enabled ?? true,
+        servers: before?.servers ?? {},
+      });
+      return name;
+    } catch (error) {
+      if (error instanceof LonglineError) throw error;
+      const message = `Nothing was installed from ${source.location ?? "the upload"}. ${messageOf(error)}`;
+      throw new LonglineError("InvalidRequest", message);
+    } finally {
+      await this.#discard(stage);
+    }
+  }
+
+  async #fetch(
+    source: PluginSource,
+    stage: string,
+    files: string,
+  ): Promise<{ commit: string | null; left_out: string[] }> {
+    const { kind, ref, subdirectory } = source;
+    const location = source.location ?? join(stage, UPLOADED);
+    if (kind === "directory") {
+      const items = await directoryItems(location);
+      return { commit: null, left_out: await unpack(items, subdirectory, files) };
+    }
+    const { zip, commit } =
+      kind === "git"
+        ? await fetchAsZip(this.#machine.config, stage, location, ref)
+        : { zip: location, commit: null };
+    return { commit, left_out: await withZipItems(zip, (all) => unpack(all, subdirectory, files)) };
+  }
+
+  #stage(): string {
+    if (this.#staged >= MAX_PLUGIN_INSTALLS) {
+      const message = `A machine installs at most ${MAX_PLUGIN_INSTALLS} plugins at once. Try again in a minute.`;
+      throw new LonglineError("RateLimited", message);
+    }
+    const stage = this.#store.stage();
+    this.#staged += 1;
+    return stage;
+  }
+
+  #discard(stage: string): Promise<void> {
+    this.#staged -= 1;
+    return this.#store.discard(stage);
+  }
+}
+
+function interrupted(): LonglineError {
+  return new LonglineError("Conflict", "The upload was interrupted. Send the file again.");
+}
+
+/** Refuses a plugin whose manifest cannot be used, naming the file as the source has it. */
+function nameOf(files: string): string {
+  const [place, problems] = [manifestIn(files), new Problems()];
+  const manifest = problems.reading(place.path, () => readManifest(files, place));
+  if (manifest) return manifest.name;
+  const { line, message } = problems.found[0] ?? {};
+  throw new Error(`${place.path}${line ? `, line ${line}` : ""}: ${message}`);
+}

@@ -1,0 +1,29 @@
+import { messageOf } from "../../shared/errors.ts";
+import { MAX_PATH_LENGTH } from "../../shared/limits.ts";
+import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
+import { shorten } from "../../shared/text.ts";
+import { FileProblem } from "./definition-file.ts";
+
+/** Collects what is wrong with files, so that one bad file keeps no other from loading. */
+export class Problems {
+  readonly found: Diagnostic[] = [];
+
+  /** What `read` returns, or null once its failure has been noted against `file`. */
+  reading<Value>(file: string, read: () => Value): Value | null {
+    try {
+      return read();
+    } catch (error) {
+      const line = error instanceof FileProblem ? error.line : undefined;
+      this.add({ file, ...(line && { line }), message: messageOf(error) });
+      return null;
+    }
+  }
+
+  warn(file: string, message: string): void {
+    this.add({ file, message, severity: "warning" });
+  }
+
+  add(diagnostic: Diagnostic): void {
+    this.found.push({ ...diagnostic, message: shorten(diagnostic.message, MAX_PATH_LENGTH) });
+  }
+}

@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import { MAX_LISTING_BYTES } from "../../shared/limits-plugins.ts";
+import { mcpLine, shownEntry } from "../../shared/mcp-values.ts";
+import {
+  type Plugin,
+  type PluginList,
+  PluginSummary,
+  type SkillList,
+} from "../../shared/schema/plugins.ts";
+import type { Machine } from "../machine.ts";
+import { enabledPlugins, type InstalledPlugin, installedPlugins } from "./installed-plugin.ts";
+import { ListingBudget } from "./listing-budget.ts";
+import { PluginStore } from "./plugin-store.ts";
+import { Problems } from "./problems.ts";
+import { asSkill, looseSkills } from "./skills.ts";
+import { unsupportedIn, unsupportedParts } from "./unsupported.ts";
+
+/** Skills and plugins as the API shows them. */
+
+export function skillList(
+  { roots, paths }: Pick<Machine, "roots" | "paths">,
+  workdir: string,
+): SkillList {
+  const problems = new Problems();
+  const plugins = enabledPlugins(new PluginStore(paths.plugins));
+  const skills = [
+    ...looseSkills(workdir, roots.paths, problems),
+    ...plugins.flatMap((it) => it.prompts().skills.map((each) => asSkill(each, "plugin", it.name))),
+  ];
+  const found = [problems, ...plugins.map((it) => it.problems)].flatMap((it) => it.found);
+  const [forSkills, forProblems] = [share(0.8), share(0.2)];
+  const [items, diagnostics] = [forSkills.take(skills), forProblems.take(found)];
+  return { workdir, items, diagnostics, truncated: forSkills.spent || forProblems.spent };
+}
+
+export function pluginList(store: PluginStore): PluginList {
+  const summaries = installedPlugins(store).map((it) => PluginSummary.parse(pluginView(it)));
+  const budget = share(1);
+  return { items: budget.take(summaries), truncated: budget.spent };
+}
+
+export function pluginView(plugin: InstalledPlugin): Plugin {
+  const { name, manifest, record, enabled, problems } = plugin;
+  const { root } = plugin.folders;
+  const { skills, commands } = plugin.prompts();
+  const servers = plugin.servers();
+  const unsupported = [
+    ...(manifest ? unsupportedParts(root, manifest) : []),
+    ...[...commands, ...skills].flatMap((definition) => unsupportedIn(root, definition)),
+  ];
+  for (const link of record?.left_out ?? []) {
+    problems.warn(join(root, link), "This link led outside the plugin, or nowhere, and was left out.");
+  }
+  const [forParts, forProblems] = [share(0.8), share(0.2)];
+  return {
+    name,
+    version: manifest?.version ?? null,
+    description: manifest?.description ?? null,
+    author: manifest?.author ?? null,
+    layout: manifest?.layout ?? null,
+    source: record?.source ?? null,
+    enabled,
+    installed_at: record?.installed_at ?? null,
+    counts: {
+      skills: skills.length,
+      commands: commands.length,
+      mcp_servers: servers.length,
+      unsupported: unsupported.length,
+      diagnostics: problems.found.length,
+    },
+    path: root,
+    mcp_servers: forParts.take(
+      servers.map(({ name, entry, enabled }) => ({
+        name,
+        transport: entry.transport,
+        target: mcpLine(shownEntry(entry)),
+        enabled,
+      })),
+    ),
+    commands: forParts.take(
+      commands.map(({ name, description, hint, file }) => ({ name, description, hint, file })),
+    ),
+    skills: forParts.take(skills.map((skill) => asSkill(skill, "plugin", name))),
+    unsupported: forProblems.take(unsupported),
+    diagnostics: forProblems.take(problems.found),
+    truncated: forParts.spent || forProblems.spent,
+  };
+}
+
+/** Problems have a part of the answer to themselves, so that neither list crowds out the other. */
+function share(fraction: number): ListingBudget {
+  return new ListingBudget(MAX_LISTING_BYTES * fraction);
+}
