@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
 import { MAX_OFFER_BYTES } from "../../shared/limits.ts";
 import type { Command } from "../../shared/schema/offer.ts";
@@ -63,8 +64,8 @@ export class Commands {
   /** Agents repeat their list freely, and each repeat would be stored. */
   #report(own: Command[]): void {
     const taken = new Set(own.map(({ name }) => name.replace(SKILL_PREFIX, "")));
-    const added = this.#added.map(({ command }) => command).filter(({ name }) => !taken.has(name));
-    const all = [...own, ...added];
+    const added = this.#added.filter((each) => !knownAs(each).some((name) => taken.has(name)));
+    const all = [...own, ...added.map(({ command }) => command)];
     const commands = new ListingBudget(MAX_OFFER_BYTES).take(all);
     const text = JSON.stringify(commands);
     if (text !== this.#reported) this.#reporter.event({ type: "available_commands", commands });
@@ -74,4 +75,9 @@ export class Commands {
     const message = `There are too many skills and commands to list. The last ${all.length - commands.length} run only if typed in full.`;
     this.#reporter.notice("warning", "commands_left_out", message);
   }
+}
+
+/** Where a skill's folder and its front matter disagree, agents differ on which names it. */
+function knownAs({ command, template }: AddedCommand): string[] {
+  return template.plugin ? [command.name] : [command.name, basename(dirname(template.file))];
 }

@@ -11,7 +11,7 @@ import { pluginList, pluginView, skillList } from "./views.ts";
 export function pluginAnswerers(machine: Machine): Answerers<typeof PLUGIN_QUESTIONS> {
   const store = new PluginStore(machine.paths.plugins);
   const installer = new Installer(machine, store);
-  store.recover();
+  void installer.recover();
 
   function view(name: string): Plugin {
     store.require(name);

@@ -28,7 +28,11 @@ export function readServers(
   return [...servers.values()];
 }
 
-function serverFiles(root: string, manifest: Manifest, problems: Problems): Map<string, ServerFile> {
+function serverFiles(
+  root: string,
+  manifest: Manifest,
+  problems: Problems,
+): Map<string, ServerFile> {
   const own = join(root, manifest.path);
   const values = listed(manifest.fields.mcpServers);
   const paths = values
@@ -44,7 +48,9 @@ function serverFile(root: string, written: unknown): string {
   if (typeof written !== "string" || !/\.(mcpb|dxt)$/i.test(written)) {
     return declaredPath(root, "mcpServers", written);
   }
-  throw new FileProblem(`mcpServers: "${written}" is an MCP bundle, which Longline does not unpack.`);
+  throw new FileProblem(
+    `mcpServers: "${written}" is an MCP bundle, which Longline does not unpack.`,
+  );
 }
 
 function placed({ name, entry }: NamedEntry, folders: PluginFolders, manifest: Manifest): McpEntry {

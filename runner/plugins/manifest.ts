@@ -16,7 +16,10 @@ export const MANIFESTS = [
   { path: ".kimi-plugin/plugin.json", layout: "kimi" },
 ] as const;
 
-export type ManifestPlace = (typeof MANIFESTS)[number];
+export interface ManifestPlace {
+  path: string;
+  layout: "claude" | "kimi";
+}
 
 export interface Manifest extends ManifestPlace {
   name: string;
@@ -44,7 +47,10 @@ export function readManifest(root: string, place: ManifestPlace): Manifest {
     name: name.data,
     version: label(version, MAX_NAME_LENGTH),
     description: label(description ?? shown.shortDescription, MAX_DESCRIPTION_LENGTH),
-    author: label(isRecord(author) ? author.name : (author ?? shown.developerName), MAX_NAME_LENGTH),
+    author: label(
+      isRecord(author) ? author.name : (author ?? shown.developerName),
+      MAX_NAME_LENGTH,
+    ),
     fields,
   };
 }

@@ -42,7 +42,8 @@ function search(
       if (++looked > MAX_SEARCHED_ENTRIES) return;
       const path = join(folder, name);
       if (wanted.test(name)) files.push(path);
-      else if (depth < DEPTH && problems.reading(path, () => isFolder(path))) visit(path, depth + 1);
+      else if (depth < DEPTH && problems.reading(path, () => isFolder(path)))
+        visit(path, depth + 1);
     }
   }
 

@@ -112,10 +112,10 @@ export class PluginStore {
     return this.discard(stage);
   }
 
-  /** Clears up after a runner that died while it was installing. */
-  recover(): void {
+  /** Puts back what a runner that died was replacing. Returns the stages that it left. */
+  recover(): string[] {
     for (const name of this.#folderNames()) this.#settle(name);
-    rmSync(this.#staging, ERASE);
+    return unlessAbsent(() => readdirSync(this.#staging), []).map((it) => join(this.#staging, it));
   }
 
   /** An update that stopped between its two renames is undone. */

@@ -98,7 +98,16 @@ const PARTS: Part[] = [
 /** Keys that Longline reads, or that only describe the plugin. */
 const UNDERSTOOD = new Set([
   ...["name", "version", "description", "author", "interface", "skills", "commands", "mcpServers"],
-  ...["$schema", "displayName", "homepage", "repository", "license", "keywords", "category", "tags"],
+  ...[
+    "$schema",
+    "displayName",
+    "homepage",
+    "repository",
+    "license",
+    "keywords",
+    "category",
+    "tags",
+  ],
   ...PARTS.flatMap(({ keys }) => keys),
 ]);
 
@@ -131,7 +140,8 @@ export function unsupportedIn(root: string, definition: Definition): Unsupported
     },
     definition.hasInlineShell && {
       part: "inline shell",
-      reason: "Longline does not run these commands. It asks the agent to, with the usual approval.",
+      reason:
+        "Longline does not run these commands. It asks the agent to, with the usual approval.",
     },
     !definition.user_invocable && {
       part: "background skill",

@@ -49,7 +49,10 @@ export function pluginView(plugin: InstalledPlugin): Plugin {
     ...[...commands, ...skills].flatMap((definition) => unsupportedIn(root, definition)),
   ];
   for (const link of record?.left_out ?? []) {
-    problems.warn(join(root, link), "This link led outside the plugin, or nowhere, and was left out.");
+    problems.warn(
+      join(root, link),
+      "This link led outside the plugin, or nowhere, and was left out.",
+    );
   }
   const [forParts, forProblems] = [share(0.8), share(0.2)];
   return {

@@ -8,7 +8,10 @@ import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
 /** It names a folder, and starts a slash command. */
 export const PluginName = z
   .string()
-  .regex(/^[a-z0-9][\w.-]{0,63}$/i, "expected up to 64 letters, digits, dots, dashes or underscores")
+  .regex(
+    /^[a-z0-9][\w.-]{0,63}$/i,
+    "expected up to 64 letters, digits, dots, dashes or underscores",
+  )
   .toLowerCase();
 
 export const Skill = z

@@ -1,6 +1,6 @@
 import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { devNull } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import spawn from "cross-spawn";
 import { MAX_PATH_LENGTH } from "../../../shared/limits.ts";
 import { MAX_PLUGIN_BYTES, PLUGIN_FETCH_SECONDS } from "../../../shared/limits-plugins.ts";
@@ -43,7 +43,7 @@ export async function fetchAsZip(
   await writeFile(join(repository, "info", "attributes"), ATTRIBUTES);
   const deadline = Date.now() + PLUGIN_FETCH_SECONDS * 1000;
   const git = (writesTo: string, ...args: string[]): Promise<string> =>
-    runGit({ config, repository, writesTo, deadline }, args);
+    runGit({ config, stage, repository, writesTo, deadline }, args);
 
   const shallow = ["--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"];
   await git(repository, "init", "--quiet", "--bare", "--template=");
@@ -54,8 +54,14 @@ export async function fetchAsZip(
   return { zip, commit };
 }
 
+/** Ends whatever git has running for this stage, even if another runner started it. */
+export function stopGit(stage: string): Promise<void> {
+  return stopDescendants(basename(stage), []);
+}
+
 interface GitRun {
   config: Config;
+  stage: string;
   repository: string;
   /** The folder that is held to a plugin's size. */
   writesTo: string;
@@ -63,15 +69,14 @@ interface GitRun {
 }
 
 async function runGit(run: GitRun, args: string[]): Promise<string> {
-  const { config, repository, writesTo, deadline } = run;
-  const mark = crypto.randomUUID();
+  const { config, stage, repository, writesTo, deadline } = run;
   const child = spawn("git", [...SETTINGS, `--git-dir=${repository}`, ...args], {
     cwd: repository,
     env: {
       ...toolEnvironment(process.env, config),
       GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
       GIT_TERMINAL_PROMPT: "0",
-      [EPOCH_VARIABLE]: mark,
+      [EPOCH_VARIABLE]: basename(stage),
     },
     stdio: ["ignore", "pipe", "pipe"],
     // With no terminal, ssh fails at once where it would have asked for a passphrase.
@@ -97,7 +102,7 @@ async function runGit(run: GitRun, args: string[]): Promise<string> {
     throw new Error("git is not on the machine's PATH. Install it, or use a ZIP file.", { cause });
   } finally {
     clearInterval(watch);
-    if (child.exitCode === null) await stopDescendants(mark, []);
+    if (child.exitCode === null) await stopGit(stage);
   }
 }
 

@@ -3,14 +3,18 @@ import { join } from "node:path";
 import { Timer } from "../../../shared/clock.ts";
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
 import { MAX_PLUGIN_INSTALLS, MAX_PLUGIN_UPLOAD_BYTES } from "../../../shared/limits-plugins.ts";
-import type { InstallOptions, InstallPlugin, PluginSource } from "../../../shared/schema/plugins.ts";
+import type {
+  InstallOptions,
+  InstallPlugin,
+  PluginSource,
+} from "../../../shared/schema/plugins.ts";
 import type { Machine } from "../../machine.ts";
 import { InstalledPlugin } from "../installed-plugin.ts";
 import { manifestIn, readManifest } from "../manifest.ts";
 import type { PluginStore } from "../plugin-store.ts";
 import { Problems } from "../problems.ts";
 import { directoryItems } from "./from-directory.ts";
-import { fetchAsZip } from "./from-git.ts";
+import { fetchAsZip, stopGit } from "./from-git.ts";
 import { withZipItems } from "./from-zip.ts";
 import { parseSource } from "./source.ts";
 import { unpack } from "./unpack.ts";
@@ -40,6 +44,12 @@ export class Installer {
     this.#store = store;
   }
 
+  /** Clears up after a runner that died while it was installing. What will not go waits for the next. */
+  async recover(): Promise<void> {
+    const left = this.#store.recover();
+    await Promise.allSettled(left.map((it) => stopGit(it).then(() => this.#store.discard(it))));
+  }
+
   /** Each of these three resolves with the plugin's name. */
   async install(asked: InstallPlugin): Promise<string> {
     return this.#bringIn(parseSource(asked), this.#stage(), this.#admitNew(asked));
@@ -48,7 +58,13 @@ export class Installer {
   async installUpload(id: string, options: InstallOptions): Promise<string> {
     const { stage } = this.#takeUpload(id);
     const subdirectory = options.subdirectory ?? null;
-    const source = { kind: "upload", location: null, ref: null, commit: null, subdirectory } as const;
+    const source = {
+      kind: "upload",
+      location: null,
+      ref: null,
+      commit: null,
+      subdirectory,
+    } as const;
     return this.#bringIn(source, stage, this.#admitNew(options));
   }
 

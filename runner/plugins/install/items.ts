@@ -14,7 +14,10 @@ export const LITTER: RegExp = /(^|\/)(\.git|__MACOSX|\.DS_Store)(\/|$)/i;
 
 export function tooManyFiles(): LonglineError {
   const limit = MAX_PLUGIN_FILES.toLocaleString("en");
-  return new LonglineError("TooLarge", `A plugin's source is limited to ${limit} files and folders.`);
+  return new LonglineError(
+    "TooLarge",
+    `A plugin's source is limited to ${limit} files and folders.`,
+  );
 }
 
 export function tooManyBytes(): LonglineError {

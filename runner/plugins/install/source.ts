@@ -36,7 +36,9 @@ export function parseSource(asked: InstallPlugin): PluginSource {
 
 function gitSource(source: PluginSource, url: string): PluginSource {
   if (/\.zip$/i.test(url)) {
-    throw refused("source: Longline does not download ZIP files. Download it, and install the file.");
+    throw refused(
+      "source: Longline does not download ZIP files. Download it, and install the file.",
+    );
   }
   const [, location, ref, folder] = GITHUB_FOLDER.exec(url) ?? [];
   if (!location || !ref) return source;
