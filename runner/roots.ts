@@ -67,6 +67,11 @@ export class Roots {
     });
   }
 
+  /** What makes the same roots in another process. */
+  get recipe(): ConstructorParameters<typeof Roots> {
+    return [this.paths, this.#own];
+  }
+
   /** A working directory as a real path. A relative one starts at the first root. */
   resolve(path: string | null): string {
     const asked = resolve(this.paths[0] ?? "", expandHome(path ?? "."));
