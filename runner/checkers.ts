@@ -7,7 +7,7 @@ import { MAX_CHECKER_OUTPUT_BYTES } from "../shared/limits.ts";
 import type { AnswerOf, InputOf } from "../shared/schema/runner-link.ts";
 import { shorten } from "../shared/text.ts";
 import type { Config } from "./config.ts";
-import { harnessEnvironment, toolEnvironment, type Variables } from "./environment.ts";
+import { secretsOf, toolEnvironment, type Variables } from "./environment.ts";
 import { Masker } from "./keeper/masker.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "./system/descendants.ts";
 
@@ -34,9 +34,9 @@ export async function checkDocument(
     const words = command.some((word) => word.includes(FILE_PLACEHOLDER))
       ? command.map((word) => word.replaceAll(FILE_PLACEHOLDER, () => file))
       : [...command, file];
-    const { passed, output } = await run(words, workdir, toolEnvironment(process.env, config));
-    const masker = new Masker(harnessEnvironment(process.env, config, "", null).secrets);
-    const named = masker.text(output).replaceAll(file, () => path);
+    const env = toolEnvironment(process.env, config);
+    const { passed, output } = await run(words, workdir, env);
+    const named = new Masker(secretsOf(env)).text(output).replaceAll(file, () => path);
     return { command: command.join(" "), passed, output: shorten(named, MAX_CHECKER_OUTPUT_BYTES) };
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -55,7 +55,7 @@ export function serviceEnvironment(source: NodeJS.ProcessEnv, config: Config): V
   return lasting;
 }
 
-/** For a checker. */
+/** For a checker, a shell, or an MCP server under test. */
 export function toolEnvironment(source: NodeJS.ProcessEnv, config: Config): Variables {
   return pick(source, [...BASE, ...config.pass_env]);
 }
@@ -72,10 +72,25 @@ export function harnessEnvironment(
   const mapping = (account && config.harnesses[harness]?.accounts[account]?.env) || {};
   const mapped = Object.entries(mapping).map(([name, from]) => [name, source[from] ?? ""]);
   const env: Variables = { ...inherited, ...Object.fromEntries(mapped) };
-  const secrets = Object.entries(env).flatMap(([name, value]) =>
-    secretsIn([name, mapping[name] ?? ""], value),
-  );
-  return { env, secrets: secrets.filter((secret) => secret.length >= SHORTEST_SECRET) };
+  return { env, secrets: secretsOf(env, mapping) };
+}
+
+/** The values to mask in what a program with these variables prints. `sources` gives their other names. */
+export function secretsOf(env: Variables, sources: Variables = {}): string[] {
+  return Object.entries(env)
+    .flatMap(([name, value]) => secretsIn([name, sources[name] ?? ""], value))
+    .filter(isMaskable);
+}
+
+export function isMaskable(secret: string): boolean {
+  return secret.length >= SHORTEST_SECRET;
+}
+
+/** No proxy can reach an address on this machine. */
+export function bypassingProxy(env: Variables, url: string): Variables {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return env;
+  const hosts = [env.no_proxy ?? env.NO_PROXY, new URL(url).hostname].filter(Boolean).join(",");
+  return { ...env, no_proxy: hosts, NO_PROXY: hosts };
 }
 
 /** The value of a variable named like a credential, unless it names a file; and a URL's password. */

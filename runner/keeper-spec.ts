@@ -2,10 +2,17 @@ import { join } from "node:path";
 import { MIB } from "../shared/limits.ts";
 import type { StartOrder } from "../shared/schema/runner-link.ts";
 import type { Config } from "./config.ts";
-import { harnessEnvironment, npmEnvironment, type Variables } from "./environment.ts";
+import {
+  bypassingProxy,
+  harnessEnvironment,
+  npmEnvironment,
+  type Variables,
+} from "./environment.ts";
 import { EpochDir } from "./epoch-dir.ts";
 import type { Launch } from "./harnesses.ts";
+import { RELAY_ORIGIN } from "./mcp/grant.ts";
 import type { Machine } from "./machine.ts";
+import { type McpSupply, mcpSupply } from "./mcp/supply.ts";
 import { type AddedCommand, addedCommands } from "./plugins/added-commands.ts";
 
 /** What a runner hands a keeper. It holds credentials, so it goes by stdin and never to disk. */
@@ -19,6 +26,7 @@ export interface KeeperSpec {
   npmEnv: Variables;
   secrets: string[];
   commands: AddedCommand[];
+  mcp: McpSupply;
   idleMs: number;
   startMs: number;
   cancelMs: number;
@@ -40,6 +48,9 @@ export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
   }
   if (account !== null) requireAccount(config, harness, account);
   const workdir = roots.resolve(order.workdir);
+  const { env, secrets } = harnessEnvironment(process.env, config, harness, account);
+  const mcp = mcpSupply(machine, workdir);
+  const relayed = mcp.servers.some(({ grant }) => grant !== null);
   return {
     dir: EpochDir.of(paths.epochs, order).path,
     log: join(paths.logs, `${session_id}.log`),
@@ -47,7 +58,9 @@ export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
     launch,
     workdir,
     commands: addedCommands(machine, workdir),
-    ...harnessEnvironment(process.env, config, harness, account),
+    mcp,
+    env: relayed ? bypassingProxy(env, RELAY_ORIGIN) : env,
+    secrets: [...secrets, ...mcp.servers.flatMap((server) => server.secrets)],
     npmEnv: npmEnvironment(process.env),
     idleMs: config.timeouts.idle_minutes * 60_000,
     startMs: config.timeouts.start_seconds * 1000,

@@ -15,6 +15,8 @@ export const MAX_MCP_TOOLS = 300;
 export const MAX_MCP_DESCRIPTION_LENGTH = 240;
 /** An agent's request to a server that it reaches through its keeper. It is held, to send again. */
 export const MAX_MCP_REQUEST_BYTES: number = 32 * MIB;
+/** Tests at once on one machine. Each may be a process. */
+export const MAX_MCP_TESTS = 4;
 
 /** A test, from start to tool list. `npx` may first have to download the server. */
 export const MCP_TEST_MS = 45_000;

@@ -1,7 +1,110 @@
-import type { ReactNode } from "react";
-import type { RunnerInfo } from "../../shared/client/index.ts";
-import { Topic } from "../settings/topic.tsx";
+import "./mcp.css";
+import { Plus } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import type { McpServerInfo, McpServerList, RunnerInfo } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Diagnostics } from "../machine/diagnostics.tsx";
+import { ProjectPicker, useProject } from "../machine/project-picker.tsx";
+import { Entries, Topic } from "../settings/topic.tsx";
+import { Button } from "../ui/button.tsx";
+import { Loading } from "../ui/empty.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { type Loaded, useLoaded } from "../ui/use-loaded.ts";
+import { ProjectTrust, TrustedDirectories } from "./project-trust.tsx";
+import type { Scope } from "./scope.ts";
+import { ServerDialog } from "./server-dialog.tsx";
+import { ServerRow } from "./server-row.tsx";
 
 export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
-  return <Topic title="MCP servers" about={`For every agent on ${runner.name}.`} />;
+  const directory = useProject(runner);
+  const [revision, setRevision] = useState(0);
+  const reload = useCallback(() => setRevision((now) => now + 1), []);
+  // Apart, so that a project that cannot be read does not hide the person's own servers.
+  const machine = useServers(runner.id, undefined, revision);
+  const project = useServers(runner.id, directory, revision);
+  const [editing, setEditing] = useState<McpServerInfo | "new" | null>(null);
+  /** How often each has been saved here. A row that is saved begins anew, with a test. */
+  const [saves, setSaves] = useState<string[]>([]);
+
+  const changeable = runner.allow.includes("extensions");
+  const scope: Scope = { runner: runner.id, place: {}, changeable, reload };
+  const inProject: Scope = { ...scope, place: { directory } };
+  const rows = (list: McpServerList | null, source: McpServerInfo["source"]): ReactNode[] =>
+    (list?.items ?? [])
+      .filter((server) => server.source === source)
+      .map((server) => (
+        <ServerRow
+          key={`${server.file}/${server.name}/${saves.lastIndexOf(server.name)}`}
+          server={server}
+          scope={source === "project" ? inProject : scope}
+          testAtOnce={server.editable && saves.includes(server.name)}
+          onEdit={() => setEditing(server)}
+        />
+      ));
+  const [own, bundled] = [rows(machine.value, "user"), rows(machine.value, "plugin")];
+  const shown = project.failure === null ? project.value : null;
+  const ofProject = shown?.diagnostics.filter(({ file }) => file === shown.trust?.file);
+
+  return (
+    <div className="topics">
+      <Topic
+        title="Your servers"
+        about={`Every agent on ${runner.name} gets these at its next start or reload.`}
+        action={
+          <Button icon={Plus} disabled={!changeable} onClick={() => setEditing("new")}>
+            Add a server
+          </Button>
+        }
+      >
+        <Failure of={machine} />
+        <Diagnostics items={machine.value?.diagnostics ?? []} />
+        {!machine.value && machine.failure === null && <Loading />}
+        {machine.value && own.length === 0 && (
+          <p className="mcp-none">None yet. Add one by its URL, or by the command that starts it.</p>
+        )}
+        <Entries>{own}</Entries>
+      </Topic>
+      {bundled.length > 0 && (
+        <Topic title="From plugins">
+          <Entries>{bundled}</Entries>
+        </Topic>
+      )}
+      <Topic
+        title="A project's servers"
+        about={
+          <>
+            From its <code>.mcp.json</code>. Longline starts none until you trust them.
+          </>
+        }
+      >
+        <ProjectPicker runner={runner} />
+        <Failure of={project} />
+        <Diagnostics items={ofProject ?? []} />
+        {shown?.trust && <ProjectTrust trust={shown.trust} scope={inProject} />}
+        <Entries>{rows(shown, "project")}</Entries>
+      </Topic>
+      <TrustedDirectories scope={scope} revision={revision} />
+      {editing && (
+        <ServerDialog
+          server={editing === "new" ? null : editing}
+          scope={scope}
+          onSaved={(name) => setSaves([...saves, name])}
+          onClose={() => setEditing(null)}
+        />
+      )}
+    </div>
+  );
+}
+
+function useServers(
+  runner: string,
+  directory: string | undefined,
+  revision: number,
+): Loaded<McpServerList> {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new revision reads it again
+  const load = useCallback(
+    () => client.mcp.list(runner, { directory }),
+    [runner, directory, revision],
+  );
+  return useLoaded(load);
 }

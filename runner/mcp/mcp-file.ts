@@ -1,4 +1,3 @@
-import { readFileSync, statSync } from "node:fs";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
@@ -8,15 +7,17 @@ import {
   MAX_MCP_NAME_LENGTH,
   MAX_MCP_SERVERS,
 } from "../../shared/limits-mcp.ts";
-import { type McpDiagnostic, McpEntry, McpName, type NamedEntry } from "../../shared/schema/mcp.ts";
+import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
+import { McpEntry, McpName, type NamedEntry } from "../../shared/schema/mcp.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
-import { shorten } from "../../shared/text.ts";
+import { exceeds, shorten } from "../../shared/text.ts";
+import { FileProblem, readDefinition } from "../plugins/definition-file.ts";
 import { hasCode } from "../system/files.ts";
 
 /** The servers that could be read, and a diagnostic for each that could not. */
 export interface ServerFile {
   servers: NamedEntry[];
-  diagnostics: McpDiagnostic[];
+  diagnostics: Diagnostic[];
 }
 
 /** Reads a `.mcp.json`. One that is absent defines nothing. It never throws. */
@@ -26,25 +27,24 @@ export function readMcpFile(file: string): ServerFile {
     // A plugin's file may leave the wrapper out, and VS Code calls it `servers`.
     return parseServers(isRecord(json) ? (json.mcpServers ?? json.servers ?? json) : json, file);
   } catch (error) {
-    const diagnostics = hasCode(error, "ENOENT") ? [] : [{ file, message: messageOf(error) }];
-    return { servers: [], diagnostics };
+    if (hasCode(error, "ENOENT")) return { servers: [], diagnostics: [] };
+    const line = error instanceof FileProblem ? error.line : undefined;
+    return { servers: [], diagnostics: [{ file, line, message: messageOf(error) }] };
   }
 }
 
 function readJson(file: string): unknown {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new Error("It is not a file.");
-  if (stats.size > MAX_MCP_FILE_BYTES) {
-    throw new Error(`It is over the limit of ${formatBytes(MAX_MCP_FILE_BYTES)}.`);
+  const text = readDefinition(file);
+  if (exceeds(text, MAX_MCP_FILE_BYTES)) {
+    throw new FileProblem(`It is over the limit of ${formatBytes(MAX_MCP_FILE_BYTES)}.`);
   }
-  const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
   const errors: ParseError[] = [];
   const json = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (!errors[0]) return json ?? {};
   // The text itself is not quoted: it may hold a credential.
-  const line = text.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
   const fault = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
-  throw new Error(`Line ${line} is not valid JSON: ${fault.toLowerCase()}.`);
+  const line = text.slice(0, errors[0].offset).split("\n").length;
+  throw new FileProblem(`It is not valid JSON: ${fault.toLowerCase()}.`, line);
 }
 
 /** The value of `mcpServers`: a map from names to entries as agents write them. */

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { formatBytes } from "../limits.ts";
-import { MAX_MCP_ENTRY_BYTES, MAX_MCP_NAME_LENGTH } from "../limits-mcp.ts";
+import {
+  MAX_MCP_ENTRY_BYTES,
+  MAX_MCP_NAME_LENGTH,
+  MCP_OAUTH_STEP_MS,
+  MCP_TEST_MS,
+} from "../limits-mcp.ts";
 import { exceeds } from "../text.ts";
+import { Diagnostic } from "./diagnostic.ts";
 import { MCP_SERVER_NAME } from "./keeper-link.ts";
 import { Count, Message, Name, Path, Time } from "./primitives.ts";
 
@@ -65,9 +71,6 @@ export const NamedEntry = z.object({
 });
 export type NamedEntry = z.infer<typeof NamedEntry>;
 
-export const McpDiagnostic = z.object({ file: Path, message: Message });
-export type McpDiagnostic = z.infer<typeof McpDiagnostic>;
-
 export const McpAuth = z
   .object({
     status: z.enum([
@@ -123,7 +126,7 @@ export const Trust = z
     digest: z.string(),
     /** `changed` marks those that differ from what was trusted before. */
     servers: z.array(z.object({ name: Name, entry: ShownEntry, changed: z.boolean() })),
-    diagnostics: z.array(McpDiagnostic),
+    diagnostics: z.array(Diagnostic),
   })
   .meta({ id: "Trust" });
 export type Trust = z.infer<typeof Trust>;
@@ -135,7 +138,7 @@ export type TrustedDirectories = z.infer<typeof TrustedDirectories>;
 
 export const McpServerList = z.object({
   items: z.array(McpServerInfo),
-  diagnostics: z.array(McpDiagnostic),
+  diagnostics: z.array(Diagnostic),
   /** Null when no directory was named. */
   trust: Trust.nullable(),
 });
@@ -177,7 +180,48 @@ export const UpdateMcpServer = z.object({
   entry: McpEntry.optional(),
   enabled: z.boolean().optional(),
 });
+export const TestMcpEntry = z.object({
+  entry: McpEntry,
+  /** A saved server at the same URL, whose sign-in to use. */
+  name: McpName.nullable().default(null),
+});
 export const BeginMcpSignIn = z.object({ redirect_uri: WebAddress.nullish() });
 export const TrustDirectory = z.object({ directory: Path, digest: z.string().min(1).max(64) });
 
-export const MCP_QUESTIONS = {} as const;
+const Place = z.object({ directory: Path.nullable() });
+const Named = Place.extend({ name: Name });
+
+const FILES_MS = 10_000;
+/** A refresh by a keeper may be ahead in the queue. */
+const OAUTH_MS: number = FILES_MS + 2 * MCP_OAUTH_STEP_MS;
+const CONNECT_MS: number = OAUTH_MS + MCP_TEST_MS;
+
+export const MCP_QUESTIONS = {
+  mcp_list: { input: Place, answer: McpServerList, deadlineMs: FILES_MS },
+  mcp_get: { input: Named, answer: McpServerInfo, deadlineMs: FILES_MS },
+  mcp_add: { input: NamedEntry, answer: McpServerInfo, deadlineMs: FILES_MS },
+  mcp_update: {
+    input: Named.extend(UpdateMcpServer.shape),
+    answer: McpServerInfo,
+    deadlineMs: OAUTH_MS,
+  },
+  mcp_remove: { input: Named, answer: z.null(), deadlineMs: OAUTH_MS },
+  mcp_test: { input: Named, answer: McpTestResult, deadlineMs: CONNECT_MS },
+  mcp_test_entry: {
+    input: Place.extend(TestMcpEntry.shape),
+    answer: McpTestResult,
+    deadlineMs: CONNECT_MS,
+  },
+  mcp_oauth_begin: {
+    input: Named.extend({ state: McpCallback.shape.state, redirect_uri: WebAddress }),
+    answer: McpSignInLink,
+    deadlineMs: CONNECT_MS,
+  },
+  mcp_oauth_complete: { input: McpCallback, answer: McpSignedIn, deadlineMs: OAUTH_MS },
+  mcp_oauth_cancel: { input: Named, answer: McpAuth, deadlineMs: OAUTH_MS },
+  mcp_oauth_reset: { input: Named, answer: McpAuth, deadlineMs: OAUTH_MS },
+  trust_list: { input: z.object({}), answer: TrustedDirectories, deadlineMs: FILES_MS },
+  trust_get: { input: z.object({ directory: Path }), answer: Trust, deadlineMs: FILES_MS },
+  trust_grant: { input: TrustDirectory, answer: Trust, deadlineMs: FILES_MS },
+  trust_revoke: { input: z.object({ directory: Path }), answer: z.null(), deadlineMs: FILES_MS },
+} as const;

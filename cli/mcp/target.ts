@@ -1,0 +1,105 @@
+import type { Command } from "commander";
+import { type RunnerPaths, runnerPaths } from "../../runner/data-dir.ts";
+import { addServer, removeServer, updateServer } from "../../runner/mcp/changes.ts";
+import { Projects } from "../../runner/mcp/projects.ts";
+import type { Client, McpChange, McpServerInfo, Trust, TrustedDirectories } from "../../runner/node-client.ts";
+import { isWithin, Roots } from "../../runner/roots.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
+import { runnerData } from "../connection.ts";
+import { chooseMachine, type MachineFlags, withMachineFlag } from "../machine-flag.ts";
+import { absolute } from "../places.ts";
+
+/** Which machine and project an MCP command is about, and how a change gets there. */
+
+export interface PlaceFlags extends MachineFlags {
+  dir?: string | undefined;
+}
+
+export interface ChangeFlags extends PlaceFlags {
+  local?: boolean;
+  data?: string;
+}
+
+export function withPlaceFlags(command: Command): Command {
+  return withMachineFlag(command).option("--dir <dir>", "which project (default: this directory)");
+}
+
+export function withLocalFlags(command: Command): Command {
+  return withDataFlag(command).option(
+    "--local",
+    "write this machine's files, with no server: for a runner that does not allow extensions",
+  );
+}
+
+export function withDataFlag(command: Command): Command {
+  return command.option("--data <dir>", "the runner's data directory (default: the last one used)");
+}
+
+export function localPaths({ data }: ChangeFlags): RunnerPaths {
+  return runnerPaths(runnerData(data));
+}
+
+export interface Remote {
+  mcp: Client["mcp"];
+  runner: string;
+  place: { directory: string | undefined };
+}
+
+export async function remote(flags: PlaceFlags): Promise<Remote> {
+  const { client, runner, isLocal } = await chooseMachine(flags);
+  const here = isLocal && runner.roots.some((root) => isWithin(root, process.cwd()));
+  const dir = flags.dir ?? (here ? "." : undefined);
+  const directory = dir !== undefined && isLocal ? absolute(dir) : dir;
+  return { mcp: client.mcp, runner: runner.id, place: { directory } };
+}
+
+export interface Changes {
+  /** Null for `--local`. */
+  remote: Remote | null;
+  add(server: NamedEntry): Promise<McpServerInfo>;
+  update(name: string, change: McpChange & { entry?: McpEntry }): Promise<McpServerInfo>;
+  remove(name: string): Promise<void>;
+  review(): Promise<Trust>;
+  trust(seen: Trust): Promise<Trust>;
+  distrust(): Promise<void>;
+  trusted(): Promise<TrustedDirectories["items"]>;
+}
+
+export async function changesFor(flags: ChangeFlags): Promise<Changes> {
+  if (flags.local) return inFiles(flags);
+  if (flags.data !== undefined) throw new SetupError("--data goes with --local.");
+  const through = await remote(flags);
+  const { mcp, runner, place } = through;
+  const directory = (): string => {
+    if (place.directory !== undefined) return place.directory;
+    throw new SetupError("This is not one of that machine's directories. Name the project's.");
+  };
+  return {
+    remote: through,
+    add: (server) => mcp.add(runner, server),
+    update: (name, change) => mcp.update(runner, name, change, place),
+    remove: (name) => mcp.remove(runner, name, place),
+    review: () => mcp.review(runner, directory()),
+    trust: (seen) => mcp.trust(runner, seen),
+    distrust: () => mcp.distrust(runner, directory()),
+    trusted: async () => (await mcp.trusted(runner)).items,
+  };
+}
+
+function inFiles(flags: ChangeFlags): Changes {
+  if (flags.runner !== undefined) throw new SetupError("--local is for this machine, so it takes no --runner.");
+  const paths = localPaths(flags);
+  const directory = new Roots(["/"]).resolve(absolute(flags.dir ?? "."));
+  const projects = new Projects(paths);
+  return {
+    remote: null,
+    add: (server) => addServer(paths, server),
+    update: (name, change) => updateServer({ paths, directory }, name, change),
+    remove: (name) => removeServer({ paths, directory }, name),
+    review: async () => projects.read(directory).trust,
+    trust: ({ digest }) => projects.trust(directory, digest),
+    distrust: () => projects.revoke(directory),
+    trusted: async () => projects.trusted(),
+  };
+}

@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import type { Trust } from "../../runner/node-client.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import { MASKED } from "../../shared/mcp-values.ts";
+import { printDiagnostics, withMachineFlag } from "../machine-flag.ts";
+import { oneLine, stdout } from "../terminal.ts";
+import { askLine } from "./asking.ts";
+import { printEntry, printTakesEffect } from "./printing.ts";
+import { type ChangeFlags, changesFor, remote, withLocalFlags } from "./target.ts";
+
+interface TrustFlags extends ChangeFlags {
+  yes?: boolean;
+  revoke?: boolean;
+  list?: boolean;
+}
+
+export function addTrustCommand(program: Command): void {
+  withLocalFlags(withMachineFlag(program.command("trust [dir]")))
+    .description("review a project's MCP servers, and let them start")
+    .option("--yes", "trust them without asking")
+    .option("--revoke", "stop trusting them")
+    .option("--list", "list the trusted directories")
+    .action((dir: string | undefined, flags: TrustFlags) =>
+      flags.list ? list(flags) : trust({ ...flags, dir }),
+    );
+}
+
+async function list(flags: TrustFlags): Promise<void> {
+  for (const { directory } of await (await changesFor(flags)).trusted()) {
+    stdout.line(oneLine(directory));
+  }
+}
+
+async function trust(flags: TrustFlags): Promise<void> {
+  const changes = await changesFor(flags);
+  if (flags.revoke) {
+    await changes.distrust();
+    return printTakesEffect("It is not trusted.");
+  }
+  const seen = await changes.review();
+  printDiagnostics(seen.diagnostics);
+  if (seen.state === "nothing_to_trust") {
+    return stdout.line(`${oneLine(seen.directory)} defines no MCP server, so there is nothing to trust.`);
+  }
+  printReview(seen);
+  if (seen.state === "trusted") return stdout.line("These are trusted.");
+  if (!flags.yes) await confirm();
+  await changes.trust(seen);
+  printTakesEffect("Trusted.");
+}
+
+function printReview({ file, servers }: Trust): void {
+  const { bold, dim, yellow } = stdout.style;
+  stdout.line(`${oneLine(file)} defines:\n`);
+  for (const { name, entry, changed } of servers) {
+    stdout.line(`${bold(oneLine(name))}${changed ? yellow("  new or changed") : ""}`);
+    printEntry(entry);
+  }
+  stdout.line();
+  if (JSON.stringify(servers).includes(MASKED)) {
+    stdout.line(dim(`${MASKED} stands for what looks like a credential. The file has it in full.`));
+  }
+}
+
+async function confirm(): Promise<void> {
+  if (!process.stdin.isTTY) throw new SetupError("Not trusted. To trust these, add --yes.");
+  const answer = await askLine("Commands run as you, with no approval. Trust these? [y/N] ");
+  if (!/^y(es)?$/i.test(answer?.trim() ?? "")) throw new SetupError("Not trusted.");
+}

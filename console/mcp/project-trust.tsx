@@ -1,0 +1,123 @@
+import { FolderCheck } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import type { Trust } from "../../shared/client/index.ts";
+import { MASKED, mcpDetails, mcpLine } from "../../shared/mcp-values.ts";
+import { client } from "../app/client.ts";
+import { Entries, Entry, Topic } from "../settings/topic.tsx";
+import { Banner } from "../ui/banner.tsx";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { attempt } from "../ui/toasts.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+import { useTask } from "../ui/use-task.ts";
+import type { Scope } from "./scope.ts";
+
+interface TrustProps {
+  trust: Trust;
+  scope: Scope;
+}
+
+export function ProjectTrust({ trust, scope }: TrustProps): ReactNode {
+  // What is under review stays as it was opened, so that nothing can be swapped in unseen.
+  const [reviewed, setReviewed] = useState<Trust | null>(null);
+  const { state, diagnostics } = trust;
+  if (state === "trusted") return null;
+  if (state === "nothing_to_trust") {
+    return diagnostics.length === 0 && <p className="mcp-none">This directory defines none.</p>;
+  }
+  function close(): void {
+    setReviewed(null);
+    scope.reload();
+  }
+  return (
+    <>
+      <Banner
+        tone="warning"
+        title={state === "changed" ? "These have changed since you trusted them" : "Not trusted yet"}
+        action={<Button onClick={() => setReviewed(trust)}>Review</Button>}
+      >
+        See what they run and where they connect, then decide.
+      </Banner>
+      {reviewed && <Review trust={reviewed} scope={scope} onClose={close} />}
+    </>
+  );
+}
+
+/** Marks that would hide or reorder text are spelled out. */
+function visible(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+}
+
+function Review({ trust, scope, onClose }: TrustProps & { onClose(): void }): ReactNode {
+  const task = useTask();
+  const title = "Trust this project's servers?";
+  return (
+    <Dialog label={title} className="mcp-dialog" onClose={onClose}>
+      <div className="dialog-body stack">
+        <h2>{title}</h2>
+        <p className="muted">
+          Commands run as you, with no approval, in every session in {trust.directory}. If any of
+          this changes, you are asked again.
+        </p>
+        <ul className="stack bare-list">
+          {trust.servers.map(({ name, entry, changed }) => (
+            <li key={name} className="mcp-reviewed">
+              <p className="entry-name">
+                {name}
+                {changed && <small>New or changed</small>}
+              </p>
+              <pre>{[mcpLine(entry), ...mcpDetails(entry)].map(visible).join("\n")}</pre>
+            </li>
+          ))}
+        </ul>
+        {JSON.stringify(trust.servers).includes(MASKED) && (
+          <p className="muted small">
+            {MASKED} stands for what looks like a credential. The file has it in full.
+          </p>
+        )}
+        <Failure of={task} />
+        <div className="dialog-buttons">
+          <Button onClick={onClose}>Not now</Button>
+          <Button
+            variant="primary"
+            busy={task.busy}
+            disabled={!scope.changeable}
+            onClick={() => task.run(() => client.mcp.trust(scope.runner, trust).then(onClose))}
+          >
+            Trust
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+export function TrustedDirectories({ scope, revision }: { scope: Scope; revision: number }): ReactNode {
+  const { runner, changeable, reload } = scope;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new revision reads it again
+  const trusted = useLoaded(useCallback(() => client.mcp.trusted(runner), [runner, revision]));
+  if (!trusted.value?.items.length) return <Failure of={trusted} />;
+  return (
+    <Topic title="Trusted directories">
+      <Entries>
+        {trusted.value.items.map(({ directory, trusted_at }) => (
+          <Entry
+            key={directory}
+            icon={FolderCheck}
+            name={directory}
+            details={[`Since ${new Date(trusted_at).toLocaleDateString(undefined, { dateStyle: "medium" })}`]}
+          >
+            <Button
+              variant="quiet"
+              disabled={!changeable}
+              onClick={() => attempt(() => client.mcp.distrust(runner, directory).then(reload))}
+            >
+              Revoke
+            </Button>
+          </Entry>
+        ))}
+      </Entries>
+    </Topic>
+  );
+}

@@ -1,0 +1,136 @@
+import { type ReactNode, useState } from "react";
+import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { type Choice, SelectField } from "../ui/field.tsx";
+import { useTask } from "../ui/use-task.ts";
+import type { Scope } from "./scope.ts";
+import { type Draft, draftOf, entryOf } from "./server-draft.ts";
+import { Testing, TestResult } from "./test-result.tsx";
+import { TextField, type TextProps } from "./text-field.tsx";
+
+const KINDS: Choice<Draft["transport"]>[] = [
+  { value: "http", name: "A URL" },
+  { value: "stdio", name: "A command on the machine" },
+  { value: "sse", name: "A URL, over the older SSE" },
+];
+
+const variable = (name: string): string => `\${${name}}`;
+const SECRET_HINT = (
+  <>
+    One a line. For a secret, write <code>{variable("NAME")}</code>, and enter its value on the
+    machine.
+  </>
+);
+
+interface ServerDialogProps {
+  /** Null to add one. */
+  server: McpServerInfo | null;
+  scope: Scope;
+  onSaved(name: string): void;
+  onClose(): void;
+}
+
+export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogProps): ReactNode {
+  const [name, setName] = useState(server?.name ?? "");
+  const [draft, setDraft] = useState(draftOf(server?.entry));
+  const [tested, setTested] = useState<{ draft: Draft; result: McpTestResult } | null>(null);
+  const [doing, setDoing] = useState<"test" | "save">("save");
+  const task = useTask();
+  const title = server ? `Edit ${server.name}` : "Add an MCP server";
+  const isProgram = draft.transport === "stdio";
+  const filled = (isProgram ? draft.command : draft.url).trim() !== "";
+  const bound = (key: Exclude<keyof Draft, "transport">): Pick<TextProps, "value" | "onChange"> => ({
+    value: draft[key],
+    onChange: (value) => setDraft({ ...draft, [key]: value }),
+  });
+
+  async function test(): Promise<void> {
+    setDoing("test");
+    setTested(null);
+    const result = await client.mcp.testEntry(scope.runner, entryOf(draft), { name: server?.name });
+    setTested({ draft, result });
+  }
+
+  async function save(): Promise<void> {
+    setDoing("save");
+    const entry = entryOf(draft);
+    const saved = await (server
+      ? client.mcp.update(scope.runner, server.name, { entry })
+      : client.mcp.add(scope.runner, { name: name.trim(), entry }));
+    onSaved(saved.name);
+    scope.reload();
+    onClose();
+  }
+
+  return (
+    <Dialog label={title} className="mcp-dialog" onClose={onClose}>
+      <form className="dialog-body stack" onSubmit={task.submitting(save)}>
+        <h2>{title}</h2>
+        {!server && <TextField label="Name" placeholder="tracker" value={name} onChange={setName} />}
+        <SelectField
+          label="Reached by"
+          choices={KINDS}
+          value={draft.transport}
+          onChange={(transport) => setDraft({ ...draft, transport })}
+        />
+        {isProgram ? (
+          <>
+            <TextField label="Command" placeholder="npx -y my-mcp-server" {...bound("command")} />
+            <TextField
+              label="Variables"
+              placeholder={`API_KEY=${variable("API_KEY")}`}
+              hint={SECRET_HINT}
+              multiline
+              {...bound("env")}
+            />
+            <TextField label="Runs in" placeholder="The session's directory" {...bound("cwd")} />
+          </>
+        ) : (
+          <>
+            <TextField label="URL" placeholder="https://mcp.example.com/mcp" {...bound("url")} />
+            <TextField
+              label="Headers"
+              placeholder={`Authorization: Bearer ${variable("TOKEN")}`}
+              hint={SECRET_HINT}
+              multiline
+              {...bound("headers")}
+            />
+            <details className="mcp-fold">
+              <summary>OAuth client, if the server needs you to register one</summary>
+              <div className="stack">
+                <TextField label="Client id" {...bound("client_id")} />
+                <TextField
+                  label="Client secret"
+                  placeholder={variable("CLIENT_SECRET")}
+                  {...bound("client_secret")}
+                />
+                <TextField label="Scopes" placeholder="Those that it asks for" {...bound("scope")} />
+              </div>
+            </details>
+          </>
+        )}
+        {task.busy && doing === "test" && <Testing />}
+        {tested?.draft === draft && <TestResult result={tested.result} />}
+        <Failure of={task} />
+        <div className="dialog-buttons">
+          <Button className="mcp-apart" disabled={!filled || task.busy} onClick={() => task.run(test)}>
+            Test
+          </Button>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button
+            type="submit"
+            variant="primary"
+            busy={task.busy && doing === "save"}
+            disabled={!filled || name.trim() === ""}
+          >
+            {server ? "Save" : "Add"}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+

@@ -1,0 +1,138 @@
+import {
+  Globe,
+  LogIn,
+  LogOut,
+  Pencil,
+  PlugZap,
+  Power,
+  PowerOff,
+  SquareTerminal,
+  Trash2,
+} from "lucide-react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
+import { mcpLine, needsSignIn, standingOf } from "../../shared/mcp-values.ts";
+import { client } from "../app/client.ts";
+import { Entry } from "../settings/topic.tsx";
+import type { Action } from "../ui/action.ts";
+import { Button } from "../ui/button.tsx";
+import { CommandLine } from "../ui/copy.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { ActionMenu } from "../ui/menu.tsx";
+import { askToConfirm } from "../ui/question.tsx";
+import { useTask } from "../ui/use-task.ts";
+import type { Scope } from "./scope.ts";
+import { SignInDialog } from "./sign-in-dialog.tsx";
+import { Testing, TestResult } from "./test-result.tsx";
+
+interface ServerRowProps {
+  server: McpServerInfo;
+  scope: Scope;
+  testAtOnce: boolean;
+  onEdit(): void;
+}
+
+export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps): ReactNode {
+  const { name, entry, plugin, enabled, trusted, auth, variables } = server;
+  const [result, setResult] = useState<McpTestResult | null>(null);
+  const [signingIn, setSigningIn] = useState(false);
+  const testing = useTask();
+  const missing = variables.filter(({ from }) => from === "missing");
+
+  function test(): void {
+    setResult(null);
+    testing.run(async () => {
+      setResult(await client.mcp.test(scope.runner, name, scope.place));
+      scope.reload();
+    });
+  }
+  const onMount = useEffectEvent(() => {
+    if (testAtOnce && missing.length === 0) test();
+  });
+  useEffect(() => onMount(), []);
+
+  const inUse = enabled && trusted;
+  const signIn = (): void => setSigningIn(true);
+  const changed = (): void => {
+    setResult(null);
+    scope.reload();
+  };
+  const actions = [
+    ...(trusted ? [{ label: "Test", icon: PlugZap, run: test }] : []),
+    ...(scope.changeable ? changes(server, scope, { edit: onEdit, signIn, changed }) : []),
+  ];
+  const more = [
+    inUse && missing.length > 0 && <MissingSecrets key="secrets" names={missing.map((it) => it.name)} />,
+    testing.busy && <Testing key="testing" />,
+    testing.failure !== null && <Failure key="failure" of={testing} />,
+    result && trusted && <TestResult key="result" result={result} />,
+    inUse && needsSignIn(auth) && (
+      <div key="sign-in">
+        <Button icon={LogIn} disabled={!scope.changeable} onClick={signIn}>
+          Sign in
+        </Button>
+      </div>
+    ),
+  ].filter(Boolean);
+
+  return (
+    <Entry
+      icon={entry.transport === "stdio" ? SquareTerminal : Globe}
+      name={
+        <>
+          {name}
+          <small data-online={inUse && auth.status === "authorized"}>{standingOf(server)}</small>
+        </>
+      }
+      details={[mcpLine(entry), ...(plugin ? [`From the plugin ${plugin}`] : [])]}
+      more={more.length > 0 && more}
+    >
+      {actions.length > 0 && <ActionMenu label={`Actions for ${name}`} actions={actions} />}
+      {signingIn && (
+        <SignInDialog
+          name={name}
+          scope={scope}
+          onSignedIn={test}
+          onClose={() => setSigningIn(false)}
+        />
+      )}
+    </Entry>
+  );
+}
+
+function MissingSecrets({ names }: { names: string[] }): ReactNode {
+  return (
+    <>
+      <p className="small">A secret never crosses the server. Enter it on the machine:</p>
+      {names.map((name) => (
+        <CommandLine key={name} command={`longline mcp secret set ${name}`} />
+      ))}
+    </>
+  );
+}
+
+function changes(
+  { name, entry, enabled, trusted, editable, auth }: McpServerInfo,
+  { runner, place }: Scope,
+  on: Record<"edit" | "signIn" | "changed", () => void>,
+): Action[] {
+  async function remove(): Promise<void> {
+    const warning = `Agents lose “${name}” at their next start, and any sign-in to it is forgotten.`;
+    if (await askToConfirm({ title: "Remove this server?", verb: "Remove", warning })) {
+      await client.mcp.remove(runner, name).then(on.changed);
+    }
+  }
+  const toggle = (): Promise<void> =>
+    client.mcp.update(runner, name, { enabled: !enabled }, place).then(on.changed);
+  const signOut = (): Promise<void> => client.mcp.resetSignIn(runner, name, place).then(on.changed);
+  // Some servers list their tools for anybody, and ask who is calling only later.
+  const open = trusted && entry.transport !== "stdio" && auth.status === "not_applicable";
+  const signedIn = auth.status === "authorized" || auth.status === "expired";
+  return [
+    editable && { label: "Edit", icon: Pencil, run: on.edit },
+    { label: enabled ? "Turn off" : "Turn on", icon: enabled ? PowerOff : Power, run: toggle },
+    open && { label: "Sign in", icon: LogIn, run: on.signIn },
+    signedIn && { label: "Sign out", icon: LogOut, run: signOut },
+    editable && { label: "Remove", icon: Trash2, danger: true, run: remove },
+  ].filter((action) => action !== false);
+}

@@ -1,0 +1,125 @@
+import { ExternalLink } from "lucide-react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import type { McpSignInLink } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { QrCode } from "../settings/secret.tsx";
+import { Button, Spinner } from "../ui/button.tsx";
+import { CopyButton } from "../ui/copy.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { attempt } from "../ui/toasts.tsx";
+import { useTask } from "../ui/use-task.ts";
+import type { Scope } from "./scope.ts";
+import { TextField } from "./text-field.tsx";
+
+const POLL_MS = 1000;
+/** A longer link makes a code too fine for a camera. */
+const QR_LENGTH = 1000;
+
+interface SignInDialogProps {
+  name: string;
+  scope: Scope;
+  onSignedIn(): void;
+  onClose(): void;
+}
+
+/** Makes a link, and waits for it to be followed, here or on another device. */
+export function SignInDialog({ name, scope, onSignedIn, onClose }: SignInDialogProps): ReactNode {
+  const { runner, place } = scope;
+  const [link, setLink] = useState<McpSignInLink | null>(null);
+  const [ended, setEnded] = useState<string | null>(null);
+  const beginning = useTask();
+
+  function begin(): void {
+    setEnded(null);
+    beginning.run(async () => setLink(await client.mcp.beginSignIn(runner, name, place)));
+  }
+  const onMount = useEffectEvent(begin);
+  useEffect(() => onMount(), []);
+
+  const look = useEffectEvent(async (): Promise<void> => {
+    // A connection that is down now says nothing about the link. The next look may tell.
+    const server = await client.mcp.get(runner, name, place).catch(() => null);
+    if (!server || server.auth.pending) return;
+    setLink(null);
+    if (server.auth.status !== "authorized") {
+      return setEnded("The sign-in was refused or cancelled, or its link expired.");
+    }
+    onSignedIn();
+    onClose();
+  });
+  useEffect(() => {
+    if (!link) return undefined;
+    let timer: number | null = null;
+    const later = (): void => {
+      timer = window.setTimeout(() => void look().then(() => timer !== null && later()), POLL_MS);
+    };
+    later();
+    return () => {
+      clearTimeout(timer ?? undefined);
+      timer = null;
+    };
+  }, [link]);
+
+  function cancel(): void {
+    attempt(() => client.mcp.cancelSignIn(runner, name, place));
+    onClose();
+  }
+
+  const title = `Sign in to ${name}`;
+  return (
+    <Dialog label={title} className="mcp-dialog" onClose={cancel}>
+      <div className="dialog-body stack">
+        <h2>{title}</h2>
+        {link && <Link url={link.url} />}
+        <Failure of={{ failure: beginning.failure ?? ended, retry: begin }} />
+        <div className="dialog-buttons">
+          {(link || beginning.busy) && (
+            <p className="row muted small mcp-apart" role="status">
+              <Spinner /> {link ? "Waiting for you" : "Asking the server"}
+            </p>
+          )}
+          <Button onClick={cancel}>Cancel</Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+function Link({ url }: { url: string }): ReactNode {
+  const [address, setAddress] = useState("");
+  const task = useTask();
+  return (
+    <>
+      <p className="muted">The link works on any device. The tokens go to your machine, and stay there.</p>
+      <div className="row">
+        <a className="button grow mcp-link" data-variant="primary" href={url} target="_blank" rel="noreferrer">
+          <ExternalLink />
+          <span className="truncate">Continue at {new URL(url).host}</span>
+        </a>
+        <CopyButton text={url} label="Copy link" />
+      </div>
+      {url.length <= QR_LENGTH && (
+        <details className="mcp-fold">
+          <summary>Show it as a QR code</summary>
+          <QrCode text={url} />
+        </details>
+      )}
+      <details className="mcp-fold">
+        <summary>It ended at a page that does not load</summary>
+        <form className="stack" onSubmit={task.submitting(() => client.mcp.completeSignIn(address))}>
+          <TextField
+            label="That page's address"
+            hint="This happens on a device that cannot reach this server."
+            value={address}
+            onChange={setAddress}
+          />
+          <Failure of={task} />
+          <Button type="submit" busy={task.busy} disabled={address.trim() === ""}>
+            Finish signing in
+          </Button>
+        </form>
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import "./mcp.css";
+import { CircleAlert, CircleCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import type { McpSignedIn } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { machinePath } from "../app/paths.ts";
+import { Button } from "../ui/button.tsx";
+import { Empty, Loading } from "../ui/empty.tsx";
+import { Message } from "../ui/message.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+import { SIGN_IN_RETURN } from "./sign-in-return.ts";
+
+let delivery: Promise<McpSignedIn> | null = null;
+
+/** A code works once, however often the page is drawn. */
+function deliver(): Promise<McpSignedIn> {
+  delivery ??= SIGN_IN_RETURN
+    ? client.mcp.completeSignIn(SIGN_IN_RETURN)
+    : Promise.reject(new Error("No sign-in is under way on this page."));
+  return delivery;
+}
+
+/** Where signing in to an MCP server ends, on any device: this one need not be signed in to Longline. */
+export default function SignInReturnPage(): ReactNode {
+  const { value, failure, retry } = useLoaded(deliver);
+
+  function again(): void {
+    delivery = null;
+    retry();
+  }
+
+  function content(): ReactNode {
+    if (value) {
+      return (
+        <Empty icon={CircleCheck} title={`Signed in to ${value.name}`}>
+          <p>Your machine has the tokens. You can close this tab.</p>
+        </Empty>
+      );
+    }
+    if (failure === null) return <Loading />;
+    return (
+      <Empty icon={CircleAlert} title="The sign-in did not finish">
+        <p role="alert">
+          <Message text={failure} />
+        </p>
+        {SIGN_IN_RETURN && <Button onClick={again}>Try again</Button>}
+        <a href={machinePath()}>Open Longline</a>
+      </Empty>
+    );
+  }
+
+  return <main className="mcp-return">{content()}</main>;
+}

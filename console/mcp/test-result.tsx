@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import type { McpTestResult } from "../../shared/client/index.ts";
+import { needsSignIn } from "../../shared/mcp-values.ts";
+import { Banner } from "../ui/banner.tsx";
+import { Spinner } from "../ui/button.tsx";
+import { Message } from "../ui/message.tsx";
+
+export function Testing(): ReactNode {
+  return (
+    <p className="row muted small" role="status">
+      <Spinner /> Connecting…
+    </p>
+  );
+}
+
+export function TestResult({ result }: { result: McpTestResult }): ReactNode {
+  const { ok, message, server, tools, tool_count: count, auth } = result;
+  if (!ok) {
+    return (
+      <Banner tone={needsSignIn(auth) ? "info" : "danger"} role="status">
+        <span className="mcp-words">
+          <Message text={message ?? ""} />
+        </span>
+      </Banner>
+    );
+  }
+  return (
+    <details className="mcp-tools">
+      <summary>
+        <b>Connected</b>
+        {server && ` to ${server.name} ${server.version}`} · {count} {count === 1 ? "tool" : "tools"}
+      </summary>
+      <ul className="bare-list">
+        {tools.map(({ name, description }, at) => (
+          <li key={at}>
+            <code>{name}</code> <span className="muted">{description}</span>
+          </li>
+        ))}
+        {count > tools.length && <li className="muted">and {count - tools.length} more</li>}
+      </ul>
+    </details>
+  );
+}

@@ -1,0 +1,78 @@
+import { rmSync } from "node:fs";
+import { LonglineError, onOffer } from "../../shared/errors.ts";
+import type { McpEntry, McpServerInfo, NamedEntry } from "../../shared/schema/mcp.ts";
+import type { RunnerPaths } from "../data-dir.ts";
+import { enablePluginServer } from "../plugins/plugin-servers.ts";
+import { type GrantFile, NO_GRANT } from "./grant.ts";
+import { OwnServers } from "./own-servers.ts";
+import { Projects } from "./projects.ts";
+import { infoOf, type KnownServer, viewOf } from "./view.ts";
+
+/** Changes to the merged view, each made where that server is kept. */
+
+export interface Place {
+  paths: RunnerPaths;
+  /** A real path. Without one, no project's servers are in view. */
+  directory: string | null;
+}
+
+export function findServer({ paths, directory }: Place, name: string): KnownServer {
+  const { servers } = viewOf(paths, directory);
+  const server = servers.find((it) => it.name === name);
+  if (server) return server;
+  const offer = onOffer(servers.map((it) => it.name));
+  throw new LonglineError("NotFound", `There is no MCP server called "${name}". ${offer}`);
+}
+
+export async function addServer(paths: RunnerPaths, server: NamedEntry): Promise<McpServerInfo> {
+  await new OwnServers(paths).add(server);
+  return infoOf(findServer({ paths, directory: null }, server.name));
+}
+
+export async function updateServer(
+  place: Place,
+  name: string,
+  { entry, enabled }: { entry?: McpEntry | undefined; enabled?: boolean | undefined },
+): Promise<McpServerInfo> {
+  const { paths } = place;
+  const before = findServer(place, name);
+  const { origin } = before;
+  if (entry) requireEditable(before);
+  if (origin.source === "user") await new OwnServers(paths).update(name, entry, enabled);
+  else if (enabled === undefined) return infoOf(before);
+  else if (origin.source === "project") {
+    await new Projects(paths).enable(origin.directory, name, enabled);
+  } else await enablePluginServer({ paths }, origin.plugin, origin.nameInPlugin, enabled);
+  const after = findServer(place, name);
+  // While a variable is missing, the address is not known to have changed.
+  const moved = after.filled.problem === null && after.grant?.path !== before.grant?.path;
+  if (moved) await forget(before.grant);
+  return infoOf(after);
+}
+
+export async function removeServer(place: Place, name: string): Promise<void> {
+  const server = findServer(place, name);
+  requireEditable(server);
+  await new OwnServers(place.paths).remove(name);
+  await forget(server.grant);
+}
+
+function requireEditable({ name, origin, file }: KnownServer): void {
+  if (origin.source === "user") return;
+  const message = `${name} is defined in ${file}. From here it can only be turned on or off.`;
+  throw new LonglineError("Conflict", message);
+}
+
+/** Under the lock, so that a refresh that is under way cannot put the tokens back. */
+async function forget(grant: GrantFile | null): Promise<void> {
+  await grant?.change((now) => {
+    rmSync(grant.path, { force: true });
+    return now;
+  });
+}
+
+export async function resetGrant(grant: GrantFile): Promise<void> {
+  await grant.change(({ status, checked_at }) =>
+    status === "not_applicable" ? NO_GRANT : { ...NO_GRANT, status: "required", checked_at },
+  );
+}

@@ -1,0 +1,55 @@
+import type { Readable } from "node:stream";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import nodeFetch, { type BodyInit } from "node-fetch";
+import { getProxyForUrl } from "proxy-from-env";
+
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const BODILESS = [204, 205, 304];
+
+/**
+ * For MCP servers and their authorization servers. Node 20's own fetch takes no proxy. It follows
+ * no redirect, since a request carries credentials: the caller decides where they may go.
+ */
+export async function outsideFetch(
+  address: string | URL,
+  init: RequestInit = {},
+): Promise<Response> {
+  const url = new URL(address);
+  const proxy = LOOPBACK.test(url.hostname) ? "" : getProxyForUrl(url.href);
+  const answer = await nodeFetch(url, {
+    method: init.method ?? "GET",
+    headers: [...new Headers(init.headers)],
+    body: (init.body ?? null) as BodyInit | null,
+    signal: init.signal ?? null,
+    redirect: "manual",
+    ...(proxy && { agent: new HttpsProxyAgent(proxy) }),
+  });
+  const { status, statusText } = answer;
+  const body = answer.body as Readable;
+  return new Response(BODILESS.includes(status) ? void body.resume() : streamOf(body), {
+    status,
+    statusText,
+    headers: [...answer.headers],
+  });
+}
+
+/** Not `Readable.toWeb`, which on Node 20 throws out of reach if data comes after a cancel. */
+function streamOf(body: Readable): ReadableStream<Uint8Array> {
+  const chunks = body[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: () => void body.destroy(),
+  });
+}
+
+/** A fetch for which all requests together have this long. */
+export function fetchWithin(ms: number): Fetch {
+  const signal = AbortSignal.timeout(ms);
+  return (url, init) => outsideFetch(url, { ...init, signal });
+}

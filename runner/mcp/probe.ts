@@ -1,0 +1,133 @@
+import type { Readable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import {
+  Client,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { messageOf } from "../../shared/errors.ts";
+import { isRecord } from "../../shared/json.ts";
+import { KIB, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { MAX_MCP_DESCRIPTION_LENGTH, MAX_MCP_TOOLS, MCP_TEST_MS } from "../../shared/limits-mcp.ts";
+import type { HttpEntry, McpTestResult, StdioEntry } from "../../shared/schema/mcp.ts";
+import { shorten } from "../../shared/text.ts";
+import { VERSION } from "../../shared/version.ts";
+import type { Variables } from "../environment.ts";
+import type { Masker } from "../keeper/masker.ts";
+import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
+import { launchOf } from "./launch.ts";
+import type { Fetch } from "./outside-fetch.ts";
+
+/** Connecting to a server for long enough to list its tools. */
+
+const FAILURE_LENGTH = 1500;
+/** Far more than is shown, so that no secret is cut in two before it is masked. */
+const KEPT_STDERR_LENGTH = 64 * KIB;
+
+export interface Listing {
+  name: string;
+  version: string;
+  tools: { name: string; description?: string | undefined }[];
+}
+
+export async function start(
+  entry: StdioEntry,
+  directory: string,
+  base: Variables,
+  masker: Masker,
+): Promise<Listing> {
+  const mark = crypto.randomUUID();
+  const transport = new StdioClientTransport({
+    ...launchOf(entry, directory, base),
+    env: { ...base, ...entry.env, [EPOCH_VARIABLE]: mark },
+    cwd: directory,
+    stderr: "pipe",
+  });
+  let printed = "";
+  (transport.stderr as Readable).setEncoding("utf8").on("data", (text: string) => {
+    printed = (printed + text).slice(-KEPT_STDERR_LENGTH);
+  });
+  try {
+    return await listTools(transport);
+  } catch (cause) {
+    const words = masker
+      .text(stripVTControlCharacters(printed))
+      .trim()
+      .slice(-FAILURE_LENGTH / 2);
+    const why = messageOf(cause).replace(/^Connection closed$/, "It stopped without answering.");
+    throw new Error(words ? `${why}\n${words}` : why, { cause });
+  } finally {
+    await stopDescendants(mark, []);
+  }
+}
+
+/** What a server offers, or the 401 with which it turns the caller away. */
+export async function connect(
+  { transport: kind, url, headers }: HttpEntry,
+  fetch: Fetch,
+): Promise<{ listing: Listing; refusal: null } | { listing: null; refusal: Response }> {
+  let refusal: Response | null = null;
+  const watched: Fetch = async (address, init) => {
+    const answer = await fetch(address, init);
+    if (answer.status === 401) refusal = answer;
+    return answer;
+  };
+  const Kind = kind === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+  try {
+    const transport = new Kind(new URL(url), { fetch: watched, requestInit: { headers } });
+    return { listing: await listTools(transport), refusal: null };
+  } catch (error) {
+    if (refusal === null) throw error;
+    return { listing: null, refusal };
+  }
+}
+
+async function listTools(transport: Transport): Promise<Listing> {
+  const client = new Client(
+    { name: "longline", version: VERSION },
+    { versionNegotiation: { mode: "legacy" } },
+  );
+  const work = async (): Promise<Listing> => {
+    await client.connect(transport);
+    const { tools } = client.getServerCapabilities()?.tools
+      ? await client.listTools()
+      : { tools: [] };
+    return { name: "", version: "", ...client.getServerVersion(), tools };
+  };
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    const error = new Error(`It did not answer within ${MCP_TEST_MS / 1000} s.`);
+    timer = setTimeout(reject, MCP_TEST_MS, error);
+  });
+  try {
+    return await Promise.race([work(), late]);
+  } finally {
+    clearTimeout(timer);
+    await transport.close();
+  }
+}
+
+/** A listing as it may leave the machine: masked, then cut to size. */
+export function shownListing(listing: Listing, masker: Masker): Omit<McpTestResult, "auth"> {
+  const shown = (text: string, length = MAX_NAME_LENGTH): string =>
+    shorten(masker.text(text), length);
+  return {
+    ok: true,
+    message: null,
+    server: listing.name ? { name: shown(listing.name), version: shown(listing.version) } : null,
+    tools: listing.tools.slice(0, MAX_MCP_TOOLS).map(({ name, description }) => ({
+      name: shown(name),
+      description: description ? shown(description, MAX_MCP_DESCRIPTION_LENGTH) : null,
+    })),
+    tool_count: listing.tools.length,
+  };
+}
+
+export function failureText(error: unknown, masker: Masker): string {
+  // Node's message for a network failure would repeat the whole URL.
+  const code = isRecord(error) && error.type === "system" ? error.code : null;
+  const text = code ? `It cannot be reached (${code}).` : messageOf(error);
+  return shorten(masker.text(text), FAILURE_LENGTH);
+}

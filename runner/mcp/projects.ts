@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { LonglineError } from "../../shared/errors.ts";
+import { isRecord } from "../../shared/json.ts";
+import { shownEntry } from "../../shared/mcp-values.ts";
+import type { NamedEntry, Trust, TrustedDirectories } from "../../shared/schema/mcp.ts";
+import type { RunnerPaths } from "../data-dir.ts";
+import { readMcpFile } from "./mcp-file.ts";
+import { StoredFile } from "./stored-file.ts";
+
+/** What the person has decided about one directory. It is kept here, out of the project's reach. */
+interface Decisions {
+  directory: string;
+  /** A digest of each server as it was trusted. */
+  trusted: { at: string; digests: string[] } | null;
+  /** Servers switched on or off on this machine, whatever the file says. */
+  switched: { name: string; enabled: boolean }[];
+}
+
+export interface Project {
+  trust: Trust;
+  /** Exactly those that `trust` is about: both come from one reading of the file. */
+  servers: NamedEntry[];
+}
+
+/** Projects' `.mcp.json` files, and which of them are trusted. Directories are real paths. */
+export class Projects {
+  readonly #file: StoredFile<{ projects: Decisions[] }>;
+
+  constructor(paths: RunnerPaths) {
+    this.#file = new StoredFile(join(paths.mcp, "trust.json"), { projects: [] });
+  }
+
+  read(directory: string): Project {
+    const file = join(directory, ".mcp.json");
+    const { servers, diagnostics } = readMcpFile(file);
+    const { trusted, switched } = decisionsOn(this.#file.read().projects, directory);
+    const digest = digestOfAll(servers.map(digestOf));
+    const shown = servers.map((server) => ({
+      name: server.name,
+      entry: shownEntry(server.entry),
+      changed: trusted !== null && !trusted.digests.includes(digestOf(server)),
+    }));
+    const state = servers.length === 0 ? "nothing_to_trust" : stateOf(trusted, digest);
+    return {
+      trust: { directory, file, state, digest, servers: shown, diagnostics },
+      servers: servers.map((server) => ({
+        ...server,
+        ...switched.find(({ name }) => name === server.name),
+      })),
+    };
+  }
+
+  trusted(): TrustedDirectories["items"] {
+    return this.#file
+      .read()
+      .projects.flatMap(({ directory, trusted }) =>
+        trusted ? { directory, trusted_at: trusted.at } : [],
+      );
+  }
+
+  /** `seen` is the digest of what the person was shown. */
+  async trust(directory: string, seen: string): Promise<Trust> {
+    const { trust, servers } = this.read(directory);
+    if (trust.digest !== seen) {
+      const message = `The servers in ${trust.file} are not the ones you were shown. Look at them again.`;
+      throw new LonglineError("Conflict", message);
+    }
+    if (servers.length === 0) return trust;
+    const trusted = { at: new Date().toISOString(), digests: servers.map(digestOf) };
+    await this.#decide(directory, () => ({ trusted }));
+    return this.read(directory).trust;
+  }
+
+  revoke(directory: string): Promise<void> {
+    return this.#decide(directory, () => ({ trusted: null }));
+  }
+
+  enable(directory: string, name: string, enabled: boolean): Promise<void> {
+    return this.#decide(directory, ({ switched }) => ({
+      switched: [...switched.filter((it) => it.name !== name), { name, enabled }],
+    }));
+  }
+
+  async #decide(directory: string, how: (now: Decisions) => Partial<Decisions>): Promise<void> {
+    await this.#file.change(({ projects }) => {
+      const before = decisionsOn(projects, directory);
+      const all = [...projects.filter((it) => it !== before), { ...before, ...how(before) }];
+      return { projects: all.filter(({ trusted, switched }) => trusted || switched.length > 0) };
+    });
+  }
+}
+
+function decisionsOn(projects: Decisions[], directory: string): Decisions {
+  const known = projects.find((project) => project.directory === directory);
+  return known ?? { directory, trusted: null, switched: [] };
+}
+
+function stateOf(trusted: Decisions["trusted"], digest: string): Trust["state"] {
+  if (trusted === null) return "untrusted";
+  return digestOfAll(trusted.digests) === digest ? "trusted" : "changed";
+}
+
+/** The order of keys, like the file's layout, makes no difference to what runs. */
+function digestOf(value: object): string {
+  const text = JSON.stringify(value, (_, inner) =>
+    isRecord(inner) ? Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)) : inner,
+  );
+  return createHash("sha256").update(text).digest("hex");
+}
+
+function digestOfAll(digests: string[]): string {
+  return digestOf(digests.toSorted());
+}

@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { LonglineError } from "../../shared/errors.ts";
+import { mapCredentials, mapValues, VARIABLE } from "../../shared/mcp-values.ts";
+import { McpEntry, type McpVariable } from "../../shared/schema/mcp.ts";
+import type { RunnerPaths } from "../data-dir.ts";
+import { isMaskable, secretsOf, type Variables } from "../environment.ts";
+import { StoredFile } from "./stored-file.ts";
+
+const OWN_NAME = /^LONGLINE_/i;
+/** The form of every token that Longline mints. */
+const OWN_TOKEN = /longline_[a-z]+(\.[\w-]+)+\.[\da-f]{40}/;
+
+/** Values that the person entered on this machine, by the names that entries use for them. */
+export function secretsFile(paths: RunnerPaths): StoredFile<{ secrets: Variables }> {
+  return new StoredFile(join(paths.mcp, "secrets.json"), { secrets: {} });
+}
+
+export function isOwnVariable(name: string): boolean {
+  return OWN_NAME.test(name);
+}
+
+export interface Filled {
+  /** With its variables replaced. Of no use if there is a `problem`. */
+  entry: McpEntry;
+  variables: McpVariable[];
+  /** The values in it that must be masked. */
+  secrets: string[];
+  problem: string | null;
+}
+
+/** Fills in an entry's variables: from the machine's secrets, else from the runner's environment. */
+export function fill(
+  written: McpEntry,
+  stored: Variables,
+  environment: NodeJS.ProcessEnv = process.env,
+): Filled {
+  const variables = new Map<string, McpVariable>();
+  const secrets: string[] = [];
+  const entry = mapValues(written, (text, field) =>
+    text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
+      const { from, value } = lookUp(name, fallback, stored, environment);
+      if (variables.get(name)?.from !== "missing") variables.set(name, { name, from });
+      if (from === "secret" || field.startsWith("headers.")) secrets.push(value);
+      secrets.push(...secretsOf({ [name]: value }));
+      return value;
+    }),
+  );
+  mapCredentials(entry, (credential) => {
+    secrets.push(credential);
+    return credential;
+  });
+  const named = [...variables.values()];
+  return {
+    entry,
+    variables: named,
+    secrets: secrets.filter(isMaskable),
+    problem: problemWith(entry, named),
+  };
+}
+
+export function requireFilled(filled: Filled): Filled {
+  if (filled.problem === null) return filled;
+  throw new LonglineError("InvalidRequest", filled.problem);
+}
+
+function lookUp(
+  name: string,
+  fallback: string | undefined,
+  stored: Variables,
+  environment: NodeJS.ProcessEnv,
+): { from: McpVariable["from"]; value: string } {
+  const [secret, inherited] = [stored, environment].map((source) =>
+    Object.hasOwn(source, name) ? source[name] : undefined,
+  );
+  const value = secret || inherited;
+  if (isOwnVariable(name) || (value && holdsOwnToken(value, environment))) {
+    return { from: "refused", value: "" };
+  }
+  if (value) return { from: secret ? "secret" : "environment", value };
+  return { from: fallback === undefined ? "missing" : "default", value: fallback ?? "" };
+}
+
+/** A token may also be in a variable of another name: the one that it was copied from, say. */
+function holdsOwnToken(value: string, environment: NodeJS.ProcessEnv): boolean {
+  const own = [environment.LONGLINE_TOKEN?.trim(), environment.LONGLINE_OWNER_TOKEN?.trim()];
+  return OWN_TOKEN.test(value) || own.some((token) => token && value.includes(token));
+}
+
+/** It names fields and variables, and never a value. */
+function problemWith(entry: McpEntry, variables: McpVariable[]): string | null {
+  const refused = variables.find(({ from }) => from === "refused");
+  if (refused) return `${refused.name} is Longline's own, and is never passed on.`;
+  const missing = variables.filter(({ from }) => from === "missing").map(({ name }) => name);
+  if (missing.length > 0) {
+    const commands = missing.slice(0, 3).map((name) => `\`longline mcp secret set ${name}\``);
+    return `It needs a value that is not set. On the machine, run ${commands.join(" and ")}.`;
+  }
+  // The limit on size is for what is written, and a secret may be longer.
+  const flaw = McpEntry.safeParse(entry).error?.issues.find(({ path }) => path.length > 0);
+  const isAddress =
+    entry.transport === "stdio" || /^https?:$/.test(URL.parse(entry.url)?.protocol ?? "");
+  if (flaw)
+    return `With its variables filled in, ${flaw.path.join(".")} is wrong: ${flaw.message}.`;
+  return isAddress ? null : "Its url is not an http or https URL.";
+}

@@ -1,0 +1,140 @@
+import { messageOf } from "../../shared/errors.ts";
+import { shownEntry } from "../../shared/mcp-values.ts";
+import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
+import {
+  type McpAuth,
+  type McpEntry,
+  McpName,
+  type McpServerInfo,
+  type NamedEntry,
+  type Trust,
+} from "../../shared/schema/mcp.ts";
+import type { RunnerPaths } from "../data-dir.ts";
+import type { Variables } from "../environment.ts";
+import { pluginServers } from "../plugins/plugin-servers.ts";
+import { authOf, type GrantFile, grantFor } from "./grant.ts";
+import { plainName } from "./mcp-file.ts";
+import { OwnServers } from "./own-servers.ts";
+import { Projects } from "./projects.ts";
+import { type Filled, fill, secretsFile } from "./variables.ts";
+
+type Origin =
+  | { source: "user" }
+  | { source: "project"; directory: string }
+  | { source: "plugin"; plugin: string; nameInPlugin: string };
+
+type Defined = NamedEntry & { origin: Origin; file: string; trusted: boolean };
+
+export type KnownServer = Defined & {
+  filled: Filled;
+  /** Null for one that OAuth cannot apply to. */
+  grant: GrantFile | null;
+};
+
+export interface View {
+  servers: KnownServer[];
+  diagnostics: Diagnostic[];
+  trust: Trust | null;
+}
+
+/**
+ * Every server that a session in `directory` could have. A name goes to the first that has it:
+ * the person's own, a plugin's, the project's. So no project can stand in for a server they chose.
+ */
+export function viewOf(paths: RunnerPaths, directory: string | null): View {
+  const project = directory === null ? null : new Projects(paths).read(directory);
+  const plugins = pluginServers({ paths });
+  const diagnostics = [...plugins.diagnostics, ...(project?.trust.diagnostics ?? [])];
+  const orElse = <Value>(file: string, read: () => Value, otherwise: Value): Value => {
+    try {
+      return read();
+    } catch (error) {
+      diagnostics.push({ file, message: messageOf(error) });
+      return otherwise;
+    }
+  };
+  const [own, secrets] = [new OwnServers(paths), secretsFile(paths)];
+  const stored = orElse<Variables>(secrets.path, () => secrets.read().secrets, {});
+  const defined: Defined[] = [
+    ...orElse(own.path, () => own.all(), []).map(
+      (server): Defined => ({
+        ...server,
+        origin: { source: "user" },
+        file: own.path,
+        trusted: true,
+      }),
+    ),
+    ...plugins.servers.map(
+      ({ plugin, name, ...rest }): Defined => ({
+        ...rest,
+        name: plainName(plugin === name ? name : `${plugin}-${name}`),
+        origin: { source: "plugin", plugin, nameInPlugin: name },
+        trusted: true,
+      }),
+    ),
+    ...(project?.servers.map(
+      (server): Defined => ({
+        ...server,
+        origin: { source: "project", directory: project.trust.directory },
+        file: project.trust.file,
+        trusted: project.trust.state === "trusted",
+      }),
+    ) ?? []),
+  ];
+  const servers: KnownServer[] = [];
+  for (const server of defined) {
+    const { name, file, entry } = server;
+    const holder = servers.find((it) => it.name === name)?.file;
+    if (holder || !McpName.safeParse(name).success) {
+      const why = holder ? `${holder} has a server of that name` : "that name cannot be used";
+      diagnostics.push({ file, severity: "warning", message: `"${name}" is left out: ${why}.` });
+      continue;
+    }
+    const filled = fill(entry, stored);
+    servers.push({ ...server, filled, grant: grantOf(paths, name, filled) });
+  }
+  return { servers, diagnostics, trust: project?.trust ?? null };
+}
+
+export function grantOf(paths: RunnerPaths, name: string, filled: Filled): GrantFile | null {
+  const { entry, problem } = filled;
+  if (entry.transport === "stdio" || hasBearer(entry) || problem !== null) return null;
+  return grantFor(paths, name, entry.url);
+}
+
+export function hasBearer(entry: McpEntry): boolean {
+  if (entry.transport === "stdio") return false;
+  return Object.keys(entry.headers).some((name) => name.toLowerCase() === "authorization");
+}
+
+export function plainAuth(status: McpAuth["status"], message: string | null = null): McpAuth {
+  return { status, message, checked_at: null, pending: false };
+}
+
+/** As far as can be told without connecting. */
+export function knownAuth({ filled, grant }: Pick<KnownServer, "filled" | "grant">): McpAuth {
+  if (filled.entry.transport === "stdio") return plainAuth("not_applicable");
+  if (filled.problem !== null) return plainAuth("unavailable", filled.problem);
+  if (grant === null) return plainAuth("bearer_token");
+  try {
+    return authOf(grant.read());
+  } catch (error) {
+    return plainAuth("unavailable", messageOf(error));
+  }
+}
+
+export function infoOf(server: KnownServer): McpServerInfo {
+  const { name, origin, file, enabled, trusted, entry, filled } = server;
+  return {
+    name,
+    source: origin.source,
+    plugin: origin.source === "plugin" ? origin.plugin : null,
+    file,
+    editable: origin.source === "user",
+    enabled,
+    trusted,
+    entry: shownEntry(entry),
+    variables: filled.variables,
+    auth: knownAuth(server),
+  };
+}
