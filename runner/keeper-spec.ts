@@ -10,8 +10,8 @@ import {
 } from "./environment.ts";
 import { EpochDir } from "./epoch-dir.ts";
 import type { Launch } from "./harnesses.ts";
-import { RELAY_ORIGIN } from "./mcp/grant.ts";
 import type { Machine } from "./machine.ts";
+import { RELAY_ORIGIN } from "./mcp/grant.ts";
 import { type McpSupply, mcpSupply } from "./mcp/supply.ts";
 import { type AddedCommand, addedCommands } from "./plugins/added-commands.ts";
 

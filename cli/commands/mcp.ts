@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import type { McpServerInfo, McpTestResult } from "../../runner/node-client.ts";
-import { SetupError } from "../../runner/system/files.ts";
 import { printDiagnostics } from "../machine-flag.ts";
 import { type EntryFlags, entryFrom, namedEntry, withEntryFlags } from "../mcp/entry-flags.ts";
 import { login } from "../mcp/login.ts";

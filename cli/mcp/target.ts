@@ -2,7 +2,13 @@ import type { Command } from "commander";
 import { type RunnerPaths, runnerPaths } from "../../runner/data-dir.ts";
 import { addServer, removeServer, updateServer } from "../../runner/mcp/changes.ts";
 import { Projects } from "../../runner/mcp/projects.ts";
-import type { Client, McpChange, McpServerInfo, Trust, TrustedDirectories } from "../../runner/node-client.ts";
+import type {
+  Client,
+  McpChange,
+  McpServerInfo,
+  Trust,
+  TrustedDirectories,
+} from "../../runner/node-client.ts";
 import { isWithin, Roots } from "../../runner/roots.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
@@ -88,7 +94,8 @@ export async function changesFor(flags: ChangeFlags): Promise<Changes> {
 }
 
 function inFiles(flags: ChangeFlags): Changes {
-  if (flags.runner !== undefined) throw new SetupError("--local is for this machine, so it takes no --runner.");
+  if (flags.runner !== undefined)
+    throw new SetupError("--local is for this machine, so it takes no --runner.");
   const paths = localPaths(flags);
   const directory = new Roots(["/"]).resolve(absolute(flags.dir ?? "."));
   const projects = new Projects(paths);

@@ -6,7 +6,7 @@ import { printDiagnostics, withMachineFlag } from "../machine-flag.ts";
 import { oneLine, stdout } from "../terminal.ts";
 import { askLine } from "./asking.ts";
 import { printEntry, printTakesEffect } from "./printing.ts";
-import { type ChangeFlags, changesFor, remote, withLocalFlags } from "./target.ts";
+import { type ChangeFlags, changesFor, withLocalFlags } from "./target.ts";
 
 interface TrustFlags extends ChangeFlags {
   yes?: boolean;
@@ -40,7 +40,9 @@ async function trust(flags: TrustFlags): Promise<void> {
   const seen = await changes.review();
   printDiagnostics(seen.diagnostics);
   if (seen.state === "nothing_to_trust") {
-    return stdout.line(`${oneLine(seen.directory)} defines no MCP server, so there is nothing to trust.`);
+    return stdout.line(
+      `${oneLine(seen.directory)} defines no MCP server, so there is nothing to trust.`,
+    );
   }
   printReview(seen);
   if (seen.state === "trusted") return stdout.line("These are trusted.");

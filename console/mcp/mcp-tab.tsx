@@ -60,7 +60,9 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
         <Diagnostics items={machine.value?.diagnostics ?? []} />
         {!machine.value && machine.failure === null && <Loading />}
         {machine.value && own.length === 0 && (
-          <p className="mcp-none">None yet. Add one by its URL, or by the command that starts it.</p>
+          <p className="mcp-none">
+            None yet. Add one by its URL, or by the command that starts it.
+          </p>
         )}
         <Entries>{own}</Entries>
       </Topic>

@@ -34,7 +34,9 @@ export function ProjectTrust({ trust, scope }: TrustProps): ReactNode {
     <>
       <Banner
         tone="warning"
-        title={state === "changed" ? "These have changed since you trusted them" : "Not trusted yet"}
+        title={
+          state === "changed" ? "These have changed since you trusted them" : "Not trusted yet"
+        }
         action={<Button onClick={() => setReviewed(trust)}>Review</Button>}
       >
         See what they run and where they connect, then decide.
@@ -93,7 +95,13 @@ function Review({ trust, scope, onClose }: TrustProps & { onClose(): void }): Re
   );
 }
 
-export function TrustedDirectories({ scope, revision }: { scope: Scope; revision: number }): ReactNode {
+export function TrustedDirectories({
+  scope,
+  revision,
+}: {
+  scope: Scope;
+  revision: number;
+}): ReactNode {
   const { runner, changeable, reload } = scope;
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new revision reads it again
   const trusted = useLoaded(useCallback(() => client.mcp.trusted(runner), [runner, revision]));
@@ -106,7 +114,9 @@ export function TrustedDirectories({ scope, revision }: { scope: Scope; revision
             key={directory}
             icon={FolderCheck}
             name={directory}
-            details={[`Since ${new Date(trusted_at).toLocaleDateString(undefined, { dateStyle: "medium" })}`]}
+            details={[
+              `Since ${new Date(trusted_at).toLocaleDateString(undefined, { dateStyle: "medium" })}`,
+            ]}
           >
             <Button
               variant="quiet"

@@ -42,7 +42,9 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
   const title = server ? `Edit ${server.name}` : "Add an MCP server";
   const isProgram = draft.transport === "stdio";
   const filled = (isProgram ? draft.command : draft.url).trim() !== "";
-  const bound = (key: Exclude<keyof Draft, "transport">): Pick<TextProps, "value" | "onChange"> => ({
+  const bound = (
+    key: Exclude<keyof Draft, "transport">,
+  ): Pick<TextProps, "value" | "onChange"> => ({
     value: draft[key],
     onChange: (value) => setDraft({ ...draft, [key]: value }),
   });
@@ -69,7 +71,9 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
     <Dialog label={title} className="mcp-dialog" onClose={onClose}>
       <form className="dialog-body stack" onSubmit={task.submitting(save)}>
         <h2>{title}</h2>
-        {!server && <TextField label="Name" placeholder="tracker" value={name} onChange={setName} />}
+        {!server && (
+          <TextField label="Name" placeholder="tracker" value={name} onChange={setName} />
+        )}
         <SelectField
           label="Reached by"
           choices={KINDS}
@@ -107,7 +111,11 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
                   placeholder={variable("CLIENT_SECRET")}
                   {...bound("client_secret")}
                 />
-                <TextField label="Scopes" placeholder="Those that it asks for" {...bound("scope")} />
+                <TextField
+                  label="Scopes"
+                  placeholder="Those that it asks for"
+                  {...bound("scope")}
+                />
               </div>
             </details>
           </>
@@ -116,7 +124,11 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
         {tested?.draft === draft && <TestResult result={tested.result} />}
         <Failure of={task} />
         <div className="dialog-buttons">
-          <Button className="mcp-apart" disabled={!filled || task.busy} onClick={() => task.run(test)}>
+          <Button
+            className="mcp-apart"
+            disabled={!filled || task.busy}
+            onClick={() => task.run(test)}
+          >
             Test
           </Button>
           <Button onClick={onClose}>Cancel</Button>
@@ -133,4 +145,3 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
     </Dialog>
   );
 }
-

@@ -62,7 +62,9 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
     ...(scope.changeable ? changes(server, scope, { edit: onEdit, signIn, changed }) : []),
   ];
   const more = [
-    inUse && missing.length > 0 && <MissingSecrets key="secrets" names={missing.map((it) => it.name)} />,
+    inUse && missing.length > 0 && (
+      <MissingSecrets key="secrets" names={missing.map((it) => it.name)} />
+    ),
     testing.busy && <Testing key="testing" />,
     testing.failure !== null && <Failure key="failure" of={testing} />,
     result && trusted && <TestResult key="result" result={result} />,

@@ -91,9 +91,17 @@ function Link({ url }: { url: string }): ReactNode {
   const task = useTask();
   return (
     <>
-      <p className="muted">The link works on any device. The tokens go to your machine, and stay there.</p>
+      <p className="muted">
+        The link works on any device. The tokens go to your machine, and stay there.
+      </p>
       <div className="row">
-        <a className="button grow mcp-link" data-variant="primary" href={url} target="_blank" rel="noreferrer">
+        <a
+          className="button grow mcp-link"
+          data-variant="primary"
+          href={url}
+          target="_blank"
+          rel="noreferrer"
+        >
           <ExternalLink />
           <span className="truncate">Continue at {new URL(url).host}</span>
         </a>
@@ -107,7 +115,10 @@ function Link({ url }: { url: string }): ReactNode {
       )}
       <details className="mcp-fold">
         <summary>It ended at a page that does not load</summary>
-        <form className="stack" onSubmit={task.submitting(() => client.mcp.completeSignIn(address))}>
+        <form
+          className="stack"
+          onSubmit={task.submitting(() => client.mcp.completeSignIn(address))}
+        >
           <TextField
             label="That page's address"
             hint="This happens on a device that cannot reach this server."

@@ -28,7 +28,8 @@ export function TestResult({ result }: { result: McpTestResult }): ReactNode {
     <details className="mcp-tools">
       <summary>
         <b>Connected</b>
-        {server && ` to ${server.name} ${server.version}`} · {count} {count === 1 ? "tool" : "tools"}
+        {server && ` to ${server.name} ${server.version}`} · {count}{" "}
+        {count === 1 ? "tool" : "tools"}
       </summary>
       <ul className="bare-list">
         {tools.map(({ name, description }, at) => (

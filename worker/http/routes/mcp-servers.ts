@@ -98,8 +98,8 @@ function addEntryRoutes(api: Api): void {
       status: 204,
     },
     async ({ env, caller, params, query }) => {
- await askRunner(env, caller.subject, params.id, "mcp_remove", named(params, query));
-},
+      await askRunner(env, caller.subject, params.id, "mcp_remove", named(params, query));
+    },
   );
 }
 
@@ -242,7 +242,7 @@ function addTrustRoutes(api: Api): void {
       status: 204,
     },
     async ({ env, caller, params, query }) => {
- await askRunner(env, caller.subject, params.id, "trust_revoke", query);
-},
+      await askRunner(env, caller.subject, params.id, "trust_revoke", query);
+    },
   );
 }
