@@ -103,7 +103,6 @@ function useServers(
   directory: string | undefined,
   revision: number,
 ): Loaded<McpServerList> {
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new revision reads it again
   const load = useCallback(
     () => client.mcp.list(runner, { directory }),
     [runner, directory, revision],

@@ -103,7 +103,6 @@ export function TrustedDirectories({
   revision: number;
 }): ReactNode {
   const { runner, changeable, reload } = scope;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new revision reads it again
   const trusted = useLoaded(useCallback(() => client.mcp.trusted(runner), [runner, revision]));
   if (!trusted.value?.items.length) return <Failure of={trusted} />;
   return (
