@@ -6,11 +6,12 @@ import { App } from "./app/app.tsx";
 import { SHARED_SESSION } from "./app/paths.ts";
 import { applyTheme } from "./app/theme.ts";
 import { fitVisualViewport } from "./app/viewport.ts";
+import { SIGN_IN_RETURN } from "./mcp/sign-in-return.ts";
 import { followSignInLinks } from "./sign-in/access.ts";
 
 applyTheme();
 fitVisualViewport();
-if (SHARED_SESSION === null) followSignInLinks();
+if (SHARED_SESSION === null && SIGN_IN_RETURN === null) followSignInLinks();
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root.");

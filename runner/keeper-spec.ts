@@ -20,6 +20,7 @@ export interface KeeperSpec {
   dir: string;
   log: string;
   adapters: string;
+  sessions: string;
   launch: Launch;
   workdir: string;
   env: Variables;
@@ -46,7 +47,7 @@ export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
   if (launch.kind === "unavailable") {
     throw new Error(`The machine cannot run "${harness}" (${launch.line}). ${launch.hint}`);
   }
-  if (account !== null) requireAccount(config, harness, account);
+  if (account !== null) harnesses.requireAccount(harness, account);
   const workdir = roots.resolve(order.workdir);
   const { env, secrets } = harnessEnvironment(process.env, config, harness, account);
   const mcp = mcpSupply(machine, workdir);
@@ -55,6 +56,7 @@ export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
     dir: EpochDir.of(paths.epochs, order).path,
     log: join(paths.logs, `${session_id}.log`),
     adapters: paths.adapters,
+    sessions: paths.sessions,
     launch,
     workdir,
     commands: addedCommands(machine, workdir),
@@ -68,14 +70,4 @@ export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
     heartbeatMs: heartbeatMs(config),
     spoolBytes: config.limits.spool_mib * MIB,
   };
-}
-
-function requireAccount(config: Config, harness: string, account: string): void {
-  const mapping = config.harnesses[harness]?.accounts[account]?.env;
-  if (!mapping) throw new Error(`The runner's config has no account "${account}" for ${harness}.`);
-  const missing = Object.values(mapping).filter((variable) => !process.env[variable]);
-  if (missing.length === 0) return;
-  throw new Error(
-    `The account "${account}" needs ${missing.join(", ")} in the runner's environment.`,
-  );
 }

@@ -97,13 +97,15 @@ function inFiles(flags: ChangeFlags): Changes {
   if (flags.runner !== undefined)
     throw new SetupError("--local is for this machine, so it takes no --runner.");
   const paths = localPaths(flags);
-  const directory = new Roots(["/"]).resolve(absolute(flags.dir ?? "."));
-  const projects = new Projects(paths);
+  const roots = new Roots(["/"], { worktrees: paths.worktrees, withheld: [] });
+  const directory = roots.resolve(absolute(flags.dir ?? "."));
+  const place = { paths, roots, directory };
+  const projects = new Projects(place);
   return {
     remote: null,
-    add: (server) => addServer(paths, server),
-    update: (name, change) => updateServer({ paths, directory }, name, change),
-    remove: (name) => removeServer({ paths, directory }, name),
+    add: (server) => addServer(place, server),
+    update: (name, change) => updateServer(place, name, change),
+    remove: (name) => removeServer(place, name),
     review: async () => projects.read(directory).trust,
     trust: ({ digest }) => projects.trust(directory, digest),
     distrust: () => projects.revoke(directory),

@@ -1,4 +1,5 @@
 import { lazy, type ReactNode } from "react";
+import { SIGN_IN_RETURN } from "../mcp/sign-in-return.ts";
 import { useAccess } from "../sign-in/access.ts";
 import { SignInPage } from "../sign-in/sign-in-page.tsx";
 import { Boundary } from "../ui/boundary.tsx";
@@ -8,12 +9,14 @@ import { SHARED_SESSION } from "./paths.ts";
 import { Shell } from "./shell.tsx";
 
 const GuestPage = lazy(() => import("../share/guest-page.tsx"));
+const SignInReturnPage = lazy(() => import("../mcp/sign-in-return-page.tsx"));
 
 export function App(): ReactNode {
   const { status, problem } = useAccess();
   return (
     <Boundary>
       {SHARED_SESSION !== null && <GuestPage id={SHARED_SESSION} />}
+      {SIGN_IN_RETURN !== null && <SignInReturnPage />}
       {status === "signed-in" && <Shell />}
       {status === "signed-out" && <SignInPage problem={problem} />}
       <Questions />

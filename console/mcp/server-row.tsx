@@ -1,14 +1,4 @@
-import {
-  Globe,
-  LogIn,
-  LogOut,
-  Pencil,
-  PlugZap,
-  Power,
-  PowerOff,
-  SquareTerminal,
-  Trash2,
-} from "lucide-react";
+import { Globe, LogIn, LogOut, Pencil, PlugZap, SquareTerminal, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
 import { mcpLine, needsSignIn, standingOf } from "../../shared/mcp-values.ts";
@@ -20,6 +10,8 @@ import { CommandLine } from "../ui/copy.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
 import { askToConfirm } from "../ui/question.tsx";
+import { Switch } from "../ui/switch.tsx";
+import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import type { Scope } from "./scope.ts";
 import { SignInDialog } from "./sign-in-dialog.tsx";
@@ -57,6 +49,10 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
     setResult(null);
     scope.reload();
   };
+  const toggle = (on: boolean): void =>
+    attempt(() =>
+      client.mcp.update(scope.runner, name, { enabled: on }, scope.place).then(changed),
+    );
   const actions = [
     ...(trusted ? [{ label: "Test", icon: PlugZap, run: test }] : []),
     ...(scope.changeable ? changes(server, scope, { edit: onEdit, signIn, changed }) : []),
@@ -89,6 +85,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
       details={[mcpLine(entry), ...(plugin ? [`From the plugin ${plugin}`] : [])]}
       more={more.length > 0 && more}
     >
+      <Switch label={`Use ${name}`} on={enabled} disabled={!scope.changeable} onChange={toggle} />
       {actions.length > 0 && <ActionMenu label={`Actions for ${name}`} actions={actions} />}
       {signingIn && (
         <SignInDialog
@@ -114,7 +111,7 @@ function MissingSecrets({ names }: { names: string[] }): ReactNode {
 }
 
 function changes(
-  { name, entry, enabled, trusted, editable, auth }: McpServerInfo,
+  { name, entry, trusted, editable, auth }: McpServerInfo,
   { runner, place }: Scope,
   on: Record<"edit" | "signIn" | "changed", () => void>,
 ): Action[] {
@@ -124,15 +121,12 @@ function changes(
       await client.mcp.remove(runner, name).then(on.changed);
     }
   }
-  const toggle = (): Promise<void> =>
-    client.mcp.update(runner, name, { enabled: !enabled }, place).then(on.changed);
   const signOut = (): Promise<void> => client.mcp.resetSignIn(runner, name, place).then(on.changed);
   // Some servers list their tools for anybody, and ask who is calling only later.
   const open = trusted && entry.transport !== "stdio" && auth.status === "not_applicable";
   const signedIn = auth.status === "authorized" || auth.status === "expired";
   return [
     editable && { label: "Edit", icon: Pencil, run: on.edit },
-    { label: enabled ? "Turn off" : "Turn on", icon: enabled ? PowerOff : Power, run: toggle },
     open && { label: "Sign in", icon: LogIn, run: on.signIn },
     signedIn && { label: "Sign out", icon: LogOut, run: signOut },
     editable && { label: "Remove", icon: Trash2, danger: true, run: remove },

@@ -26,12 +26,13 @@ type Named = { directory: string | null; name: string };
 
 /** The MCP client is large, so the modules that use it are loaded only when they are needed. */
 export function mcpAnswerers(machine: Machine): Answerers<typeof MCP_QUESTIONS> {
-  const { paths, roots } = machine;
-  const projects = new Projects(paths);
+  const { paths } = machine;
+  const projects = new Projects(machine);
   const slots = new Slots(MAX_MCP_TESTS);
   const place = (directory: string | null): Place => ({
     paths,
-    directory: directory === null ? null : roots.resolve(directory),
+    roots: machine.roots,
+    directory: directory === null ? null : machine.roots.resolve(directory),
   });
   const find = ({ directory, name }: Named): KnownServer => findServer(place(directory), name);
   const changing =
@@ -53,7 +54,7 @@ export function mcpAnswerers(machine: Machine): Answerers<typeof MCP_QUESTIONS> 
       throw new LonglineError("RateLimited", message);
     }
     try {
-      return await testServer(subject, roots.resolve(directory), base);
+      return await testServer(subject, machine.roots.resolve(directory), base);
     } finally {
       release();
     }
@@ -61,11 +62,11 @@ export function mcpAnswerers(machine: Machine): Answerers<typeof MCP_QUESTIONS> 
 
   return {
     mcp_list({ directory }): McpServerList {
-      const { servers, diagnostics, trust } = viewOf(paths, place(directory).directory);
+      const { servers, diagnostics, trust } = viewOf(machine, place(directory).directory);
       return { items: servers.map(infoOf), diagnostics, trust };
     },
     mcp_get: (named) => infoOf(find(named)),
-    mcp_add: changing((server) => addServer(paths, server)),
+    mcp_add: changing((server) => addServer(machine, server)),
     mcp_update: changing(({ directory, name, ...how }) =>
       updateServer(place(directory), name, how),
     ),
@@ -105,14 +106,14 @@ export function mcpAnswerers(machine: Machine): Answerers<typeof MCP_QUESTIONS> 
     }),
 
     trust_list: () => ({ items: projects.trusted() }),
-    trust_get: ({ directory }) => projects.read(roots.resolve(directory)).trust,
+    trust_get: ({ directory }) => projects.read(machine.roots.resolve(directory)).trust,
     trust_grant: changing(({ directory, digest }) =>
-      projects.trust(roots.resolve(directory), digest),
+      projects.trust(machine.roots.resolve(directory), digest),
     ),
     trust_revoke: changing(async ({ directory }) => {
       // One that has been deleted, or is no longer within the roots, can still be struck off.
       const listed = projects.trusted().some((it) => it.directory === directory);
-      await projects.revoke(listed ? directory : roots.resolve(directory));
+      await projects.revoke(listed ? directory : machine.roots.resolve(directory));
       return null;
     }),
   };

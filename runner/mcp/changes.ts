@@ -1,32 +1,33 @@
 import { rmSync } from "node:fs";
 import { LonglineError, onOffer } from "../../shared/errors.ts";
 import type { McpEntry, McpServerInfo, NamedEntry } from "../../shared/schema/mcp.ts";
-import type { RunnerPaths } from "../data-dir.ts";
 import { enablePluginServer } from "../plugins/plugin-servers.ts";
 import { type GrantFile, NO_GRANT } from "./grant.ts";
 import { OwnServers } from "./own-servers.ts";
-import { Projects } from "./projects.ts";
+import { type Home, Projects } from "./projects.ts";
 import { infoOf, type KnownServer, viewOf } from "./view.ts";
 
 /** Changes to the merged view, each made where that server is kept. */
 
-export interface Place {
-  paths: RunnerPaths;
+export interface Place extends Home {
   /** A real path. Without one, no project's servers are in view. */
   directory: string | null;
 }
 
-export function findServer({ paths, directory }: Place, name: string): KnownServer {
-  const { servers } = viewOf(paths, directory);
+export function findServer(place: Place, name: string): KnownServer {
+  const { servers } = viewOf(place, place.directory);
   const server = servers.find((it) => it.name === name);
   if (server) return server;
   const offer = onOffer(servers.map((it) => it.name));
   throw new LonglineError("NotFound", `There is no MCP server called "${name}". ${offer}`);
 }
 
-export async function addServer(paths: RunnerPaths, server: NamedEntry): Promise<McpServerInfo> {
+export async function addServer(
+  { paths, roots }: Home,
+  server: NamedEntry,
+): Promise<McpServerInfo> {
   await new OwnServers(paths).add(server);
-  return infoOf(findServer({ paths, directory: null }, server.name));
+  return infoOf(findServer({ paths, roots, directory: null }, server.name));
 }
 
 export async function updateServer(
@@ -41,7 +42,7 @@ export async function updateServer(
   if (origin.source === "user") await new OwnServers(paths).update(name, entry, enabled);
   else if (enabled === undefined) return infoOf(before);
   else if (origin.source === "project") {
-    await new Projects(paths).enable(origin.directory, name, enabled);
+    await new Projects(place).enable(origin.directory, name, enabled);
   } else await enablePluginServer({ paths }, origin.plugin, origin.nameInPlugin, enabled);
   const after = findServer(place, name);
   // While a variable is missing, the address is not known to have changed.

@@ -4,7 +4,7 @@ import { LonglineError } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
 import { shownEntry } from "../../shared/mcp-values.ts";
 import type { NamedEntry, Trust, TrustedDirectories } from "../../shared/schema/mcp.ts";
-import type { RunnerPaths } from "../data-dir.ts";
+import type { Machine } from "../machine.ts";
 import { readMcpFile } from "./mcp-file.ts";
 import { StoredFile } from "./stored-file.ts";
 
@@ -17,6 +17,9 @@ interface Decisions {
   switched: { name: string; enabled: boolean }[];
 }
 
+/** As much of a machine as its MCP servers need. */
+export type Home = Pick<Machine, "paths" | "roots">;
+
 export interface Project {
   trust: Trust;
   /** Exactly those that `trust` is about: both come from one reading of the file. */
@@ -26,15 +29,22 @@ export interface Project {
 /** Projects' `.mcp.json` files, and which of them are trusted. Directories are real paths. */
 export class Projects {
   readonly #file: StoredFile<{ projects: Decisions[] }>;
+  readonly #roots: Home["roots"];
 
-  constructor(paths: RunnerPaths) {
+  constructor({ paths, roots }: Home) {
+    this.#roots = roots;
     this.#file = new StoredFile(join(paths.mcp, "trust.json"), { projects: [] });
   }
 
   read(directory: string): Project {
     const file = join(directory, ".mcp.json");
     const { servers, diagnostics } = readMcpFile(file);
-    const { trusted, switched } = decisionsOn(this.#file.read().projects, directory);
+    const { projects } = this.#file.read();
+    // A session's worktree follows the repository that it was made from, until it is told otherwise.
+    const own = decisionsOn(projects, directory);
+    const inherited = decisionsOn(projects, this.#roots.originOf(directory));
+    const trusted = own.trusted ?? inherited.trusted;
+    const switched = [...own.switched, ...inherited.switched];
     const digest = digestOfAll(servers.map(digestOf));
     const shown = servers.map((server) => ({
       name: server.name,
@@ -72,8 +82,12 @@ export class Projects {
     return this.read(directory).trust;
   }
 
+  /** For a worktree that only follows its repository, it is the repository's trust that goes. */
   revoke(directory: string): Promise<void> {
-    return this.#decide(directory, () => ({ trusted: null }));
+    const hasOwn = this.trusted().some((it) => it.directory === directory);
+    return this.#decide(hasOwn ? directory : this.#roots.originOf(directory), () => ({
+      trusted: null,
+    }));
   }
 
   enable(directory: string, name: string, enabled: boolean): Promise<void> {

@@ -23,11 +23,11 @@ export interface McpSupply {
 }
 
 /** What a keeper gets as it starts. Nothing that is wrong here keeps the agent from starting. */
-export function mcpSupply({ paths }: Machine, workdir: string): McpSupply {
+export function mcpSupply(machine: Machine, workdir: string): McpSupply {
   const supply: McpSupply = { servers: [], notices: [] };
   const note = (code: string, message: string): void => void supply.notices.push({ code, message });
   try {
-    const { servers, diagnostics, trust } = viewOf(paths, workdir);
+    const { servers, diagnostics, trust } = viewOf(machine, workdir);
     for (const { file, line, message } of diagnostics) {
       note("mcp_file", `${file}${line ? `, line ${line}` : ""}: ${message}`);
     }

@@ -15,7 +15,7 @@ import { pluginServers } from "../plugins/plugin-servers.ts";
 import { authOf, type GrantFile, grantFor } from "./grant.ts";
 import { plainName } from "./mcp-file.ts";
 import { OwnServers } from "./own-servers.ts";
-import { Projects } from "./projects.ts";
+import { type Home, Projects } from "./projects.ts";
 import { type Filled, fill, secretsFile } from "./variables.ts";
 
 type Origin =
@@ -41,8 +41,9 @@ export interface View {
  * Every server that a session in `directory` could have. A name goes to the first that has it:
  * the person's own, a plugin's, the project's. So no project can stand in for a server they chose.
  */
-export function viewOf(paths: RunnerPaths, directory: string | null): View {
-  const project = directory === null ? null : new Projects(paths).read(directory);
+export function viewOf(home: Home, directory: string | null): View {
+  const { paths } = home;
+  const project = directory === null ? null : new Projects(home).read(directory);
   const plugins = pluginServers({ paths });
   const diagnostics = [...plugins.diagnostics, ...(project?.trust.diagnostics ?? [])];
   const orElse = <Value>(file: string, read: () => Value, otherwise: Value): Value => {
