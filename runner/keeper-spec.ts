@@ -14,6 +14,7 @@ import type { Machine } from "./machine.ts";
 import { RELAY_ORIGIN } from "./mcp/grant.ts";
 import { type McpSupply, mcpSupply } from "./mcp/supply.ts";
 import { type AddedCommand, addedCommands } from "./plugins/added-commands.ts";
+import type { Roots } from "./roots.ts";
 
 /** What a runner hands a keeper. It holds credentials, so it goes by stdin and never to disk. */
 export interface KeeperSpec {
@@ -21,6 +22,7 @@ export interface KeeperSpec {
   log: string;
   adapters: string;
   sessions: string;
+  roots: ConstructorParameters<typeof Roots>;
   launch: Launch;
   workdir: string;
   env: Variables;
@@ -57,6 +59,7 @@ export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
     log: join(paths.logs, `${session_id}.log`),
     adapters: paths.adapters,
     sessions: paths.sessions,
+    roots: roots.recipe,
     launch,
     workdir,
     commands: addedCommands(machine, workdir),
