@@ -1,16 +1,21 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import type { Command } from "commander";
+import { describeDiagnostic, loadConfig } from "../../runner/config.ts";
 import { runnerPaths } from "../../runner/data-dir.ts";
 import { EpochDir } from "../../runner/epoch-dir.ts";
 import { liveAgents } from "../../runner/live-agents.ts";
-import type { Descriptor } from "../../runner/node-client.ts";
-import { loginAdvice, traitsOf } from "../../shared/catalogue.ts";
+import type { Descriptor, MachineSettings, Readiness } from "../../runner/node-client.ts";
+import { HarnessReadiness } from "../../runner/settings/readiness.ts";
+import { traitsOf } from "../../shared/catalogue.ts";
+import { canBeChecked } from "../../shared/readiness.ts";
 import { VERSION } from "../../shared/version.ts";
 import { connect, runnerData } from "../connection.ts";
 import { explain } from "../explain.ts";
 import { describeAgent, shortPath } from "../listing.ts";
-import { configFile, describeMachine } from "../local-runner.ts";
+import { describeMachine } from "../local-runner.ts";
 import { serverLog } from "../local-server.ts";
+import { absolute } from "../places.ts";
+import { checkEach, describeReadiness } from "../readiness.ts";
 import { oneLine, stdout } from "../terminal.ts";
 
 type Verdict = "ok" | "note" | "fault";
@@ -26,7 +31,10 @@ export function addDoctor(program: Command): void {
     .description("check the set-up, and name the remedy for whatever is wrong")
     .option("--data <dir>", "the runner's data directory (default: the last one used)")
     .option("--config <file>", "the runner's config file to check")
-    .addHelpText("after", "\nThe exit code is 1 if anything would keep a turn from running.")
+    .addHelpText(
+      "after",
+      "\nThe exit code is 1 if the config is broken, or anything would keep every turn from running.",
+    )
     .action(doctor);
 }
 
@@ -54,10 +62,18 @@ async function doctor(flags: DoctorFlags): Promise<void> {
   const data = runnerData(flags.data);
   stdout.line(`Longline ${VERSION} on Node ${process.versions.node}`);
   const descriptor = await section("Server", checkServer);
-  const reported = descriptor?.runners.some(({ online }) => online) ? descriptor : null;
-  await section(reported ? "Harnesses" : "Harnesses, as this shell would find them", () =>
-    checkHarnesses(reported, { ...flags, data }),
-  );
+  // A runner's own word is the truth, since its PATH and variables may not be this shell's.
+  const mayAsk = descriptor?.grants.some(({ name, held }) => name === "settings" && held);
+  const runners = (mayAsk && descriptor?.runners.filter(({ online }) => online)) || [];
+  for (const { id, name } of runners) {
+    await section(`Harnesses on ${oneLine(name)}`, () => checkRunner(id));
+  }
+  if (runners.length === 0) {
+    await section("Harnesses, as this shell would find them", () => checkHere({ ...flags, data }));
+  } else if (flags.config !== undefined) {
+    const file = absolute(flags.config);
+    await section("Config", () => checkFile(file));
+  }
   await section("This machine", () => checkMachine(data));
 }
 
@@ -81,28 +97,39 @@ async function checkServer(): Promise<Descriptor> {
   return descriptor;
 }
 
-/** A runner's own report is the truth, since its PATH may not be this shell's. */
-function checkHarnesses(
-  descriptor: Descriptor | null,
-  flags: DoctorFlags & { data: string },
-): void {
-  const local = describeMachine(flags).harnesses.report();
-  const file = configFile(flags.config);
-  if (file) report("ok", `The config ${shortPath(file)} is valid.`);
-  for (const { name, launch, install_hint } of descriptor?.harnesses ?? local) {
-    const traits = traitsOf(name);
-    const how = launch.startsWith("npx ") ? "downloaded at first use" : launch;
-    const login = traits.login && `To log in, ${loginAdvice(traits)}.`;
-    const facts = [`${how}.`, login, traits.note].filter(Boolean).join(" ");
-    report(install_hint ? "note" : "ok", oneLine(`${name}: ${install_hint ?? facts}`));
+async function checkRunner(id: string): Promise<void> {
+  const client = connect();
+  reportSettings(await client.settings.get(id));
+  const { items } = await client.settings.readiness(id);
+  reportHarnesses(await checkEach(client, id, items));
+}
+
+async function checkHere(flags: DoctorFlags & { data: string }): Promise<void> {
+  const machine = describeMachine(flags);
+  const settings = machine.settings.describe();
+  if (settings.stale || existsSync(settings.file)) reportSettings(settings);
+  reportHarnesses(await new HarnessReadiness(machine).checkAll());
+}
+
+function checkFile(file: string): void {
+  loadConfig(file);
+  report("ok", `The config ${shortPath(file)} is valid.`);
+}
+
+function reportSettings({ file, stale, diagnostics }: MachineSettings): void {
+  for (const each of diagnostics) {
+    report(each.severity === "warning" ? "note" : "fault", oneLine(describeDiagnostic(each)));
   }
-  for (const { name, accounts } of descriptor ? [] : local) {
-    for (const account of accounts.filter(({ missing }) => missing.length > 0)) {
-      report(
-        "note",
-        `${name}, account ${account.name}: set ${account.missing.join(", ")} for the runner.`,
-      );
-    }
+  if (stale) report("note", "The last good settings stay in force until that is mended.");
+  else report("ok", `Settings are read from ${shortPath(file)}, with no mistakes.`);
+}
+
+/** One agent that is not ready keeps no other from running a turn, so it is no fault. */
+function reportHarnesses(items: Readiness[]): void {
+  for (const item of items) {
+    report(item.state === "ready" ? "ok" : "note", describeReadiness(item, "    "));
+    const { note } = traitsOf(item.harness);
+    if (note && !item.account && canBeChecked(item)) stdout.line(stdout.style.dim(`    ${note}`));
   }
 }
 

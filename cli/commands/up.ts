@@ -45,5 +45,5 @@ function greet(server: LocalServer, link: string, roots: string[]): void {
   );
   stdout.line(`  ${bold(`${invocation()} run "Look around" --harness demo`)}`);
   stdout.line();
-  stdout.line(dim(`\`${invocation()} doctor\` lists the real agents. Ctrl-C stops Longline.`));
+  stdout.line(dim(`\`${invocation()} agents\` lists the real agents. Ctrl-C stops Longline.`));
 }

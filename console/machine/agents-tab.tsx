@@ -1,5 +1,179 @@
-import type { ReactNode } from "react";
+import "./agents-tab.css";
+import {
+  Ban,
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  Download,
+  KeyRound,
+  type LucideIcon,
+  RefreshCw,
+} from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
+import type { Readiness, ReadinessList, RunnerInfo } from "../../shared/client/index.ts";
+import { canBeChecked, describeProgress, readinessLabel } from "../../shared/readiness.ts";
+import { client } from "../app/client.ts";
+import { Entries, Entry, Topic } from "../settings/topic.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { CommandLine } from "../ui/copy.tsx";
+import { Loading } from "../ui/empty.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Message } from "../ui/message.tsx";
+import { attempt } from "../ui/toasts.tsx";
+import { useTask } from "../ui/use-task.ts";
+import { usePolled } from "./use-polled.ts";
 
-export default function AgentsTab(): ReactNode {
-  return null;
+const POLL_WHILE_BUSY_MS = 1000;
+/** A check starts the agent, so opening this tab repeats only one that is older than this. */
+const FRESH_MS = 10 * 60_000;
+
+const ICONS: Record<Readiness["state"], LucideIcon> = {
+  ready: CircleCheck,
+  needs_login: KeyRound,
+  not_installed: CircleDashed,
+  unsupported: Ban,
+  failed: CircleAlert,
+  unknown: CircleHelp,
+};
+
+function isDue(item: Readiness): boolean {
+  const age = Date.now() - Date.parse(item.checked_at ?? "");
+  return canBeChecked(item) && !(age < FRESH_MS);
+}
+
+export default function AgentsTab({ runner }: { runner: RunnerInfo }): ReactNode {
+  const { id } = runner;
+  const [list, reload] = usePolled<ReadinessList>(
+    useCallback(() => client.settings.readiness(id), [id]),
+    ({ items }) => (items.some(({ busy }) => busy) ? POLL_WHILE_BUSY_MS : null),
+  );
+  const items = list.value?.items;
+  const check = useCallback(
+    async (some: Readiness[]) => {
+      await Promise.all(some.map((it) => client.settings.beginCheck(id, it.harness, it.account)));
+      reload();
+    },
+    [id, reload],
+  );
+  const [opened, setOpened] = useState(false);
+  useEffect(() => {
+    if (opened || !items) return;
+    setOpened(true);
+    attempt(() => check(items.filter(isDue)));
+  }, [opened, items, check]);
+
+  return (
+    <Topic
+      title="Agents"
+      about="A check starts the agent to see whether it has a login. It asks no model anything."
+      action={
+        <Button
+          icon={RefreshCw}
+          disabled={!items}
+          onClick={() => attempt(() => check(items?.filter(canBeChecked) ?? []))}
+        >
+          Check all
+        </Button>
+      }
+    >
+      <Failure of={list} />
+      {!items && list.failure === null && <Loading />}
+      <Entries>
+        {items?.map((item) => (
+          <Agent
+            key={`${item.harness}/${item.account}`}
+            item={item}
+            mayInstall={runner.allow.includes("extensions")}
+            check={() => check([item])}
+            install={() => client.settings.beginInstall(id, item.harness).then(reload)}
+          />
+        ))}
+      </Entries>
+    </Topic>
+  );
+}
+
+interface AgentProps {
+  item: Readiness;
+  mayInstall: boolean;
+  check(): Promise<void>;
+  install(): Promise<void>;
+}
+
+function Agent({ item, mayInstall, check, install }: AgentProps): ReactNode {
+  const task = useTask();
+  const { title, account, state, busy, installable } = item;
+  const name = account ? `${title} (${account})` : title;
+  return (
+    <Entry
+      icon={ICONS[state]}
+      name={
+        <>
+          {name}
+          <small className="readiness" data-state={busy ?? state} role="status">
+            {readinessLabel(item)}
+          </small>
+        </>
+      }
+      details={[]}
+      more={
+        <div className="agent-finding">
+          <Finding item={item} name={name} />
+          <Failure of={task} />
+        </div>
+      }
+    >
+      {installable && (
+        <Button
+          icon={Download}
+          aria-label={`Install ${name}`}
+          busy={task.busy || busy !== null}
+          disabled={!mayInstall}
+          onClick={() => task.run(install)}
+        >
+          Install
+        </Button>
+      )}
+      {canBeChecked(item) && (
+        <IconButton
+          label={`Check ${name}`}
+          icon={RefreshCw}
+          busy={task.busy || busy !== null}
+          onClick={() => task.run(check)}
+        />
+      )}
+    </Entry>
+  );
+}
+
+function Finding({ item, name }: { item: Readiness; name: string }): ReactNode {
+  const { detail, next_step, progress, busy, installable, checked_at } = item;
+  if (progress) {
+    return (
+      <>
+        <p className="muted small">{describeProgress(progress)}</p>
+        <progress aria-label={`Installing ${name}`} />
+      </>
+    );
+  }
+  if (busy && checked_at === null) return <p className="muted small">Starting it…</p>;
+  const [summary = "", ...output] = detail.trim().split("\n");
+  // Installing and checking have their buttons.
+  const hasButton = installable || (item.state === "unknown" && checked_at === null);
+  const step = hasButton ? null : next_step;
+  return (
+    <>
+      <p className="muted small">
+        <Message text={step && output.length === 0 ? `${summary} ${step.text}` : summary} />
+      </p>
+      {output.length > 0 && <pre className="agent-output">{output.join("\n")}</pre>}
+      {step && output.length > 0 && (
+        <p className="muted small">
+          <Message text={step.text} />
+        </p>
+      )}
+      {step?.command && <CommandLine command={step.command} />}
+    </>
+  );
 }

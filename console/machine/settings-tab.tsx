@@ -1,5 +1,163 @@
-import type { ReactNode } from "react";
+import "./settings-tab.css";
+import { FlaskConical } from "lucide-react";
+import { type ReactNode, useCallback } from "react";
+import type {
+  ExperimentalFeature,
+  MachineSettings,
+  RunnerInfo,
+  SettingsChanges,
+} from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Entries, Entry, Topic } from "../settings/topic.tsx";
+import { Banner } from "../ui/banner.tsx";
+import { Button } from "../ui/button.tsx";
+import { Loading } from "../ui/empty.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { clockTime } from "../ui/format.ts";
+import { Message } from "../ui/message.tsx";
+import { useTask } from "../ui/use-task.ts";
+import { Diagnostics } from "./diagnostics.tsx";
+import { LimitsForm } from "./limits-form.tsx";
+import { usePolled } from "./use-polled.ts";
 
-export default function SettingsTab(): ReactNode {
-  return null;
+const SOURCES: Record<ExperimentalFeature["source"], string> = {
+  default: "by default",
+  file: "set in the config file",
+  environment: "set by `LONGLINE_EXPERIMENTAL` in the runner's environment",
+};
+
+export default function SettingsTab({ runner }: { runner: RunnerInfo }): ReactNode {
+  const { id } = runner;
+  const [loaded, reload, show] = usePolled(useCallback(() => client.settings.get(id), [id]));
+  const current = loaded.value;
+  if (!current) return loaded.failure === null ? <Loading /> : <Failure of={loaded} />;
+  const editable = runner.allow.includes("extensions") && !current.stale;
+
+  async function save(changes: SettingsChanges): Promise<void> {
+    try {
+      show(await client.settings.patch(id, changes));
+    } catch (error) {
+      // The file may have been broken meanwhile.
+      reload();
+      throw error;
+    }
+  }
+
+  return (
+    <div className="topics">
+      {(loaded.failure !== null || current.diagnostics.length > 0) && (
+        <div className="stack">
+          <Failure of={loaded} />
+          <Diagnostics items={current.diagnostics} />
+          {current.stale && (
+            <Banner
+              tone="warning"
+              title="The last good settings are in force"
+              action={<Button onClick={reload}>Look again</Button>}
+            >
+              They were read at {clockTime(current.loaded_at)}. Mend the file on {runner.name} to
+              change them.
+            </Banner>
+          )}
+        </div>
+      )}
+      <LimitsForm current={current} editable={editable} save={save} />
+      <Topic title="Experimental" about="These may change, or go away.">
+        <Entries>
+          {current.experimental.map((feature) => (
+            <Feature key={feature.name} feature={feature} editable={editable} save={save} />
+          ))}
+        </Entries>
+      </Topic>
+      <OnTheMachine current={current} roots={runner.roots} />
+    </div>
+  );
+}
+
+interface FeatureProps {
+  feature: ExperimentalFeature;
+  editable: boolean;
+  save(changes: SettingsChanges): Promise<void>;
+}
+
+function Feature({ feature, editable, save }: FeatureProps): ReactNode {
+  const { name, description, enabled, source } = feature;
+  const task = useTask();
+  const title = name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  const verb = enabled ? "Turn off" : "Turn on";
+  return (
+    <Entry
+      icon={FlaskConical}
+      name={title}
+      details={[]}
+      more={
+        <div className="feature-facts small">
+          <p className="muted">
+            <Message text={description} />
+          </p>
+          <p role="status">
+            <Message text={`${enabled ? "On" : "Off"}, ${SOURCES[source]}.`} />
+          </p>
+          <Failure of={task} />
+        </div>
+      }
+    >
+      <Button
+        aria-label={`${verb} ${title}`}
+        busy={task.busy}
+        disabled={!editable || source === "environment"}
+        onClick={() => task.run(() => save({ experimental: { [name]: !enabled } }))}
+      >
+        {verb}
+      </Button>
+    </Entry>
+  );
+}
+
+function OnTheMachine({
+  current,
+  roots,
+}: {
+  current: MachineSettings;
+  roots: string[];
+}): ReactNode {
+  const { allow, pass_env, harnesses, checkers } = current.settings;
+  const agents = Object.entries(harnesses);
+  const facts: Record<string, string[]> = {
+    Directories: roots,
+    "Also allowed": allow,
+    "Variables passed on": pass_env,
+    "Launch lines": agents.flatMap(([name, { command }]) =>
+      command ? `${name}: ${command.join(" ")}` : [],
+    ),
+    Accounts: agents.flatMap(([name, { accounts }]) =>
+      Object.keys(accounts).map((account) => `${name}: ${account}`),
+    ),
+    Checkers: Object.entries(checkers).map(([kind, command]) => `.${kind}: ${command.join(" ")}`),
+  };
+  return (
+    <Topic
+      title="Changed only on the machine"
+      about={
+        <>
+          These decide what runs, and where. Edit <code>{current.file}</code>, and the runner
+          follows at once. Directories come from its <code>--root</code> flags.
+        </>
+      }
+    >
+      <dl className="machine-facts">
+        {Object.entries(facts).map(([term, values]) => (
+          <div key={term}>
+            <dt>{term}</dt>
+            <dd>
+              {values.length === 0 && <span className="muted">None</span>}
+              {values.map((value, at) => (
+                <code key={at}>{value}</code>
+              ))}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Topic>
+  );
 }

@@ -1,9 +1,9 @@
-import { Laptop, Pencil, Plus, Unplug } from "lucide-react";
+import { Blocks, Laptop, Pencil, Plus, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
-import { PAIR } from "../app/paths.ts";
+import { machinePath, PAIR } from "../app/paths.ts";
 import { useOverview } from "../sessions/overview.ts";
 import { Button } from "../ui/button.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
@@ -47,6 +47,11 @@ export function Machines({ editable }: { editable: boolean }): ReactNode {
               <ActionMenu
                 label={`Actions for ${runner.name}`}
                 actions={[
+                  {
+                    label: "Agents and extensions",
+                    icon: Blocks,
+                    run: () => navigate(machinePath(runner.id)),
+                  },
                   { label: "Rename", icon: Pencil, run: () => rename(runner) },
                   { label: "Revoke", icon: Unplug, danger: true, run: () => revoke(runner) },
                 ]}

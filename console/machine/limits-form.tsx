@@ -1,0 +1,111 @@
+import { type ReactNode, useState } from "react";
+import type {
+  MachineSettings,
+  RemoteSettings,
+  SettingsChanges,
+} from "../../shared/client/index.ts";
+import { Topic } from "../settings/topic.tsx";
+import { Button } from "../ui/button.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Field } from "../ui/field.tsx";
+import { useTask } from "../ui/use-task.ts";
+
+type Section = "timeouts" | "limits";
+type Words = [label: string, hint: string];
+
+const WORDS: { [Name in Section]: Record<keyof RemoteSettings[Name], Words> } = {
+  timeouts: {
+    idle_minutes: ["Idle stop (minutes)", "Until an idle agent that can be resumed is stopped."],
+    start_seconds: ["Start deadline (seconds)", "For each step of an agent's start."],
+    cancel_seconds: ["Cancel deadline (seconds)", "Until an agent that ignores Stop is killed."],
+    heartbeat_seconds: ["Heartbeat (seconds)", "Three missed, and a connection is replaced."],
+  },
+  limits: {
+    live_agents: ["Live agents", "How many may run at once."],
+    spool_mib: ["Spool (MiB)", "Output kept for each session while the server is away."],
+  },
+};
+
+const FIELDS = Object.entries(WORDS).flatMap(([section, keys]) =>
+  Object.entries<Words>(keys).map(([key, [label, hint]]) => ({
+    section: section as Section,
+    key,
+    path: `${section}.${key}`,
+    label,
+    hint,
+  })),
+);
+
+interface LimitsFormProps {
+  current: MachineSettings;
+  editable: boolean;
+  save(changes: SettingsChanges): Promise<void>;
+}
+
+/** It sends only the fields that were typed in, so that it undoes nobody else's change. */
+export function LimitsForm({ current, editable, save }: LimitsFormProps): ReactNode {
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const [saved, setSaved] = useState(false);
+  const task = useTask();
+  const changed = FIELDS.filter(({ path }) => path in typed);
+
+  async function submit(): Promise<void> {
+    const changes: Record<string, Record<string, number | null>> = {};
+    for (const { section, key, path } of changed) {
+      changes[section] = { ...changes[section], [key]: typed[path] ? Number(typed[path]) : null };
+    }
+    await save(changes);
+    setTyped({});
+    setSaved(true);
+  }
+
+  // The runner names a setting by its key, which this form does not show.
+  const failure =
+    task.failure && FIELDS.reduce((text, it) => text.replace(it.path, it.label), task.failure);
+
+  return (
+    <Topic
+      title="Timeouts and limits"
+      about="An agent takes these when it next starts. An empty field means the default."
+    >
+      <form className="stack" onSubmit={task.submitting(submit)}>
+        <fieldset className="limits-fields" disabled={!editable || task.busy}>
+          {FIELDS.map(({ section, key, path, label, hint }) => {
+            const [value, usual] = [current.settings, current.defaults].map((all) =>
+              String(Reflect.get(all[section], key)),
+            );
+            return (
+              <Field key={path} label={label} hint={hint}>
+                {(id) => (
+                  <input
+                    id={id}
+                    className="input"
+                    type="number"
+                    step="any"
+                    placeholder={usual}
+                    value={typed[path] ?? (value === usual ? "" : value)}
+                    onChange={({ target }) => setTyped({ ...typed, [path]: target.value })}
+                  />
+                )}
+              </Field>
+            );
+          })}
+        </fieldset>
+        <Failure of={{ failure }} />
+        <div className="row">
+          <Button
+            type="submit"
+            variant="primary"
+            busy={task.busy}
+            disabled={!editable || changed.length === 0}
+          >
+            Save
+          </Button>
+          <span className="muted small" role="status">
+            {saved && changed.length === 0 && "Saved."}
+          </span>
+        </div>
+      </form>
+    </Topic>
+  );
+}
