@@ -26,6 +26,10 @@ export interface Errand {
   deadlineMs: number;
   /** Gets each notification as the agent sent it, from the start, with secrets masked. */
   onNotification?(method: string, params: unknown): void;
+  /** Gets each line on its stdout that is not a frame. */
+  onNoise?(text: string): void;
+  /** Added to the variables that a session would give it. */
+  env?: Variables | undefined;
 }
 
 export interface ThrowawayAgent {
@@ -107,17 +111,17 @@ class Throwaway {
     this.#errand = errand;
     this.#traits = traitsOf(harness);
     this.#masker = new Masker(secrets);
-    this.#launch = locate(machine, harness, env);
+    this.#launch = locate(machine, harness, { ...env, ...errand.env });
   }
 
   async run<Value>(work: (agent: ThrowawayAgent) => Promise<Value>): Promise<Value> {
-    const { harness, cwd, deadlineMs, onNotification } = this.#errand;
+    const { harness, cwd, deadlineMs, onNotification, onNoise } = this.#errand;
     const [traits, masker] = [this.#traits, this.#masker];
     const launching = { ...this.#launch, cwd, mark: this.#mark, masker, traits, deadlineMs };
     const env = await launchVariables(launching);
     if (this.#stopped) throw new Error("The agent was stopped before it started.");
     const log = openLog(join(this.#machine.paths.logs, "errands.log"), { harness });
-    const started = new AgentProcess({ ...launching, env, log, hasRoom: () => true });
+    const started = new AgentProcess({ ...launching, env, log, onNoise, hasRoom: () => true });
     this.#process = started;
     return new Promise((resolve, reject) => {
       const stream = acpStream(

@@ -38,12 +38,19 @@ export interface HarnessTraits {
 }
 
 export type LoginCheck =
-  /** Logged out, it refuses to open a session. */
-  | { by: "session" }
-  /** It says so in `_auth/status_update`, where it overlooks a token in one of `overlooks`. */
+  /** Logged out, it refuses to open a session, or it begins to sign in. */
+  | { by: "session"; signsInUnasked?: SignIn }
+  /** It says so in `_auth/status_update`, where it overlooks a key in one of `overlooks`. */
   | { by: "status"; overlooks: readonly string[] }
   /** It prints the providers that it has credentials for. A model's name starts with its provider's. */
   | { by: "providers"; printedBy: OtherCommand };
+
+export interface SignIn {
+  /** Keeps it from opening a browser. */
+  env: Readonly<Record<string, string>>;
+  /** What it then prints on stdout. */
+  prints: RegExp;
+}
 
 /** Arguments that make the agent's program do something else, and the one that they replace. */
 export interface OtherCommand {
@@ -106,7 +113,8 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["codex-acp"],
       packages: ["@agentclientprotocol/codex-acp@2.13.0"],
       login: "codex login",
-      loginCheck: { by: "session" },
+      // Opening a session would make it connect to its provider.
+      loginCheck: { by: "status", overlooks: ["CODEX_API_KEY", "OPENAI_API_KEY"] },
       variables: ["CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
       askingModes: ["read-only"],
       note: "Asks before it writes or uses the network. Commands that only read run unasked, in its sandbox.",
@@ -121,7 +129,10 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["gemini", "--acp"],
       packages: ["@google/gemini-cli@0.72.0"],
       login: "gemini",
-      loginCheck: { by: "session" },
+      loginCheck: {
+        by: "session",
+        signsInUnasked: { env: { NO_BROWSER: "true" }, prints: /visit the following URL to authorize/ },
+      },
       loginStep: "choose how to sign in",
       variables: [
         "GEMINI_*",

@@ -25,6 +25,8 @@ export interface AgentProcessOptions {
   log: Log;
   /** Whether there is room for more output. While there is not, stdout is left unread. */
   hasRoom(): boolean;
+  /** Gets each line on stdout that is not a frame, with secrets masked. */
+  onNoise?: ((text: string) => void) | undefined;
 }
 
 /** The agent as a process: its pipes, its diagnostics, and its end. */
@@ -76,7 +78,9 @@ export class AgentProcess {
 
   /** Something on stdout that is not a frame. */
   noise(text: string): void {
-    this.#diagnostic("agent_stdout", this.#options.masker.text(text));
+    const masked = this.#options.masker.text(text);
+    this.#diagnostic("agent_stdout", masked);
+    this.#options.onNoise?.(masked);
   }
 
   /** Looks for its descendants now, while they can still be told by their parents. */

@@ -1,16 +1,17 @@
+import { EventEmitter, once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { NewSessionResponse } from "@agentclientprotocol/sdk";
 import { z } from "zod";
-import type { OtherCommand } from "../../shared/catalogue.ts";
+import { type OtherCommand, traitsOf } from "../../shared/catalogue.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { Readiness } from "../../shared/schema/settings.ts";
 import { needsLogin, ownWords } from "../keeper/agent-errors.ts";
 import type { Machine } from "../machine.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { type ThrowawayAgent, withThrowawayAgent } from "../throwaway-agent.ts";
+import { type Errand, type ThrowawayAgent, withThrowawayAgent } from "../throwaway-agent.ts";
 
 export type Finding = Pick<Readiness, "state" | "detail">;
 
@@ -18,14 +19,15 @@ export type Finding = Pick<Readiness, "state" | "detail">;
 const STATUS_WAIT_MS = 8000;
 const DELETE_WAIT_MS = 2000;
 
-/** Not in ACP. The agents that send it say so in `agentCapabilities._meta.authStatus`. */
+/** Not in ACP. Those that send it do so soon after `initialize`. */
 const STATUS_METHOD = "_auth/status_update";
 const StatusUpdate = z.object({
-  authStatus: z.object({ kind: z.string(), label: z.string().optional() }),
+  authStatus: z.object({ kind: z.string(), label: z.string() }),
 });
 type Status = z.infer<typeof StatusUpdate>["authStatus"];
 
-const CANNOT_TELL = "It starts. Whether it is logged in shows only at the first prompt.";
+const CANNOT_TELL = "Whether it is logged in shows only at the first prompt.";
+const LOGGED_OUT: Finding = { state: "needs_login", detail: "It is not logged in." };
 
 /** Starts the agent to see whether it has credentials. It never sends a prompt, nor logs it in. */
 export async function checkLogin(
@@ -35,25 +37,31 @@ export async function checkLogin(
 ): Promise<Finding> {
   // Not a project, so that no project's hooks or servers run for it.
   const cwd = join(machine.paths.root, "check");
-  let onStatus: (status: Status) => void = () => undefined;
-  const status = new Promise<Status>((resolve) => {
-    onStatus = resolve;
-  });
-  function onNotification(method: string, params: unknown): void {
-    const update = method === STATUS_METHOD ? StatusUpdate.safeParse(params).data : undefined;
-    if (update) onStatus(update.authStatus);
-  }
-  const deadlineMs = machine.config.timeouts.start_seconds * 1000;
+  const { loginCheck } = traitsOf(harness);
+  const signIn = loginCheck?.by === "session" ? loginCheck.signsInUnasked : undefined;
+  const heard = new EventEmitter();
+  const status = once(heard, "status").then(([first]): Status => first);
+  const signingIn = once(heard, "sign-in").then(() => LOGGED_OUT);
+  const errand: Errand = {
+    harness,
+    account,
+    cwd,
+    deadlineMs: machine.config.timeouts.start_seconds * 1000,
+    env: signIn?.env,
+    onNotification: (method, params) => {
+      const update = method === STATUS_METHOD && StatusUpdate.safeParse(params).data;
+      if (update) heard.emit("status", update.authStatus);
+    },
+    onNoise: (text) => signIn?.prints.test(text) && heard.emit("sign-in"),
+  };
   try {
     mkdirSync(cwd, PRIVATE_DIR);
-    const errand = { harness, account, cwd, deadlineMs, onNotification };
     return await withThrowawayAgent(machine, errand, async (throwaway) => {
-      const { loginCheck } = throwaway.traits;
       const found =
         loginCheck?.by === "status"
-          ? await byStatus(throwaway, status, loginCheck.overlooks)
-          : await bySession(throwaway, cwd);
-      return throwaway.masker.value(found);
+          ? byStatus(throwaway, status, loginCheck.overlooks)
+          : Promise.race([bySession(throwaway, cwd), signingIn]);
+      return throwaway.masker.value(await found);
     });
   } catch (error) {
     return { state: "failed", detail: messageOf(error) };
@@ -65,25 +73,27 @@ async function byStatus(
   reported: Promise<Status>,
   overlooked: readonly string[],
 ): Promise<Finding> {
-  const token = overlooked.find((name) => env[name]);
-  if (token) return { state: "ready", detail: `It has a token in ${token}.` };
   const status = await Promise.race([reported, sleep(STATUS_WAIT_MS, null, { ref: false })]);
-  if (!status) return { state: "unknown", detail: CANNOT_TELL };
-  if (status.kind === "none") return { state: "needs_login", detail: "It is not logged in." };
-  return { state: "ready", detail: `It is logged in${status.label ? `: ${status.label}` : ""}.` };
+  if (!status) return { state: "unknown", detail: `It starts. ${CANNOT_TELL}` };
+  const { kind, label } = status;
+  if (kind === "account" || kind === "api_key") {
+    return { state: "ready", detail: `It is logged in (${label}).` };
+  }
+  // A gateway or a cloud provider. The agent knows that it will use one, not that it may.
+  if (kind !== "none") return { state: "unknown", detail: `It uses ${label}. ${CANNOT_TELL}` };
+  const key = overlooked.find((name) => env[name]);
+  return key ? { state: "ready", detail: `It has a key in ${key}.` } : LOGGED_OUT;
 }
 
 async function bySession(throwaway: ThrowawayAgent, cwd: string): Promise<Finding> {
-  const { agent, capabilities, traits, env } = throwaway;
+  const { agent, capabilities, traits } = throwaway;
   let session: NewSessionResponse;
   try {
     session = await agent.request("session/new", { cwd, mcpServers: [] });
   } catch (error) {
     if (!needsLogin(error)) throw error;
-    // Telling it to use the key would store that as its login, which is for a session to do.
-    const key = traits.keyLogin?.variables.find((name) => env[name]);
-    if (key) return { state: "ready", detail: `It has a key in ${key}.` };
-    return { state: "needs_login", detail: `It is not logged in (${ownWords(error)}).` };
+    const words = ownWords(error).replace(/^Authentication required[.:]?\s*/, "");
+    return { ...LOGGED_OUT, detail: `${LOGGED_OUT.detail} ${words}`.trim() };
   }
   if (capabilities.sessionCapabilities?.delete) {
     // Some store nothing before a prompt, and so refuse. That says nothing about the login.
@@ -94,7 +104,7 @@ async function bySession(throwaway: ThrowawayAgent, cwd: string): Promise<Findin
   }
   const { loginCheck } = traits;
   if (loginCheck?.by === "providers") return byProviders(throwaway, session, loginCheck.printedBy);
-  if (!loginCheck) return { state: "unknown", detail: CANNOT_TELL };
+  if (!loginCheck) return { state: "unknown", detail: `It starts. ${CANNOT_TELL}` };
   return { state: "ready", detail: traits.login ? "It is logged in." : "It needs no login." };
 }
 
@@ -105,7 +115,7 @@ async function byProviders(
 ): Promise<Finding> {
   const provider = providerOf(session);
   const printed = provider === undefined ? null : await runOther(printedBy);
-  if (printed?.code !== 0) return { state: "unknown", detail: CANNOT_TELL };
+  if (printed?.code !== 0) return { state: "unknown", detail: `It starts. ${CANNOT_TELL}` };
   const lines = stripVTControlCharacters(printed.stdout + printed.stderr).split("\n");
   // Each is a bullet, the provider's name, and one word for the kind of login or the variable.
   const listed = lines.map((line) => /^\W+(.+) \S+$/.exec(line.trimEnd())?.[1]);

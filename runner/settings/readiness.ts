@@ -55,7 +55,11 @@ export class HarnessReadiness {
     this.#requireKnown(harness, account);
     const key = keyOf(harness, account);
     if (!this.#checking.has(key) && this.#obstacle(harness, account) === null) {
-      const checked = this.#check(harness, account).finally(() => this.#checking.delete(key));
+      // Two first starts of one agent can collide as they create its files.
+      const earlier = [...this.#checking].filter(([other]) => other.startsWith(keyOf(harness, null)));
+      const checked = Promise.all(earlier.map(([, check]) => check))
+        .then(() => this.#check(harness, account))
+        .finally(() => this.#checking.delete(key));
       this.#checking.set(key, checked);
     }
     return this.#describe(harness, account);

@@ -27,21 +27,23 @@ beforeEach(async () => {
     rig.model.url = `http://127.0.0.1:${provider.address().port}`;
   };
   rig.model.stop = async () => provider.close().closeAllConnections();
-  const accounts = { work: { env: { [agent.keyVariable]: "WORK_KEY" } } };
-  await rig.start({ env: { WORK_KEY: KEY }, accounts });
+  const accounts = {
+    work: { env: { [agent.keyVariable]: "WORK_KEY" } },
+    token: { env: { CLAUDE_CODE_OAUTH_TOKEN: "WORK_KEY" } },
+    cloud: { env: { CLAUDE_CODE_USE_BEDROCK: "ON" } },
+  };
+  await rig.start({ env: { WORK_KEY: KEY, ON: "1" }, accounts });
 });
 afterEach(() => rig.stop());
 
 test("is ready only with credentials, and no model is asked to find that out", async () => {
   const { client, runner, home } = rig.stack;
   const [{ id }] = (await client.describe()).runners;
-  const asked = () => requests.filter((request) => request.startsWith("POST"));
 
   const [loggedOut, withKey] = await Promise.all([
     client.settings.check(id, harness),
     client.settings.check(id, harness, "work"),
   ]);
-  console.log("RESULT", harness, JSON.stringify([loggedOut, withKey]));
   // OpenCode can also take a key from its config, or need none, so it is not said to be logged out.
   expect(loggedOut.state).toBe(harness === "opencode" ? "unknown" : "needs_login");
   expect(loggedOut.next_step.command).toContain(CATALOGUE.get(harness).login.split(" ").at(-1));
@@ -49,13 +51,40 @@ test("is ready only with credentials, and no model is asked to find that out", a
   expect(existsSync(join(home, ".codex/auth.json"))).toBe(false);
 
   rig.writeHome(agent.loginFiles(rig.model.url));
-  const last = await client.settings.check(id, harness);
-  console.log("RESULT", harness, JSON.stringify([last, requests]));
-  expect(last).toMatchObject({ state: "ready" });
-  expect(asked()).toEqual([]);
+  expect(await client.settings.check(id, harness)).toMatchObject({ state: "ready" });
+  expect(requests).toEqual([]);
   expect(withDescendants([identify(runner.child.pid)])).toHaveLength(1);
 
   // A prompt does show up there.
   await (await rig.session()).send("hello");
-  await expect.poll(asked, { timeout: 120_000 }).not.toEqual([]);
+  await expect.poll(() => requests, { timeout: 120_000 }).not.toEqual([]);
 });
+
+async function check(account) {
+  const { client } = rig.stack;
+  const [{ id }] = (await client.describe()).runners;
+  return client.settings.check(id, harness, account);
+}
+
+if (harness === "claude-code") {
+  test("a token that it does not report counts, and a cloud provider is not vouched for", async () => {
+    expect(await check("token")).toMatchObject({
+      state: "ready",
+      detail: "It has a key in CLAUDE_CODE_OAUTH_TOKEN.",
+    });
+    expect(await check("cloud")).toMatchObject({
+      state: "unknown",
+      detail: expect.stringContaining("AWS Bedrock"),
+    });
+  });
+}
+
+if (harness === "gemini") {
+  test("set to sign in with Google, and not signed in, it needs a login", async () => {
+    const settings = JSON.parse(agent.files()[".gemini/settings.json"]);
+    settings.security.auth.selectedType = "oauth-personal";
+    rig.writeHome({ ".gemini/settings.json": JSON.stringify(settings) });
+    expect(await check(null)).toMatchObject({ state: "needs_login" });
+    expect(withDescendants([identify(rig.stack.runner.child.pid)])).toHaveLength(1);
+  });
+}
