@@ -56,7 +56,9 @@ export class HarnessReadiness {
     const key = keyOf(harness, account);
     if (!this.#checking.has(key) && this.#obstacle(harness, account) === null) {
       // Two first starts of one agent can collide as they create its files.
-      const earlier = [...this.#checking].filter(([other]) => other.startsWith(keyOf(harness, null)));
+      const earlier = [...this.#checking].filter(([other]) =>
+        other.startsWith(keyOf(harness, null)),
+      );
       const checked = Promise.all(earlier.map(([, check]) => check))
         .then(() => this.#check(harness, account))
         .finally(() => this.#checking.delete(key));

@@ -25,6 +25,15 @@ export class Registry {
     this.#server.close().closeAllConnections();
   }
 
+  /** Holds tarballs back until the function that this returns is called. */
+  hold() {
+    let release;
+    this.gate = new Promise((resolve) => {
+      release = resolve;
+    });
+    return release;
+  }
+
   /** Packs `manifest` and `files` in the scratch `folder`. */
   publish(folder, manifest, files) {
     mkdirSync(join(folder, "package"), { recursive: true });
