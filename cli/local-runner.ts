@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
+import { join } from "node:path";
 import type { Allowance, Config } from "../runner/config.ts";
 import { runnerPaths } from "../runner/data-dir.ts";
 import { Harnesses } from "../runner/harnesses.ts";
@@ -15,7 +16,13 @@ import { findServer, noServer, parseAddress, remember } from "./connection.ts";
 import { describeAgent, shortPath } from "./listing.ts";
 import { printDiagnostics } from "./machine-flag.ts";
 import { pair } from "./pairing.ts";
-import { absolute, built, DEFAULT_CONFIG_FILE } from "./places.ts";
+import {
+  absolute,
+  built,
+  CONNECTION_FILE,
+  DEFAULT_CONFIG_FILE,
+  DEPLOYMENTS_FILE,
+} from "./places.ts";
 import { invocation, stderr, stdout } from "./terminal.ts";
 
 export interface RunnerFlags {
@@ -78,7 +85,17 @@ export function describeMachine(flags: RunnerFlags): Machine {
     onChange: (listener) => settings.onChange(listener),
     settings,
     paths,
-    roots: new Roots(flags.root ?? [process.cwd()]),
+    roots: new Roots(flags.root ?? [process.cwd()], {
+      worktrees: paths.worktrees,
+      withheld: [
+        paths.root,
+        join(flags.data, "server"),
+        settings.file,
+        DEFAULT_CONFIG_FILE,
+        CONNECTION_FILE,
+        DEPLOYMENTS_FILE,
+      ],
+    }),
     harnesses: new Harnesses(settings, process.env, demo, paths.adapters),
   };
 }

@@ -21,6 +21,8 @@ export interface HarnessTraits {
   askingModes?: readonly string[];
   /** Set where the agent has no way to ask. */
   neverAsks?: true;
+  /** Set where it accepts MCP servers and then uses none, stdio ones included. */
+  ignoresMcp?: true;
   /** What a person choosing it should know. */
   note?: string;
   /** Keys of a tool update's `_meta` whose `data` is more shell output. */
@@ -187,6 +189,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       loginStep: "type /login",
       variables: ["PI_*", ...MODEL_PROVIDER_KEYS],
       neverAsks: true,
+      ignoresMcp: true,
       note: "Never asks: it edits files and runs commands without approval.",
       shellOutputKeys: ["terminal_output"],
       bookkeeping: /^(pi v\S+\n---\n|New version available: v\S+ \(installed v)/,

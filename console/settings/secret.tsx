@@ -48,7 +48,7 @@ export function SecretDialog({
 }
 
 /** Black on white in either theme, since not every camera reads the reverse. */
-function QrCode({ text }: { text: string }): ReactNode {
+export function QrCode({ text }: { text: string }): ReactNode {
   const { data, size } = encode(text, { border: 3 });
   const squares = data.flatMap((row, y) =>
     row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : "")),

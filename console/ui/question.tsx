@@ -11,6 +11,8 @@ interface Question {
   /** What going ahead would do. */
   warning?: string;
   field?: { label: string; value: string };
+  /** The label of a second way to go ahead, which loses nothing. */
+  gentler?: string;
 }
 
 type Asked = Question & { answer(text: string | null): void };
@@ -32,6 +34,15 @@ export async function askToConfirm(question: Question & { warning: string }): Pr
   return (await ask(question)) !== null;
 }
 
+/** Asks which of two ways to go ahead. Null if the person cancels. */
+export async function askWhichWay(
+  question: Question & { warning: string; gentler: string },
+): Promise<"verb" | "gentler" | null> {
+  const answer = await ask(question);
+  if (answer === null) return null;
+  return answer === question.gentler ? "gentler" : "verb";
+}
+
 /** Null if the person cancels. */
 export function askForName(
   question: Question & Required<Pick<Question, "field">>,
@@ -44,7 +55,7 @@ export function Questions(): ReactNode {
   return asked && <QuestionDialog {...asked} />;
 }
 
-function QuestionDialog({ title, verb, warning, field, answer }: Asked): ReactNode {
+function QuestionDialog({ title, verb, warning, field, gentler, answer }: Asked): ReactNode {
   const [text, setText] = useState(field?.value ?? "");
   return (
     <Dialog label={title} onClose={() => answer(null)}>
@@ -63,6 +74,7 @@ function QuestionDialog({ title, verb, warning, field, answer }: Asked): ReactNo
         )}
         <div className="dialog-buttons">
           <Button onClick={() => answer(null)}>Cancel</Button>
+          {gentler && <Button onClick={() => answer(gentler)}>{gentler}</Button>}
           <Button
             type="submit"
             variant={warning ? "danger" : "primary"}
