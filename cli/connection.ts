@@ -103,5 +103,5 @@ export function connect(): Client {
     throw new SetupError(
       `No token for ${found.server.url}. Run \`longline login\`, or set LONGLINE_TOKEN.`,
     );
-  return new Client({ ...found.server, token: found.token });
+  return new Client({ ...found.server, token: found.token, name: "cli" });
 }

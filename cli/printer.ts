@@ -7,7 +7,7 @@ import {
   type ToolCall,
 } from "../runner/node-client.ts";
 import { findLast, findToolCall } from "../shared/conversation.ts";
-import { isFinished } from "../shared/session-state.ts";
+import { isFinished } from "../shared/state-fold.ts";
 import { shorten } from "../shared/text.ts";
 import { type Output, plain } from "./terminal.ts";
 import { diffLines } from "./tool-text.ts";

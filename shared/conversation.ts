@@ -31,6 +31,8 @@ export type Item = { /** The event that began it. */ index: number; turn_id: str
       delivered: boolean;
     }
   | { kind: "answer" | "thought"; text: string }
+  | { kind: "image"; image: EventOf<"image"> }
+  | { kind: "boundary"; boundary: EventOf<"history_copied"> }
   | { kind: "tool"; call: ToolCall }
   | {
       kind: "permission";
@@ -130,6 +132,13 @@ function apply(view: Conversation, event: SessionEvent): void {
       else items.push({ ...at, kind: "tool", call: mergeToolCall(null, event) });
       break;
     }
+    case "image":
+      items.push({ ...at, kind: "image", image: event });
+      break;
+    case "history_copied":
+      items.push({ ...at, kind: "boundary", boundary: event });
+      view.usage = EMPTY_CONVERSATION.usage;
+      break;
     case "permission_asked":
       items.push({ ...at, kind: "permission", asked: event, decision: null });
       break;

@@ -44,6 +44,29 @@ export const MAX_PAIRINGS_PER_ADDRESS = 10;
 /** Wrong pairing codes by one operator in ten minutes. A code has 40 bits. */
 export const MAX_PAIRING_GUESSES = 10;
 
+/** One attachment. The images of one prompt share it too, so that its frame fits what agents read. */
+export const MAX_ATTACHMENT_BYTES: number = 20 * MIB;
+export const MAX_TURN_ATTACHMENTS = 16;
+/** Attachments in one session. An export's manifest lists them all. */
+export const MAX_ATTACHMENTS = 1000;
+/** A stored piece of a file. Half of what a row may hold. */
+export const FILE_PIECE_BYTES: number = MIB;
+/** An export that is restored, packed or unpacked. It is what one object holds on the free plan. */
+export const MAX_RESTORE_BYTES: number = 1024 * MIB;
+/** Files in such an export, and the size of its manifest. Both are held in memory. */
+export const MAX_RESTORE_FILES = 20_000;
+export const MAX_MANIFEST_BYTES: number = 4 * MIB;
+/** Characters of a conversation that another agent is given: about 15,000 tokens of English. */
+export const RECAP_LENGTH = 60_000;
+/** Conversations in one page of what an agent has of its own. */
+export const MAX_AGENT_SESSIONS = 200;
+export const MAX_SEARCH_LENGTH = 256;
+export const DEFAULT_PAGE_HITS = 20;
+export const MAX_PAGE_HITS = 100;
+/** Entries of the activity log. Past it the oldest goes. */
+export const MAX_ACTIVITY_ENTRIES = 10_000;
+export const MAX_USAGE_DAYS = 366;
+
 /** A title, a name or an identifier. */
 export const MAX_NAME_LENGTH = 256;
 /** A path or a URL. Linux's PATH_MAX. */

@@ -7,11 +7,19 @@ const QUOTED_SELECTION_LENGTH = 2000;
 export function composePrompt(
   request: { text: string; command: string | null },
   context: Context | null,
+  recap: string | null = null,
 ): string {
   // An agent recognises a command only at the very start of a prompt.
   if (request.command) return `/${request.command} ${request.text}`.trimEnd();
-  const preface = context && prefaceOf(context);
-  return preface ? `${preface}\n\n${request.text}` : request.text;
+  const parts = [recap && introduce(recap), context && prefaceOf(context), request.text];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function introduce(recap: string): string {
+  const opening =
+    "[The conversation so far. It took place in another session, and you are carrying it on. " +
+    "What it asked for has been dealt with; files may have changed since.]";
+  return `${opening}\n\n${recap}\n\n[End of the conversation so far]`;
 }
 
 /** The short account of a context that goes before a prompt; null if there is nothing to tell. */

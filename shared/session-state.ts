@@ -1,20 +1,7 @@
-import { MAX_OPEN_TOOL_CALLS } from "./limits.ts";
-import type {
-  EventOf,
-  ExitCause,
-  Lifecycle,
-  PermissionOption,
-  Policy,
-  SessionEvent,
-} from "./schema/events.ts";
+import type { ExitCause, Lifecycle, PermissionOption, Policy } from "./schema/events.ts";
 import type { Choices, Command, ConfigOption } from "./schema/offer.ts";
+import type { Origin } from "./schema/session.ts";
 import type { Worktree } from "./schema/worktree.ts";
-import { head, shorten } from "./text.ts";
-
-/** Raise this when the state or the fold changes: older snapshots are then folded afresh. */
-export const STATE_VERSION = 2;
-
-const PROMPT_TITLE_LENGTH = 60;
 
 export interface QueuedTurn {
   turn_id: string;
@@ -52,6 +39,15 @@ export interface Epoch {
  */
 export interface SessionState {
   session_id: string;
+  origin: Origin | null;
+  /** The event at which its own history begins. Those before it were copied from another session. */
+  begins_at: number;
+  /** Whether its agent knows of that copied history. Null if there is none, or none to doubt. */
+  handover: "forked" | "owed" | "told" | null;
+  /** Set until an imported session's agent has replayed its history. */
+  importing: boolean;
+  /** The last event that no open turn will add to. Search and usage follow up to here. */
+  settled: number;
   harness: string;
   account: string | null;
   runner: string;
@@ -82,207 +78,4 @@ export interface SessionState {
   choices: Choices;
   context: { index: number; told: boolean; edit_index: number | null } | null;
   revision: number;
-}
-
-export function initialState(event: EventOf<"session_created">): SessionState {
-  return {
-    session_id: event.session_id,
-    harness: event.harness,
-    account: event.account,
-    runner: event.runner,
-    workdir: event.workdir,
-    worktree: event.worktree ?? null,
-    permissions: event.permissions,
-    title: event.title === null ? null : { text: event.title, by: "operator" },
-    head: event.index,
-    created_at: event.at,
-    updated_at: event.at,
-    used_at: event.at,
-    state: "dormant",
-    reason: null,
-    epoch: null,
-    last_exit: null,
-    agent: null,
-    turns: 0,
-    turns_ended: 0,
-    last_end: null,
-    queue: [],
-    turn: null,
-    pending: [],
-    commands: [],
-    config_options: [],
-    choices: event.config,
-    context: null,
-    revision: 0,
-  };
-}
-
-/** The state after one more event. Only the first event of a transcript takes a null state. */
-export function foldState(state: SessionState | null, event: SessionEvent): SessionState {
-  if (event.type === "session_created") return initialState(event);
-  if (!state) throw new Error(`A transcript cannot begin with ${event.type}.`);
-  return { ...state, ...changesOf(state, event), head: event.index, updated_at: event.at };
-}
-
-type Changes = Partial<SessionState> | null;
-
-function changesOf(state: SessionState, event: SessionEvent): Changes {
-  switch (event.type) {
-    case "state":
-      return { state: event.state, reason: event.reason };
-    case "epoch_requested":
-      return {
-        epoch: { number: event.epoch, since: event.index, ready: false, stopping: false },
-        used_at: event.at,
-      };
-    case "session_opened":
-      return opened(state, event);
-    case "stop_requested":
-      return { epoch: state.epoch && { ...state.epoch, stopping: true } };
-    case "epoch_ended":
-      return {
-        epoch: null,
-        last_exit: { epoch: event.epoch, cause: event.cause, message: event.message },
-      };
-    case "request":
-      return requested(state, event);
-    case "turn_dispatched":
-      return dispatched(state, event);
-    case "turn_started":
-      if (state.agent?.history !== "none") return null;
-      return { agent: { ...state.agent, history: "prompted" } };
-    case "cancel_requested":
-      if (state.turn?.turn_id !== event.turn_id) return null;
-      return { turn: { ...state.turn, cancelling: true } };
-    case "delta":
-      return answered(state);
-    case "tool_call":
-      return { ...answered(state), ...toolCalled(state, event) };
-    case "turn_completed":
-    case "turn_failed":
-      return turnEnded(state, event);
-    case "permission_asked": {
-      const { permission_id, turn_id, options, index } = event;
-      return { pending: [...state.pending, { permission_id, turn_id, options, index }] };
-    }
-    case "permission_decided":
-      return { pending: state.pending.filter((ask) => ask.permission_id !== event.permission_id) };
-    case "policy_changed":
-      return { permissions: event.permissions };
-    case "available_commands":
-      return { commands: event.commands };
-    case "config_options":
-      return { config_options: event.options, choices: followAgent(state, event.options) };
-    case "config_requested":
-      return chosen(state, event);
-    case "config_settled": {
-      // A choice that failed a start is forgotten, or no later start could succeed.
-      if (event.error === null || state.epoch?.ready) return null;
-      const { [event.option_id]: _, ...choices } = state.choices;
-      return { choices };
-    }
-    case "title":
-      if (event.by === "agent" && state.title?.by === "operator") return null;
-      return { title: { text: event.title, by: event.by } };
-    case "context_shared":
-      return { context: freshContext(event), used_at: event.at };
-    case "document_edit":
-      return {
-        revision: event.revision,
-        context: state.context && { ...state.context, edit_index: event.index },
-      };
-    case "session_created":
-    case "thought":
-    case "plan":
-    case "usage":
-    case "notice":
-    case "raw":
-      return null;
-  }
-}
-
-function freshContext({ index }: SessionEvent): SessionState["context"] {
-  return { index, told: false, edit_index: null };
-}
-
-function opened(state: SessionState, event: EventOf<"session_opened">): Changes {
-  const history = event.resumed ? "answered" : "none";
-  return {
-    epoch: state.epoch && { ...state.epoch, ready: true },
-    agent: { ref: event.acp_session_ref, loadable: event.load_session, history },
-  };
-}
-
-function answered({ agent }: SessionState): Changes {
-  return agent?.history === "prompted" ? { agent: { ...agent, history: "answered" } } : null;
-}
-
-function requested(state: SessionState, event: EventOf<"request">): Changes {
-  const queued: QueuedTurn = {
-    turn_id: event.turn_id,
-    request_index: event.index,
-    has_context: event.context !== null,
-    is_command: event.command !== null,
-  };
-  return {
-    turns: state.turns + 1,
-    queue: [...state.queue, queued],
-    context: event.context ? freshContext(event) : state.context,
-    title: state.title ?? titleFromPrompt(event),
-    used_at: event.at,
-  };
-}
-
-function titleFromPrompt({ command, text }: EventOf<"request">): SessionState["title"] {
-  const start = head(text, 4 * PROMPT_TITLE_LENGTH);
-  const line = (command ? `/${command} ${start}` : start).replace(/\s+/g, " ").trim();
-  return line === "" ? null : { text: shorten(line, PROMPT_TITLE_LENGTH), by: "prompt" };
-}
-
-function dispatched(state: SessionState, event: EventOf<"turn_dispatched">): Changes {
-  const { context } = state;
-  return {
-    queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
-    turn: { turn_id: event.turn_id, cancelling: false, open_calls: [] },
-    context: context?.index === event.context_index ? { ...context, told: true } : context,
-  };
-}
-
-function turnEnded(state: SessionState, event: EventOf<"turn_completed" | "turn_failed">): Changes {
-  const cancelled = event.type === "turn_completed" && event.stop_reason === "cancelled";
-  const kind = event.type === "turn_failed" ? "failed" : "completed";
-  return {
-    turns_ended: state.turns_ended + 1,
-    last_end: cancelled ? state.last_end : { index: event.index, kind },
-    turn: state.turn?.turn_id === event.turn_id ? null : state.turn,
-    queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
-  };
-}
-
-export function isFinished(status: string | undefined): boolean {
-  return status === "completed" || status === "failed";
-}
-
-function toolCalled({ turn }: SessionState, event: EventOf<"tool_call">): Changes {
-  if (turn?.turn_id !== event.turn_id || event.status === undefined) return null;
-  const others = turn.open_calls.filter((id) => id !== event.call_id);
-  const open = isFinished(event.status) ? others : [...others, event.call_id];
-  return { turn: { ...turn, open_calls: open.slice(-MAX_OPEN_TOOL_CALLS) } };
-}
-
-function chosen(state: SessionState, event: EventOf<"config_requested">): Changes {
-  const choices = { ...state.choices, [event.option_id]: event.value };
-  if (state.epoch?.ready) return { choices, used_at: event.at };
-  // No agent is there to confirm it, so the summary shows what the next one will be given.
-  const config_options = state.config_options.map((option) =>
-    option.id === event.option_id ? { ...option, current_value: event.value } : option,
-  );
-  return { choices, config_options, used_at: event.at };
-}
-
-/** A running agent may move a chosen option, as when a plan is accepted. The choice moves with it. */
-function followAgent(state: SessionState, options: ConfigOption[]): Choices {
-  if (!state.epoch?.ready) return state.choices;
-  const chosenNow = options.filter((option) => Object.hasOwn(state.choices, option.id));
-  return Object.fromEntries(chosenNow.map((option) => [option.id, option.current_value]));
 }

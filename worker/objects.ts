@@ -3,6 +3,8 @@ import { OWNER_SUBJECT } from "../shared/tokens.ts";
 import type { Env } from "./env.ts";
 import type { OperatorCalls } from "./operator/operator-calls.ts";
 import { type ObjectStub, type Remote, remote } from "./platform/rpc.ts";
+import type { AttachmentCalls } from "./session/attachment-calls.ts";
+import type { CopyCalls } from "./session/copy-calls.ts";
 import type { SessionCalls } from "./session/session-calls.ts";
 
 /** The subject is part of the name, so no caller can even address another operator's session. */
@@ -14,7 +16,11 @@ export function operatorStub(env: Env, subject: string): ObjectStub {
   return env.OPERATORS.getByName(subject);
 }
 
-export function sessionOf(env: Env, subject: string, sessionId: string): Remote<SessionCalls> {
+export function sessionOf(
+  env: Env,
+  subject: string,
+  sessionId: string,
+): Remote<SessionCalls & AttachmentCalls & CopyCalls> {
   return remote(() => sessionStub(env, subject, sessionId));
 }
 

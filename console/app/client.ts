@@ -3,6 +3,7 @@ import { SHARED_SESSION } from "./paths.ts";
 
 /** Only a share link has a token. Otherwise the browser sends the sign-in cookie, which scripts cannot read. */
 export const client: Client = new Client({
+  name: "console",
   url: location.origin,
   token: SHARED_SESSION === null ? undefined : location.hash.slice(1),
 });

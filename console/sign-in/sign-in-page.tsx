@@ -12,13 +12,7 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
   const task = useTask();
   return (
     <main className="sign-in">
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          task.run(() => signIn({ token: token.trim() }));
-        }}
-      >
+      <form className="stack" onSubmit={task.submitting(() => signIn({ token: token.trim() }))}>
         <img src="/icon.svg" alt="" width={44} height={44} />
         <h1>Sign in to Longline</h1>
         <p className="muted">Open the one-time link that this command prints on your machine.</p>

@@ -49,6 +49,9 @@ export const ItemView: NamedExoticComponent<ItemViewProps> = memo(({ item, decis
       return <Notice notice={item.notice} />;
     case "edit":
       return <DocumentEdited path={item.edit.path} />;
+    case "image":
+    case "boundary":
+      return null;
     case "end":
       return <TurnEnd end={item.end} />;
   }

@@ -1,5 +1,5 @@
 import type { Item, ItemOf } from "../../shared/client/index.ts";
-import { isFinished } from "../../shared/session-state.ts";
+import { isFinished } from "../../shared/state-fold.ts";
 
 /** Fewer calls than this take no more room than the line that would fold them. */
 const SMALLEST_GROUP = 3;

@@ -15,6 +15,14 @@ const OWN_TOOLS = Object.entries({
   assistant_context: "Read the shared context",
   assistant_document_edit: "Edit the shared document",
   assistant_document_check: "Check the shared document",
+  assistant_shell_attach: "Open the session's shell",
+  assistant_shell_run: "Run in the session's shell",
+  assistant_shell_output: "Read a command's output",
+  assistant_shell_input: "Type in the session's shell",
+  assistant_shell_interrupt: "Interrupt the shell's command",
+  assistant_shell_stop: "Stop a background command",
+  assistant_shell_resize: "Resize the terminal",
+  assistant_shell_reset: "Reset the session's shell",
 });
 
 /** Another kind of tool may have an argument called `command` too, and it is no shell's. */

@@ -14,7 +14,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ItemOf, ToolCall, ToolCallFields } from "../../shared/client/index.ts";
-import { isFinished } from "../../shared/session-state.ts";
+import { isFinished } from "../../shared/state-fold.ts";
 import { useSession } from "../session/session-scope.ts";
 import { Spinner } from "../ui/button.tsx";
 import { relativeTo } from "../ui/format.ts";

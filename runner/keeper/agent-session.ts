@@ -13,6 +13,7 @@ import type { AgentProcess } from "./agent-process.ts";
 import { mcpServersFor } from "./mcp-servers.ts";
 import { canLoad, initialize, openSession } from "./open-session.ts";
 import { PermissionDesk } from "./permission-desk.ts";
+import type { PromptFiles } from "./prompt-files.ts";
 import type { Reporter } from "./reporter.ts";
 import { Updates } from "./updates.ts";
 
@@ -28,6 +29,7 @@ export interface AgentSessionOptions {
   harness: string;
   process: AgentProcess;
   reporter: Reporter;
+  files: PromptFiles;
   /** It has become busy, or idle. */
   onChange(): void;
   /** The agent must go. The session ends the open turn according to the cause. */
@@ -45,11 +47,12 @@ export class AgentSession {
   readonly #desk: PermissionDesk;
   readonly #cancelDeadline = new Timer();
   #sessionId: string | null = null;
-  #turn: { turn_id: string; sent: boolean; cancelled: boolean } | null = null;
+  #turn: { turn_id: string; sent: boolean; cancelling: AbortController } | null = null;
   /** Changes of option, one after another. A prompt waits for those ordered before it. */
   #configuring: Promise<void>;
   #opened: () => void = () => undefined;
   #stopping = false;
+  #takesImages = false;
 
   constructor(options: AgentSessionOptions) {
     const { process, reporter, harness, onChange, giveUp } = options;
@@ -93,8 +96,9 @@ export class AgentSession {
     const prepared = updates.options.prepare(agent, sessionId, harness, given.choices);
     await withDeadline(prepared, spec.startMs, "take its options");
     this.loadable = canLoad(capabilities);
+    this.#takesImages = capabilities.promptCapabilities?.image ?? false;
     this.#sessionId = sessionId;
-    updates.commands.opened();
+    updates.commands.opened(given.commands);
     reporter.event({
       type: "session_opened",
       acp_session_ref: sessionId,
@@ -135,30 +139,28 @@ export class AgentSession {
     this.#updates.tools.release();
   }
 
-  async #prompt({ turn_id, command, prompt: composed }: OrderOf<"prompt">): Promise<void> {
-    const prompt = command ? this.#updates.commands.expand(command, composed) : composed;
-    const { reporter, onChange } = this.#options;
-    const turn = { turn_id, sent: false, cancelled: false };
+  async #prompt(order: OrderOf<"prompt">): Promise<void> {
+    const { reporter, onChange, spec, files } = this.#options;
+    const { turn_id } = order;
+    const turn = { turn_id, sent: false, cancelling: new AbortController() };
+    const { signal } = turn.cancelling;
     this.#turn = turn;
     onChange();
     // This also lets the rest of the orders be read: one of them may cancel this turn.
     await this.#configuring;
-    if (this.#stopping) return;
     try {
-      if (turn.cancelled)
-        reporter.endTurn({ type: "turn_completed", turn_id, stop_reason: "cancelled" });
-      else {
-        turn.sent = true;
-        this.#updates.replaying = false;
-        reporter.startTurn(turn_id, prompt);
-        const request = {
-          sessionId: this.#sessionId ?? "",
-          prompt: [{ type: "text" as const, text: prompt }],
-        };
-        this.#completed(turn_id, await this.#agent.request("session/prompt", request));
-      }
+      const blocks = await files.blocks({ ...order, takesImages: this.#takesImages, signal });
+      if (this.#stopping) return;
+      signal.throwIfAborted();
+      const text = this.#updates.commands.promptFor(order.prompt, spec.workdir);
+      turn.sent = true;
+      this.#updates.replaying = false;
+      reporter.startTurn(turn_id, text);
+      const prompt = text === "" ? blocks : [{ type: "text" as const, text }, ...blocks];
+      const request = { sessionId: this.#sessionId ?? "", prompt };
+      this.#completed(turn_id, await this.#agent.request("session/prompt", request));
     } catch (error) {
-      this.#failed(turn_id, error, turn.cancelled);
+      this.#failed(turn_id, error, signal.aborted);
     }
     this.#cancelDeadline.clear();
     this.#turn = null;
@@ -207,8 +209,8 @@ export class AgentSession {
 
   #cancel(turnId: string): void {
     const turn = this.#turn;
-    if (turn?.turn_id !== turnId || turn.cancelled) return;
-    turn.cancelled = true;
+    if (turn?.turn_id !== turnId || turn.cancelling.signal.aborted) return;
+    turn.cancelling.abort();
     if (!turn.sent) return;
     const { spec, giveUp } = this.#options;
     const ignored = (): void =>

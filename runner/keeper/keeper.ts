@@ -1,4 +1,3 @@
-import { delimiter, join } from "node:path";
 import { traitsOf } from "../../shared/catalogue.ts";
 import { Timer } from "../../shared/clock.ts";
 import { messageOf } from "../../shared/errors.ts";
@@ -15,9 +14,10 @@ import { failureOf } from "./agent-errors.ts";
 import { AgentProcess } from "./agent-process.ts";
 import { AgentSession } from "./agent-session.ts";
 import { DiskSpool } from "./disk-spool.ts";
-import { downloadedPrograms } from "./download.ts";
+import { downloadedPrograms, programIn } from "./download.ts";
 import { launchVariables } from "./launch-variables.ts";
 import { Masker } from "./masker.ts";
+import { PromptFiles } from "./prompt-files.ts";
 import { Reporter } from "./reporter.ts";
 import { SessionLink } from "./session-link.ts";
 
@@ -142,6 +142,7 @@ export class Keeper {
       harness: record.order.harness,
       process: agent,
       reporter: this.#reporter,
+      files: new PromptFiles(spec, () => this.#options.dir.record() ?? record, this.#reporter),
       onChange: () => this.#activityChanged(),
       giveUp: (cause, message) => this.#stop(cause, message),
     });
@@ -158,10 +159,7 @@ export class Keeper {
       env: { ...npmEnv, [EPOCH_VARIABLE]: this.#options.record.mark },
       onProgress: (message) => this.#reporter.notice("info", "download", message),
     });
-    return {
-      program: join(bin, launch.program),
-      env: { ...env, PATH: bin + delimiter + env.PATH },
-    };
+    return programIn(bin, launch, env);
   }
 
   #obey(orders: Order[]): void {

@@ -9,6 +9,7 @@ import type { Setup } from "../../shared/schema/keeper-link.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Variables } from "../environment.ts";
 import { needsLogin, ownWords } from "./agent-errors.ts";
+import { withKeyLogin } from "./key-login.ts";
 import type { Updates } from "./updates.ts";
 
 export interface Opening {
@@ -51,15 +52,8 @@ export function canLoad(capabilities: AgentCapabilities): boolean {
 }
 
 /** Takes up the agent's earlier session if there is one, else begins a new one. */
-export async function openSession(opening: Opening): Promise<Opened> {
-  try {
-    return await resumeOrBegin(opening);
-  } catch (error) {
-    const { keyLogin } = opening.traits;
-    if (!needsLogin(error) || !keyLogin?.variables.some((name) => opening.env[name])) throw error;
-    await opening.agent.request("authenticate", { methodId: keyLogin.method });
-    return resumeOrBegin(opening);
-  }
+export function openSession(opening: Opening): Promise<Opened> {
+  return withKeyLogin(opening, () => resumeOrBegin(opening));
 }
 
 async function resumeOrBegin(opening: Opening): Promise<Opened> {
@@ -67,14 +61,20 @@ async function resumeOrBegin(opening: Opening): Promise<Opened> {
   const place = { cwd, mcpServers: opening.mcpServers };
   if (setup.resume) {
     const sessionId = setup.resume.ref;
-    const method = capabilities.sessionCapabilities?.resume ? "session/resume" : "session/load";
-    updates.replaying = true;
+    const quietly = capabilities.sessionCapabilities?.resume && !setup.record_history;
+    if (setup.record_history && !capabilities.loadSession) {
+      throw new Error(
+        "The agent cannot replay a session's history, so nothing can be imported from it.",
+      );
+    }
+    updates.beginReplay(setup.record_history ?? false);
     try {
-      return {
+      const answer = await agent.request(quietly ? "session/resume" : "session/load", {
         sessionId,
-        resumed: true,
-        answer: await agent.request(method, { sessionId, ...place }),
-      };
+        ...place,
+      });
+      updates.endHistory();
+      return { sessionId, resumed: true, answer };
     } catch (cause) {
       // An agent that never answered may have stored nothing, and then nothing is lost by starting anew.
       if (setup.resume.certain || needsLogin(cause)) {

@@ -62,7 +62,7 @@ export class Reporter {
     const midSecret =
       body.type === "tool_call" && (this.#held?.text.length ?? 0) > COINCIDENCE_LENGTH;
     if (!ASIDES.has(body.type) && !midSecret) this.#release();
-    this.sawOutput ||= ["tool_call", "permission_asked", "plan"].includes(body.type);
+    this.sawOutput ||= ["tool_call", "permission_asked", "plan", "image"].includes(body.type);
     const { event, pieces } = cutLargeFields(this.masker.value(body));
     if (exceeds(JSON.stringify(event), MAX_BATCH_BYTES - KIB)) {
       this.notice("warning", "invalid_event", `A ${event.type} update was too large to store.`);

@@ -3,11 +3,13 @@ import type { HarnessTraits } from "../../shared/catalogue.ts";
 import { isRecord } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { PlanEntry, type ReportedEvent } from "../../shared/schema/events.ts";
+import { Name } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
 import type { AddedCommand } from "../plugins/added-commands.ts";
 import { AgentOptions } from "./agent-options.ts";
 import { Commands } from "./commands.ts";
 import { readCommands } from "./offer.ts";
+import { PastTurns } from "./past-turns.ts";
 import type { Reporter } from "./reporter.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
@@ -24,6 +26,7 @@ const PRESENT = new Set<unknown>([
 ]);
 
 const Plan = z.object({ entries: z.array(PlanEntry) });
+const Image = z.object({ type: z.literal("image"), mimeType: Name, data: z.string() });
 const Usage = z.object({
   used: z.number(),
   size: z.number(),
@@ -44,6 +47,7 @@ export class Updates {
   replaying = false;
   readonly #reporter: Reporter;
   readonly #traits: HarnessTraits;
+  #history: PastTurns | null = null;
   readonly #lastSaid = new Map<string, string>();
 
   constructor(reporter: Reporter, traits: HarnessTraits, added: readonly AddedCommand[] = []) {
@@ -54,10 +58,22 @@ export class Updates {
     this.options = new AgentOptions(reporter);
   }
 
+  /** The agent is about to load its session. With `record`, the transcript does not have its history. */
+  beginReplay(record: boolean): void {
+    this.replaying = true;
+    if (record) this.#history = new PastTurns(this.#reporter, this.tools, this.#traits);
+  }
+
+  endHistory(): void {
+    this.#history?.end();
+    this.#history = null;
+  }
+
   receive(method: string, params: unknown): void {
     const update = method === "session/update" && isRecord(params) ? params.update : null;
     if (isRecord(update)) {
-      if (this.replaying && !PRESENT.has(update.sessionUpdate)) return;
+      const past = this.replaying && !PRESENT.has(update.sessionUpdate);
+      if (past && !this.#history?.admits(update)) return;
       if (this.#translate(update)) return;
     }
     this.#reporter.event({ type: "raw", turn_id: this.#reporter.turnId, method, params });
@@ -68,7 +84,7 @@ export class Updates {
     const turn_id = this.#reporter.turnId;
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
-        return this.#text("delta", update.content);
+        return this.#text("delta", update.content) || this.#image(update.content);
       case "agent_thought_chunk":
         return this.#text("thought", update.content);
       case "tool_call":
@@ -113,6 +129,14 @@ export class Updates {
     const text = isRecord(content) && content.type === "text" ? content.text : null;
     if (typeof text !== "string") return false;
     if (!this.#traits.bookkeeping?.test(text)) this.#reporter.text(type, text);
+    return true;
+  }
+
+  #image(content: unknown): boolean {
+    const { data: image } = Image.safeParse(content);
+    if (!image) return false;
+    const turn_id = this.#reporter.turnId;
+    this.#reporter.event({ type: "image", turn_id, media_type: image.mimeType, data: image.data });
     return true;
   }
 

@@ -1,7 +1,26 @@
 import type { LIBRARY_QUESTIONS } from "../../shared/schema/library.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
 import type { Machine } from "../machine.ts";
+import { forkAgentSession, listAgentSessions } from "./agent-sessions.ts";
+import { suggestTitle } from "./title.ts";
 
-export function libraryAnswerers(_machine: Machine): Answerers<typeof LIBRARY_QUESTIONS> {
-  return {};
+/** Well within the server's wait, which also covers stopping the agent. */
+const deadlineMs = 90_000;
+/** A fork can do without the agent's own, and somebody is waiting for it. */
+const FORK_DEADLINE_MS = 30_000;
+
+export function libraryAnswerers(machine: Machine): Answerers<typeof LIBRARY_QUESTIONS> {
+  const { roots } = machine;
+  return {
+    agent_sessions: ({ workdir, cursor, ...agent }) =>
+      listAgentSessions(machine, { ...agent, cwd: roots.resolve(workdir), deadlineMs }, cursor),
+    fork_agent_session: ({ workdir, ref, ...agent }) =>
+      forkAgentSession(
+        machine,
+        { ...agent, cwd: roots.resolve(workdir), deadlineMs: FORK_DEADLINE_MS },
+        ref,
+      ),
+    suggest_title: ({ conversation, ...agent }) =>
+      suggestTitle(machine, { ...agent, deadlineMs }, conversation),
+  };
 }

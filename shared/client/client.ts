@@ -1,218 +1,85 @@
-import { restoreFields } from "../large-values.ts";
-import type { SignIn, SignInCode, SignInState } from "../schema/access.ts";
-import type { ContextInput, SharedContext } from "../schema/context.ts";
-import type { Descriptor, Directory, EnrolRunner, RunnerCredential } from "../schema/descriptor.ts";
-import type { EventPage, SessionEvent } from "../schema/events.ts";
-import type { OptionValue } from "../schema/offer.ts";
-import type {
-  CancelAccepted,
-  CreateSession,
-  Decision,
-  SessionPage,
-  Summary,
-  TurnAccepted,
-  TurnInput,
-  UpdateSession,
-} from "../schema/session.ts";
+import type { ForkSession, ImportSession, RestoreSession } from "../schema/library.ts";
+import type { CreateSession, Summary } from "../schema/session.ts";
 import type { DeleteSession } from "../schema/worktree.ts";
-import { AccessClient } from "./access-client.ts";
-import { McpClient } from "./mcp-client.ts";
-import { PluginsClient } from "./plugins-client.ts";
-import { SettingsClient } from "./settings-client.ts";
-import { ShellClient } from "./shell-client.ts";
-import { type SubscribeOptions, Subscription } from "./subscription.ts";
-import { type ClientOptions, route, Transport } from "./transport.ts";
-import { type Watch, type WatchOptions, watch } from "./watch.ts";
-import { WorkspaceClient } from "./workspace-client.ts";
+import { ApiClient } from "./api-client.ts";
+import { Session } from "./session.ts";
+import { requireId, type Upload } from "./transport.ts";
 
-function session(id: string, ...rest: string[]): string {
-  return route("sessions", id, ...rest);
+/** The API, and a handle for each session that a program works with. There is one handle to a session. */
+export class Client extends ApiClient {
+  readonly #handles = new Map<string, Session>();
+  readonly #resuming = new Map<string, Promise<Session>>();
+
+  async createSession(body: CreateSession = {}): Promise<Session> {
+    return this.#handleFor(await this.create(body));
+  }
+
+  /** A handle on a session as it is. Its agent is not started. */
+  async openSession(id: string): Promise<Session> {
+    await this.#closed(keyOf(id));
+    return this.#handleFor(await this.get(id));
+  }
+
+  /** Starts the session's agent. Calls that overlap make one request and get one handle. */
+  async resumeSession(id: string): Promise<Session> {
+    const key = keyOf(id);
+    const resuming =
+      this.#resuming.get(key) ?? this.#resume(key).finally(() => this.#resuming.delete(key));
+    this.#resuming.set(key, resuming);
+    const handle = await resuming;
+    return handle.closing ? this.resumeSession(key) : handle;
+  }
+
+  async forkSession(id: string, body: ForkSession = {}): Promise<Session> {
+    return this.#handleFor(await this.library.fork(id, body));
+  }
+
+  async importSession(body: ImportSession): Promise<Session> {
+    return this.#handleFor(await this.library.import(body));
+  }
+
+  async restoreSession(zip: Upload, query: RestoreSession = {}): Promise<Session> {
+    return this.#handleFor(await this.library.restore(zip, query));
+  }
+
+  /** Stops the session's agent, and closes its handle if there is one. */
+  async closeSession(id: string): Promise<void> {
+    await (this.#handles.get(keyOf(id))?.close() ?? this.close(id));
+  }
+
+  async deleteSession(id: string, query: DeleteSession = {}): Promise<void> {
+    await (this.#handles.get(keyOf(id))?.delete(query) ?? this.delete(id, query));
+  }
+
+  async #resume(key: string): Promise<Session> {
+    for (;;) {
+      await this.#closed(key);
+      const held = this.#handles.get(key);
+      const summary = await this.resume(key).catch((error) => {
+        if (!held?.closing) throw error;
+      });
+      // A close that overtook the start has stopped the agent again.
+      if (summary && !held?.closing) return this.#handleFor(summary);
+    }
+  }
+
+  /** Whether a close succeeds is for whoever asked for it to hear. */
+  async #closed(key: string): Promise<void> {
+    await Promise.allSettled([this.#handles.get(key)?.closing]);
+  }
+
+  #handleFor(summary: Summary): Session {
+    const id = summary.session_id;
+    const held = this.#handles.get(id);
+    if (held && !held.closing) return Object.assign(held, { summary });
+    const handle: Session = new Session(this, summary, () => {
+      if (this.#handles.get(id) === handle) this.#handles.delete(id);
+    });
+    this.#handles.set(id, handle);
+    return handle;
+  }
 }
 
-/**
- * The Longline API. A refusal is thrown as a `LonglineError`, and a server that cannot be
- * reached as an `UnreachableError`.
- */
-export class Client {
-  readonly access: AccessClient;
-  readonly shell: ShellClient;
-  readonly workspace: WorkspaceClient;
-  readonly mcp: McpClient;
-  readonly plugins: PluginsClient;
-  readonly settings: SettingsClient;
-  readonly #transport: Transport;
-
-  constructor(options: ClientOptions) {
-    this.#transport = new Transport(options);
-    this.access = new AccessClient(this.#transport);
-    this.shell = new ShellClient(this.#transport);
-    this.workspace = new WorkspaceClient(this.#transport);
-    this.mcp = new McpClient(this.#transport);
-    this.plugins = new PluginsClient(this.#transport);
-    this.settings = new SettingsClient(this.#transport);
-  }
-
-  get url(): string {
-    return this.#transport.url;
-  }
-
-  /** Harnesses, runners, tools and the caller's grants. */
-  describe(): Promise<Descriptor> {
-    return this.#transport.json("GET", "");
-  }
-
-  /** Whether this page's cookie is good. */
-  async isSignedIn(): Promise<boolean> {
-    return (await this.#transport.json<SignInState>("GET", "/sign-in")).signed_in;
-  }
-
-  /** Gives this page the console's cookie, for a one-time code or a token. */
-  async signIn(body: SignIn): Promise<void> {
-    await this.#transport.text("POST", "/sign-in", { body });
-  }
-
-  async signOut(): Promise<void> {
-    await this.#transport.text("DELETE", "/sign-in");
-  }
-
-  /** A code that signs one browser in, by a link to `/#sign-in=CODE`. */
-  createSignInCode(): Promise<SignInCode> {
-    return this.#transport.json("POST", "/sign-in/codes");
-  }
-
-  /** The directories in one of a runner's; without a path, in its first root. */
-  browse(runnerId: string, path?: string): Promise<Directory> {
-    return this.#transport.json("GET", route("runners", runnerId, "directories"), {
-      query: { path },
-    });
-  }
-
-  async renameRunner(id: string, name: string): Promise<void> {
-    await this.#transport.text("PATCH", route("runners", id), { body: { name } });
-  }
-
-  /** Its agents are stopped and its sessions end. Their transcripts stay. */
-  async revokeRunner(id: string): Promise<void> {
-    await this.#transport.text("DELETE", route("runners", id));
-  }
-
-  /** Trades this client's credential for one that can act as a runner and nothing else. */
-  enrolRunner(body: EnrolRunner): Promise<RunnerCredential> {
-    return this.#transport.json("POST", "/runners", { body });
-  }
-
-  create(body: CreateSession = {}): Promise<Summary> {
-    return this.#transport.json("POST", "/sessions", { body });
-  }
-
-  /** With `attention`, all the sessions that are waiting for a person, and no others. */
-  list(
-    query: { limit?: number; before?: string | undefined; attention?: boolean } = {},
-  ): Promise<SessionPage> {
-    return this.#transport.json("GET", "/sessions", { query });
-  }
-
-  watch(options: WatchOptions): Watch {
-    return watch(this.#transport, options);
-  }
-
-  /** Clears `unread`, on every device. */
-  async markRead(id: string): Promise<void> {
-    await this.#transport.text("POST", session(id, "read"));
-  }
-
-  /** The most recently used session that has not ended. */
-  current(): Promise<Summary> {
-    return this.#transport.json("GET", "/sessions/current");
-  }
-
-  get(id: string): Promise<Summary> {
-    return this.#transport.json("GET", session(id));
-  }
-
-  update(id: string, body: UpdateSession): Promise<Summary> {
-    return this.#transport.json("PATCH", session(id), { body });
-  }
-
-  async delete(id: string, query: DeleteSession = {}): Promise<void> {
-    await this.#transport.text("DELETE", session(id), { query });
-  }
-
-  /** Resolves once the prompt is stored. It is sent again if the answer is lost, and runs once. */
-  prompt(id: string, turn: TurnInput): Promise<TurnAccepted> {
-    const body = { ...turn, turn_id: turn.turn_id ?? crypto.randomUUID() };
-    return this.#transport.json("POST", session(id, "turns"), { body, repeatable: true });
-  }
-
-  /** Cancels that turn, or the open one. */
-  cancel(id: string, turnId?: string): Promise<CancelAccepted> {
-    return this.#transport.json("POST", session(id, "cancel"), {
-      body: { turn_id: turnId },
-      repeatable: turnId !== undefined,
-    });
-  }
-
-  answer(id: string, permissionId: string, optionId: string): Promise<Decision> {
-    return this.#transport.json("POST", session(id, "permissions", permissionId), {
-      body: { option_id: optionId },
-      repeatable: true,
-    });
-  }
-
-  context(id: string): Promise<SharedContext> {
-    return this.#transport.json("GET", session(id, "context"));
-  }
-
-  async shareContext(id: string, context: ContextInput): Promise<void> {
-    await this.#transport.text("PUT", session(id, "context"), { body: context });
-  }
-
-  /** Sets the model, the mode or another option that the agent advertises. */
-  configure(id: string, optionId: string, value: OptionValue): Promise<Summary> {
-    const body = { option_id: optionId, value };
-    return this.#transport.json("POST", session(id, "config"), { body, slow: true });
-  }
-
-  /** Starts the agent and waits for it. */
-  resume(id: string): Promise<Summary> {
-    return this.#transport.json("POST", session(id, "resume"), { slow: true });
-  }
-
-  /** Restarts the agent with fresh settings. */
-  reload(id: string): Promise<Summary> {
-    return this.#transport.json("POST", session(id, "reload"), { slow: true });
-  }
-
-  /** Stops the agent. The next turn starts it again. */
-  close(id: string): Promise<Summary> {
-    return this.#transport.json("POST", session(id, "close"), { slow: true });
-  }
-
-  /** Stops the agent for good, and keeps the transcript. */
-  end(id: string): Promise<Summary> {
-    return this.#transport.json("POST", session(id, "end"));
-  }
-
-  /** A page of events. Both cursors are exclusive. */
-  events(
-    id: string,
-    query: { after?: number | undefined; before?: number | undefined; limit?: number } = {},
-  ): Promise<EventPage> {
-    return this.#transport.json("GET", session(id, "events"), { query });
-  }
-
-  subscribe(id: string, options: SubscribeOptions): Subscription {
-    return new Subscription(this.#transport, session(id, "events"), options);
-  }
-
-  blob(id: string, blobId: string): Promise<string> {
-    return this.#transport.text("GET", session(id, "blobs", blobId));
-  }
-
-  /** The event with every field that was cut for size fetched whole. */
-  async whole<Event extends SessionEvent>(id: string, event: Event): Promise<Event> {
-    const blobs = event.blobs ?? [];
-    const texts = await Promise.all(blobs.map((blob) => this.blob(id, blob.blob_id)));
-    return restoreFields(event, texts);
-  }
+function keyOf(id: string): string {
+  return requireId(id).toLowerCase();
 }

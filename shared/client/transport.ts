@@ -1,4 +1,4 @@
-import { messageOf, parseRefusal } from "../errors.ts";
+import { LonglineError, messageOf, parseRefusal } from "../errors.ts";
 import { isRecord } from "../json.ts";
 import type { Wire, WireEvents } from "../line.ts";
 
@@ -25,6 +25,8 @@ export interface ClientOptions {
   url: string;
   /** Omit it in a page that is signed in by cookie. */
   token?: string | undefined;
+  /** What the activity log calls this program. The default is `sdk`. */
+  name?: string | undefined;
   network?: Network | undefined;
 }
 
@@ -33,6 +35,7 @@ export class UnreachableError extends Error {
   override readonly name = "UnreachableError";
 }
 
+export const CLIENT_HEADER = "longline-client";
 export const SOCKET_PROTOCOL = "longline.v1";
 
 const platformNetwork: Network = {
@@ -65,6 +68,17 @@ export function route(...parts: string[]): string {
   return `/${parts.map(encodeURIComponent).join("/")}`;
 }
 
+/** An id as a person may have pasted it. A blank one would name another route. */
+export function requireId(id: string, what = "session id"): string {
+  const trimmed = id.trim();
+  if (trimmed === "") throw new LonglineError("InvalidRequest", `A ${what} cannot be blank.`);
+  return trimmed;
+}
+
+export function sessionRoute(id: string, ...rest: string[]): string {
+  return route("sessions", requireId(id), ...rest);
+}
+
 const RETRY_DELAYS_MS = [200, 800, 2000];
 const CALL_DEADLINE_MS = 30_000;
 
@@ -72,9 +86,11 @@ const CALL_DEADLINE_MS = 30_000;
 export class Transport {
   readonly url: string;
   readonly #token: string | undefined;
+  readonly #name: string;
   readonly #network: Network;
 
-  constructor({ url, token, network = platformNetwork }: ClientOptions) {
+  constructor({ url, token, name = "sdk", network = platformNetwork }: ClientOptions) {
+    this.#name = name;
     this.url = url.replace(/\/+$/, "");
     this.#token = token;
     this.#network = network;
@@ -102,11 +118,11 @@ export class Transport {
   }
 
   socket(path: string, query: Call["query"], events: WireEvents): Wire {
-    const url = this.#address(path, query).replace(/^http/, "ws");
+    const url = this.address(path, query).replace(/^http/, "ws");
     return this.#network.openSocket(url, this.#token, events);
   }
 
-  #address(path: string, query: Call["query"] = {}): string {
+  address(path: string, query: Call["query"] = {}): string {
     const url = new URL(`${this.url}/assistant${path}`);
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(name, String(value));
@@ -126,11 +142,11 @@ export class Transport {
 
   async #respond(method: string, path: string, call: Call): Promise<Incoming> {
     const { body, upload, query, slow } = call;
-    const headers: Record<string, string> = {};
+    const headers: Record<string, string> = { [CLIENT_HEADER]: this.#name };
     if (this.#token !== undefined) headers.authorization = `Bearer ${this.#token}`;
     if (body !== undefined || upload) headers["content-type"] = upload?.type ?? "application/json";
     const response = await this.#reaching(() =>
-      this.#network.fetch(this.#address(path, query), {
+      this.#network.fetch(this.address(path, query), {
         method,
         headers,
         body: upload?.content ?? (body === undefined ? null : JSON.stringify(body)),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_LIST_ITEMS } from "../limits.ts";
+import { Attachment } from "./attachment.ts";
 import { Context, DocumentEdit } from "./context.ts";
 import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
 import { Count, Message, Name, Path, Time, Uuid } from "./primitives.ts";
@@ -23,6 +24,11 @@ export const ExitCause = z.enum([
   "fenced",
 ]);
 export type ExitCause = z.infer<typeof ExitCause>;
+
+export const Handover = z
+  .enum(["agent_fork", "recap", "none"])
+  .describe("How the agent learns of copied history. With `none`, there was nothing to tell.");
+export type Handover = z.infer<typeof Handover>;
 
 export const BlobRef = z.object({
   path: Name.describe("The field that was cut. Its blob is text if it is a string, else JSON."),
@@ -84,6 +90,7 @@ const reported = [
   event("turn_started", { turn_id: Uuid, prompt: z.string() }),
   event("delta", { ...outputTurn, text: z.string() }),
   event("thought", { ...outputTurn, text: z.string() }),
+  event("image", { ...outputTurn, media_type: Name, data: z.string().describe("In base64.") }),
   event("tool_call", {
     ...outputTurn,
     ...ToolCallFields.shape,
@@ -123,13 +130,29 @@ const reported = [
     code: Name,
     message: z.string(),
   }),
-  event("title", { title: Name, by: z.enum(["operator", "agent"]) }),
+  event("title", {
+    title: Name,
+    by: z.enum(["operator", "agent"]).describe("Who chose it, or asked for it."),
+  }),
   event("raw", { ...outputTurn, method: z.string(), params: z.unknown().optional() }),
 ] as const;
 
 /** The events that only the session appends. */
 const decided = [
-  event("session_created", { ...sessionIdentity, config: Choices }),
+  event("session_created", {
+    ...sessionIdentity,
+    config: Choices,
+    imported_ref: Path.optional().describe("The agent's own session, whose history follows."),
+  }),
+  event("history_copied", {
+    ...sessionIdentity,
+    config: Choices,
+    by: z.enum(["fork", "restore"]),
+    source: Uuid.describe("The session that the events before this one were copied from."),
+    handover: Handover,
+    acp_session_ref: Path.nullable().describe("The agent's own fork."),
+    recap: z.string().describe("What an agent that has no fork of its own is told."),
+  }),
   event("state", { state: Lifecycle, reason: Message.nullable() }),
   event("epoch_requested", { epoch: Count }),
   event("stop_requested", { epoch: Count, reason: Message }),
@@ -140,12 +163,16 @@ const decided = [
     context: Context.nullable(),
     command: Name.nullable(),
     when_busy: WhenBusy,
+    attachments: z.array(Attachment).optional(),
+    mentions: z.array(Path).optional(),
+    imported: z.literal(true).optional().describe("It was made in the agent's own program."),
   }),
   event("turn_dispatched", {
     turn_id: Uuid,
     epoch: Count,
     request_index: Count,
     context_index: Count.nullable().describe("The event whose context prefaces the prompt."),
+    recap_index: Count.optional().describe("The event whose recap goes before the prompt."),
   }),
   event("cancel_requested", { turn_id: Uuid }),
   event("policy_changed", { permissions: Policy }),

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { Attachment } from "./attachment.ts";
 import { ExitCause, Policy, type ReportedEvent } from "./events.ts";
-import { Choices, OptionValue } from "./offer.ts";
+import { Choices, Command, OptionValue } from "./offer.ts";
 import { Count, Message, Uuid } from "./primitives.ts";
 
 /** The socket between a keeper and its session. docs/protocol.md describes it. */
@@ -42,7 +43,11 @@ export type KeeperFrame = z.infer<typeof KeeperFrame>;
 export const Setup = z.object({
   /** `certain` is false if the agent never answered, and so may have stored nothing. */
   resume: z.object({ ref: z.string(), certain: z.boolean() }).nullable(),
+  /** Set if the history that the agent replays is wanted, since the transcript has none of it. */
+  record_history: z.boolean().optional(),
   choices: Choices,
+  /** The commands last on offer, which stand until the agent lists its own. */
+  commands: z.array(Command).optional(),
   permissions: Policy,
   mcp_token: z.string(),
 });
@@ -54,7 +59,8 @@ export const Order = z.discriminatedUnion("type", [
     type: z.literal("prompt"),
     turn_id: Uuid,
     prompt: z.string(),
-    command: z.string().nullish(),
+    attachments: z.array(Attachment).optional(),
+    mentions: z.array(z.string()).optional(),
   }),
   z.object({ type: z.literal("cancel"), turn_id: Uuid }),
   z.object({ type: z.literal("decide"), permission_id: Uuid, option_id: z.string().nullable() }),
@@ -79,3 +85,6 @@ export type SessionFrame = z.infer<typeof SessionFrame>;
 /** Where, and under what name, an agent finds Longline's own tools. */
 export const MCP_ROUTE = "/assistant/mcp";
 export const MCP_SERVER_NAME = "assistant";
+
+/** Where a keeper fetches an attachment, under its id. */
+export const KEEPER_ATTACHMENTS_ROUTE = "/assistant/link/attachments";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_LIST_ITEMS, MAX_NAME_LENGTH } from "../limits.ts";
+import { MAX_LIST_ITEMS, MAX_NAME_LENGTH, MAX_TURN_ATTACHMENTS } from "../limits.ts";
 import { Context } from "./context.ts";
 import { Lifecycle, Policy, sessionIdentity, WhenBusy } from "./events.ts";
 import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
@@ -9,9 +9,16 @@ import { WorktreeRequest } from "./worktree.ts";
 export const Activity = z.enum(["idle", "working", "waiting"]);
 export type Activity = z.infer<typeof Activity>;
 
+export const Origin = z.object({
+  by: z.enum(["fork", "restore", "import"]),
+  source: Uuid.nullable().describe("The session that it is a copy of."),
+});
+export type Origin = z.infer<typeof Origin>;
+
 export const Summary = z
   .object({
     ...sessionIdentity,
+    origin: Origin.nullable().describe("Null for a session that began empty."),
     state: Lifecycle,
     reason: z.string().nullable(),
     activity: Activity.nullable().describe("Null when the machine cannot be reached."),
@@ -38,7 +45,15 @@ export const SessionPage = z.object({
 });
 export type SessionPage = z.infer<typeof SessionPage>;
 
-const Title = z.string().trim().min(1, "a title cannot be blank").max(MAX_NAME_LENGTH);
+export const Title = z.string().trim().min(1, "a title cannot be blank").max(MAX_NAME_LENGTH);
+
+export const SessionFilter = z.object({
+  workdir: Path.optional(),
+  harness: Name.optional(),
+  runner: Uuid.optional(),
+  state: Lifecycle.optional(),
+});
+export type SessionFilter = z.infer<typeof SessionFilter>;
 
 export const CreateSession = z.strictObject({
   harness: Name.nullish(),
@@ -70,16 +85,23 @@ export const TurnRequest = z
       .max(MAX_LIST_ITEMS)
       .nullish()
       .describe("Files in the working directory, which the agent is given links to."),
-    attachments: z.array(z.unknown()).max(0, "this server takes no attachments").nullish(),
+    attachments: z
+      .array(Uuid)
+      .max(MAX_TURN_ATTACHMENTS)
+      .nullish()
+      .describe("Ids of uploaded files."),
   })
-  .refine((turn) => turn.command || turn.text.trim() !== "", {
+  .refine((turn) => turn.command || turn.attachments?.length || turn.text.trim() !== "", {
     path: ["text"],
     error: "a prompt cannot be blank",
   });
 export type TurnRequest = z.infer<typeof TurnRequest>;
 export type TurnInput = z.input<typeof TurnRequest>;
 
-export const TurnAccepted = z.object({ turn_id: Uuid });
+export const TurnAccepted = z.object({
+  turn_id: Uuid,
+  index: Count.describe("That of its `request` event."),
+});
 export type TurnAccepted = z.infer<typeof TurnAccepted>;
 
 export const CancelRequest = z.strictObject({ turn_id: Uuid.nullish() });

@@ -59,7 +59,7 @@ test("a turn whose answer is lost is sent again by the SDK, and is stored and ru
   await eventually(() => proxy.connections > 1);
   proxy.losesAnswers = false;
 
-  expect(await sending).toEqual({ turn_id });
+  expect(await sending).toEqual({ turn_id, index: 2 });
   expect(await session.ends(turn_id)).toMatchObject({ text: "You said: once" });
   expect(await session.summary()).toMatchObject({ turns: 1 });
   expect(stack.received(session, "session/prompt")).toHaveLength(1);

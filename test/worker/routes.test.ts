@@ -61,7 +61,9 @@ test("every route admits the credential that it states, and no other", async () 
     expect([401, 403].includes(holding.status), name).toBe(name.endsWith("/invitations"));
   }
   const one = "get /assistant/sessions/{id}";
-  expect(new Set(shared)).toEqual(new Set([one, `${one}/events`, `${one}/blobs/{blob_id}`]));
+  expect(new Set(shared)).toEqual(
+    new Set([one, `${one}/events`, `${one}/blobs/{blob_id}`, `${one}/attachments/{attachment_id}`]),
+  );
   expect(await session.events()).toEqual(before);
 });
 

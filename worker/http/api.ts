@@ -7,9 +7,10 @@ import type { Grant } from "../../shared/grants.ts";
 import { MAX_BODY_BYTES } from "../../shared/limits.ts";
 import { ErrorAnswer, Uuid } from "../../shared/schema/primitives.ts";
 import type { Env } from "../env.ts";
+import { tooLarge } from "../platform/streams.ts";
 import { needsGrant } from "../session/refusals.ts";
 import { authenticate, type Caller, requireCommissioned } from "./auth.ts";
-import { readBody, tooLarge, validate, validateParam } from "./input.ts";
+import { readBody, validate, validateParam } from "./input.ts";
 import { RateLimit } from "./rate-limit.ts";
 
 export interface AppEnv {
@@ -170,4 +171,17 @@ export function queryInt(min: number, max: number = Number.MAX_SAFE_INTEGER): z.
     (text) => (/^-?\d+$/.test(String(text)) ? Number(text) : text),
     z.int().min(min).max(max),
   );
+}
+
+/** The query of a list that is paged by a cursor. A limit above the most is lowered to it. */
+export function paging(
+  usual: number,
+  most: number,
+): { limit: z.ZodType<number>; before: z.ZodType<number | undefined> } {
+  return {
+    limit: queryInt(1)
+      .default(usual)
+      .transform((limit) => Math.min(limit, most)),
+    before: queryInt(0).optional(),
+  };
 }

@@ -17,6 +17,8 @@ import { readCookie, requireOwnOrigin } from "./cookie.ts";
 /** A person, or a program acting for one. */
 export interface Caller extends Minter {
   subject: string;
+  /** What the person called this credential. The server's secret has no name. */
+  name: string | null;
   /** The one session that a share link reaches. Null for anybody else. */
   session: string | null;
   expires_at: number | null;
@@ -54,6 +56,7 @@ export async function callerFor(env: Env, token: string): Promise<Caller | null>
       subject: OWNER_SUBJECT,
       grants: ALL_GRANTS,
       id: null,
+      name: null,
       session: null,
       root,
       expires_at: null,

@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { isTooDeep } from "../../shared/json.ts";
-import { formatBytes, MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { describeProblem, Uuid } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
+import { atMost, tooLarge } from "../platform/streams.ts";
 
 export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   const result = schema.safeParse(input);
@@ -22,23 +23,23 @@ export function validateParam(name: string, text: string, schema?: z.ZodType<str
   );
 }
 
-export function tooLarge(what: string, bytes: number): LonglineError {
-  return new LonglineError("TooLarge", `${what} is limited to ${formatBytes(bytes)}.`);
-}
-
-/** A body's bytes as they arrive. One that says it is too large is refused before any is read. */
-export async function* readUpload(
+/** A body that is not JSON. One that says it is too large is refused before any of it is read. */
+export function uploadOf(
   request: Request,
   what: string,
   maxBytes: number,
-): AsyncGenerator<Uint8Array> {
+): ReadableStream<Uint8Array> {
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
-  let bytes = 0;
-  for await (const chunk of request.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) throw tooLarge(what, maxBytes);
-    yield chunk;
-  }
+  return request.body ?? new Blob([]).stream();
+}
+
+/** Such a body's bytes as they arrive, whether or not it told the truth about its size. */
+export function readUpload(
+  request: Request,
+  what: string,
+  maxBytes: number,
+): AsyncIterable<Uint8Array> {
+  return atMost(uploadOf(request, what, maxBytes), maxBytes, what);
 }
 
 /** The body as JSON, whatever its stated type. No body is an empty object. */
@@ -53,3 +54,5 @@ export async function readBody(request: Request): Promise<unknown> {
   if (!isTooDeep(body)) return body;
   throw new LonglineError("TooLarge", `JSON is limited to ${MAX_JSON_DEPTH} levels of nesting.`);
 }
+
+export { tooLarge };

@@ -1,11 +1,19 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Inventory } from "../../shared/schema/descriptor.ts";
-import type { CreateSession, SessionPage, Summary } from "../../shared/schema/session.ts";
+import type {
+  CreateSession,
+  SessionFilter,
+  SessionPage,
+  Summary,
+} from "../../shared/schema/session.ts";
 import { withdrawn } from "../platform/audience.ts";
+import type { Digest } from "../session/digest.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
+import type { Actor } from "./activity-log.ts";
 import type { Operator } from "./operator.ts";
 import { offerKey, place } from "./placement.ts";
 import { notify } from "./push-calls.ts";
+import { releaseSession } from "./release.ts";
 
 /** What the Worker and the sessions can ask about an operator's sessions. A `subject` given here is verified. */
 export class IndexCalls {
@@ -24,22 +32,28 @@ export class IndexCalls {
     subject: string,
     request: CreateSession,
     mayApprove: boolean,
+    by: Actor,
   ): Promise<Summary> {
     const operator = this.#operator.establish(subject);
     const session_id = crypto.randomUUID();
     const placement = await place(operator, request, mayApprove, session_id);
     const first = { type: "session_created", session_id, ...placement } as const;
     const entry = await operator.session(session_id).create(subject, first);
-    operator.index.add(entry);
+    operator.enlist(entry);
+    operator.activity.note("started", session_id, by);
     if (request.harness) operator.facts.set("default_harness", request.harness);
-    operator.publishSession(operator.index.find(session_id));
     operator.publishInventory();
     return entry.summary;
   }
 
-  listSessions(subject: string, before: number | undefined, limit: number): SessionPage {
+  listSessions(
+    subject: string,
+    filter: SessionFilter,
+    before: number | undefined,
+    limit: number,
+  ): SessionPage {
     const operator = this.#operator.establish(subject);
-    const found = operator.index.page(before, limit + 1);
+    const found = operator.index.page(filter, before, limit + 1);
     const page = found.slice(0, limit);
     return {
       items: page.map((indexed) => operator.listed(indexed)),
@@ -69,9 +83,15 @@ export class IndexCalls {
 
   /** Whether it was listed. */
   removeSession(sessionId: string): boolean {
-    const { exists, index, credentials } = this.#operator;
-    if (!exists || !index.find(sessionId)) return false;
-    index.remove(sessionId);
+    const { exists, db, index, search, activity, credentials } = this.#operator;
+    const indexed = exists && index.find(sessionId);
+    if (!indexed) return false;
+    db.write(() => {
+      index.remove(sessionId);
+      search.remove(indexed.position);
+      activity.remove(sessionId);
+    });
+    releaseSession(this.#operator, indexed.summary, "deleted");
     credentials.remove(
       credentials.all().flatMap(({ id, session }) => (session === sessionId ? id : [])),
     );
@@ -79,14 +99,24 @@ export class IndexCalls {
     return true;
   }
 
-  /** A session reports a change. Answers whether its runner is online. */
-  async updateSession(entry: IndexEntry): Promise<boolean> {
+  /** A session reports a change, and learns where its next digest begins: nowhere, if it is not listed. */
+  async updateSession(
+    entry: IndexEntry,
+  ): Promise<{ runner_online: boolean; digested: number | null }> {
     const operator = this.#operator;
     const { session_id, runner, harness, config_options } = entry.summary;
     const before = operator.exists && operator.index.find(session_id);
-    if (!before) return false;
-    operator.index.update(entry);
-    const after = operator.index.find(session_id);
+    if (!before) return { runner_online: false, digested: null };
+    const after = operator.db.write(() => {
+      operator.index.update(entry);
+      const updated = operator.index.find(session_id);
+      const title = updated?.summary.title;
+      const indexed = before.digested >= 0 && title === before.summary.title;
+      if (title && !indexed) operator.search.setTitle(before.position, title);
+      return updated;
+    });
+    if (after?.summary.state === "ended" && before.summary.state !== "ended")
+      releaseSession(operator, after.summary, "ended");
     if (after && after.epoch !== before.epoch) operator.orderStart(after);
     if (after?.version !== before.version || after.linked !== before.linked)
       operator.publishSession(after);
@@ -101,7 +131,22 @@ export class IndexCalls {
     }
     if (entry.epoch !== null && !operator.runners.isActive(runner))
       await operator.session(session_id).abandon();
-    return operator.sockets.isOnline(runner);
+    return { runner_online: operator.sockets.isOnline(runner), digested: before.digested };
+  }
+
+  /** A digest is taken in once: one that does not begin where the last ended is a repeat. */
+  addDigest(sessionId: string, { after, through, passages, spending }: Digest): void {
+    const { db, index, search, usage } = this.#operator;
+    const indexed = index.find(sessionId);
+    if (indexed?.digested !== after) return;
+    db.write(() => {
+      for (const passage of passages) search.add(indexed.position, passage);
+      index.setDigested(
+        sessionId,
+        through,
+        usage.add(indexed.summary.harness, spending, indexed.spent),
+      );
+    });
   }
 
   /**

@@ -1,7 +1,9 @@
 import { AccessCalls } from "./access-calls.ts";
 import { IndexCalls } from "./index-calls.ts";
+import { LibraryCalls } from "./library-calls.ts";
 import { MachineCalls } from "./machine-calls.ts";
 import type { Operator } from "./operator.ts";
+import { OriginCalls } from "./origin-calls.ts";
 import { PairingCalls } from "./pairing-calls.ts";
 import { PeopleCalls } from "./people-calls.ts";
 import { PushCalls } from "./push-calls.ts";
@@ -17,6 +19,8 @@ export interface OperatorCalls
     Open<PairingCalls>,
     Open<ShellCalls>,
     Open<WorktreeCalls>,
+    Open<LibraryCalls>,
+    Open<OriginCalls>,
     Open<PushCalls> {}
 
 type Open<Calls> = Pick<Calls, keyof Calls>;
@@ -30,6 +34,8 @@ export function callsOn(operator: Operator): object[] {
     PairingCalls,
     ShellCalls,
     WorktreeCalls,
+    LibraryCalls,
+    OriginCalls,
     PushCalls,
   ];
   return groups.map((Calls) => new Calls(operator));

@@ -8,19 +8,24 @@ import { Facts } from "../platform/facts.ts";
 import { log } from "../platform/log.ts";
 import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
+import type { CopyCalls } from "../session/copy-calls.ts";
+import type { IndexEntry } from "../session/index-sync.ts";
 import type { SessionCalls } from "../session/session-calls.ts";
 import { asSeen } from "../session/summary.ts";
+import { ActivityLog } from "./activity-log.ts";
 import { Credentials } from "./credentials.ts";
 import { describeHarnesses, describeRunners } from "./harness-list.ts";
 import type { OperatorCalls } from "./operator-calls.ts";
 import { RunnerRegistry } from "./runner-registry.ts";
 import { RunnerSockets } from "./runner-sockets.ts";
 import { OPERATOR_MIGRATIONS, type OperatorFacts } from "./schema.ts";
+import { SearchIndex } from "./search-index.ts";
 import { type Indexed, SessionIndex, startOrderOf } from "./session-index.ts";
+import { UsageLedger } from "./usage-ledger.ts";
 
 export interface OperatorHost extends SocketHost {
   storage: Storage;
-  session(subject: string, sessionId: string): Remote<SessionCalls>;
+  session(subject: string, sessionId: string): Remote<SessionCalls & CopyCalls>;
   operator(subject: string): Remote<OperatorCalls>;
   ownerSecret: string;
 }
@@ -30,6 +35,9 @@ export class Operator {
   readonly db: Database;
   readonly facts: OperatorFacts;
   readonly index: SessionIndex;
+  readonly search: SearchIndex;
+  readonly usage: UsageLedger;
+  readonly activity: ActivityLog;
   readonly runners: RunnerRegistry;
   readonly sockets: RunnerSockets;
   readonly credentials: Credentials;
@@ -46,6 +54,9 @@ export class Operator {
     this.db = new Database(host.storage, OPERATOR_MIGRATIONS);
     this.facts = new Facts(this.db);
     this.index = new SessionIndex(this.db);
+    this.search = new SearchIndex(this.db);
+    this.usage = new UsageLedger(this.db);
+    this.activity = new ActivityLog(this.db, host.now);
     this.runners = new RunnerRegistry(this.db, host.now);
     this.sockets = new RunnerSockets(host, (runner) => void this.announceRunner(runner));
     this.credentials = new Credentials(this.db, host.now);
@@ -93,8 +104,19 @@ export class Operator {
     return this.#host.now();
   }
 
-  session(sessionId: string): Remote<SessionCalls> {
+  session(sessionId: string): Remote<SessionCalls & CopyCalls> {
     return this.#host.session(this.subject, sessionId);
+  }
+
+  /** Puts a session that has just been made in the list. */
+  enlist(entry: IndexEntry): void {
+    const { session_id, title } = entry.summary;
+    this.db.write(() => {
+      this.index.add(entry);
+      const position = this.index.find(session_id)?.position;
+      if (position && title) this.search.setTitle(position, title);
+    });
+    this.publishSession(this.index.find(session_id));
   }
 
   /** A session watches its own link only while it has work, so an idle one is also judged by its runner. */

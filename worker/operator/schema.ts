@@ -60,6 +60,45 @@ export const OPERATOR_MIGRATIONS: readonly string[] = [
      expires_at INTEGER NOT NULL
    );
    CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;`,
+  // `digested` is the last event that search and usage have taken in, and `spent` the agent's last
+  // running total. search-index.ts explains `passages`. A `quarter` counts quarter hours since 1970,
+  // which add up to a day in any time zone.
+  `ALTER TABLE sessions ADD COLUMN harness TEXT;
+   ALTER TABLE sessions ADD COLUMN workdir TEXT;
+   ALTER TABLE sessions ADD COLUMN state TEXT;
+   ALTER TABLE sessions ADD COLUMN agent_ref TEXT;
+   ALTER TABLE sessions ADD COLUMN digested INTEGER NOT NULL DEFAULT -1;
+   ALTER TABLE sessions ADD COLUMN spent REAL NOT NULL DEFAULT 0;
+   UPDATE sessions SET
+     harness = summary ->> 'harness', workdir = summary ->> 'workdir', state = summary ->> 'state',
+     summary = json_insert(summary, '$.worktree', NULL, '$.origin', NULL);
+   CREATE INDEX sessions_by_runner ON sessions (runner);
+   CREATE INDEX sessions_by_harness ON sessions (harness);
+   CREATE INDEX sessions_by_workdir ON sessions (workdir);
+   CREATE INDEX sessions_by_state ON sessions (state);
+   CREATE INDEX sessions_by_agent_ref ON sessions (agent_ref);
+   CREATE VIRTUAL TABLE passages USING fts5 (
+     text, kind UNINDEXED, columnsize = 0, tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
+   );
+   INSERT INTO passages (passages, rank) VALUES ('secure-delete', 1);
+   CREATE TABLE usage (
+     quarter INTEGER NOT NULL,
+     harness TEXT NOT NULL,
+     currency TEXT NOT NULL,
+     input INTEGER NOT NULL,
+     output INTEGER NOT NULL,
+     total INTEGER NOT NULL,
+     cost REAL NOT NULL,
+     PRIMARY KEY (quarter, harness, currency)
+   ) WITHOUT ROWID;
+   CREATE TABLE activity (
+     id INTEGER PRIMARY KEY,
+     at TEXT NOT NULL,
+     action TEXT NOT NULL,
+     session_id TEXT NOT NULL,
+     client TEXT NOT NULL,
+     credential TEXT
+   );`,
 ];
 
 export type OperatorFacts = Facts<

@@ -1,5 +1,6 @@
+import { MAX_DIRECTORY_ENTRIES } from "../../shared/limits.ts";
 import type { StartOrder } from "../../shared/schema/runner-link.ts";
-import type { Summary } from "../../shared/schema/session.ts";
+import type { SessionFilter, Summary } from "../../shared/schema/session.ts";
 import type { Database } from "../platform/database.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
 
@@ -11,6 +12,8 @@ export interface Indexed {
   followed: boolean;
   version: number;
   turns_read: number;
+  digested: number;
+  spent: number;
 }
 
 type Row = Omit<Indexed, "summary" | "linked" | "followed"> & {
@@ -20,7 +23,7 @@ type Row = Omit<Indexed, "summary" | "linked" | "followed"> & {
 };
 
 const SELECT =
-  "SELECT position, summary, epoch, linked, followed, version, turns_read FROM sessions";
+  "SELECT position, summary, epoch, linked, followed, version, turns_read, digested, spent FROM sessions";
 /** Spelled as in the partial index, so that SQLite uses it. */
 const ACTIVE = "(epoch IS NOT NULL OR followed)";
 
@@ -32,25 +35,42 @@ export class SessionIndex {
     this.#db = db;
   }
 
-  add({ summary, version, used_at }: IndexEntry): void {
+  /** The turns that a copy begins with are not news. */
+  add({ summary, version, used_at, agent_ref }: IndexEntry): void {
+    const { session_id, runner, harness, workdir, state, turns_ended } = summary;
     this.#db.write(() =>
       this.#db.run(
-        "INSERT INTO sessions (session_id, runner, version, summary, used_at) VALUES (?, ?, ?, ?, ?)",
-        ...[summary.session_id, summary.runner, version, JSON.stringify(summary), used_at],
+        `INSERT INTO sessions (session_id, runner, harness, workdir, state, agent_ref, turns_read, version, summary, used_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        ...[session_id, runner, harness, workdir, state, agent_ref, turns_ended],
+        ...[version, JSON.stringify(summary), used_at],
       ),
     );
   }
 
   /** It never inserts, so a late update cannot put a deleted session back. */
-  update({ summary, version, used_at, epoch, linked }: IndexEntry): void {
-    const current = summary.state === "ended" ? null : used_at;
-    this.#db.write(() =>
+  update({ summary, version, used_at, epoch, linked, agent_ref }: IndexEntry): void {
+    const { session_id, state } = summary;
+    const current = state === "ended" ? null : used_at;
+    this.#db.write(() => {
       this.#db.run(
         `UPDATE sessions SET version = ?2, linked = ?3, summary = ?4, used_at = ?5, epoch = ?6
          WHERE session_id = ?1 AND (version < ?2 OR (version = ?2 AND linked != ?3))`,
-        ...[summary.session_id, version, Number(linked), JSON.stringify(summary), current, epoch],
-      ),
-    );
+        ...[session_id, version, Number(linked), JSON.stringify(summary), current, epoch],
+      );
+      // Setting a column that has an index costs rows even if its value stays, and these seldom change.
+      this.#db.run(
+        `UPDATE sessions SET state = ?3, agent_ref = ?4
+         WHERE session_id = ?1 AND version = ?2 AND (state != ?3 OR agent_ref IS NOT ?4)`,
+        ...[session_id, version, state, agent_ref],
+      );
+    });
+  }
+
+  /** Call it inside the transaction that takes the digest in. */
+  setDigested(sessionId: string, digested: number, spent: number): void {
+    const query = "UPDATE sessions SET digested = ?2, spent = ?3 WHERE session_id = ?1";
+    this.#db.run(query, sessionId, digested, spent);
   }
 
   setFollowed(sessionId: string, followed: boolean): void {
@@ -79,9 +99,28 @@ export class SessionIndex {
   }
 
   /** Newest first, from just below `before`. */
-  page(before: number | undefined, limit: number): Indexed[] {
+  page(filter: SessionFilter, before: number | undefined, limit: number): Indexed[] {
+    const { sql, values } = conditionsOf(filter);
     const below = before ?? Number.MAX_SAFE_INTEGER;
-    return this.#select("WHERE position < ? ORDER BY position DESC LIMIT ?", below, limit);
+    const clauses = `WHERE position < ? ${sql} ORDER BY position DESC LIMIT ?`;
+    return this.#select(clauses, below, ...values, limit);
+  }
+
+  /** The session that has this conversation of an agent's. */
+  holding(runner: string, harness: string, agentRef: string): string | null {
+    const found = this.#select("WHERE agent_ref = ?", agentRef).find(
+      ({ summary }) => summary.runner === runner && summary.harness === harness,
+    );
+    return found?.summary.session_id ?? null;
+  }
+
+  /** The directories that have sessions, the most recent first. */
+  workdirs(): string[] {
+    const query =
+      "SELECT workdir FROM sessions GROUP BY workdir ORDER BY max(position) DESC LIMIT ?";
+    return this.#db
+      .all<{ workdir: string }>(query, MAX_DIRECTORY_ENTRIES)
+      .map((row) => row.workdir);
   }
 
   mostRecentlyUsed(): Indexed | undefined {
@@ -92,7 +131,7 @@ export class SessionIndex {
 
   /** The sessions that want an agent on this runner, or have subscribers. */
   activeOn(runner: string): Indexed[] {
-    return this.#select(`WHERE runner = ? AND ${ACTIVE}`, runner);
+    return this.#select(`INDEXED BY sessions_active WHERE runner = ? AND ${ACTIVE}`, runner);
   }
 
   followed(): Indexed[] {
@@ -119,4 +158,16 @@ export class SessionIndex {
 export function startOrderOf({ summary, epoch }: Indexed): StartOrder | null {
   const { session_id, harness, account, workdir } = summary;
   return epoch === null ? null : { session_id, epoch, harness, account, workdir };
+}
+
+/** A filter as conditions that can follow another, on the columns of `sessions`. */
+export function conditionsOf(filter: SessionFilter): { sql: string; values: string[] } {
+  const wanted = { ...filter, workdir: filter.workdir?.replace(/(?<=.)\/+$/, "") };
+  const columns = (["workdir", "harness", "runner", "state"] as const).filter(
+    (name) => wanted[name],
+  );
+  return {
+    sql: columns.map((name) => `AND ${name} = ?`).join(" "),
+    values: columns.map((name) => wanted[name] ?? ""),
+  };
 }

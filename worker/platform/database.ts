@@ -1,12 +1,13 @@
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { log } from "./log.ts";
 
-export type SqlValue = string | number | null;
+export type SqlValue = string | number | ArrayBuffer | null;
 
 /** The part of a Durable Object's storage that Longline uses. */
 export interface Storage {
   sql: { exec(query: string, ...values: SqlValue[]): Iterable<unknown> };
   transactionSync<Result>(run: () => Result): Result;
+  sync(): Promise<void>;
 }
 
 /** An object's SQLite database, with a schema version and one way for a write to fail. */
@@ -59,6 +60,11 @@ export class Database {
           : "The server could not store this, so it did not take effect. Try again.",
       );
     }
+  }
+
+  /** Writes are held in memory until they are durable, so whoever makes many waits here between them. */
+  durable(): Promise<void> {
+    return this.#storage.sync();
   }
 
   run(query: string, ...values: SqlValue[]): void {

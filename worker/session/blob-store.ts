@@ -22,9 +22,16 @@ export class BlobStore {
     return row && JSON.parse(row.text);
   }
 
+  /** One row is read at a time, so the caller may wait between pieces. */
+  *pieces(blobId: string): Generator<string> {
+    for (let part = 0; ; part += 1) {
+      const piece = this.piece(blobId, part);
+      if (piece === undefined) return;
+      yield piece;
+    }
+  }
+
   text(blobId: string): string {
-    const query = "SELECT text FROM blob_pieces WHERE blob_id = ? ORDER BY part";
-    const rows = this.#db.all<{ text: string }>(query, blobId);
-    return rows.map((row) => JSON.parse(row.text)).join("");
+    return [...this.pieces(blobId)].join("");
   }
 }

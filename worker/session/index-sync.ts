@@ -14,6 +14,10 @@ export interface IndexEntry {
   /** The epoch that should be running. The operator repeats it to the runner. */
   epoch: number | null;
   linked: boolean;
+  /** The agent's own name for the conversation, so that it is not imported a second time. */
+  agent_ref: string | null;
+  /** The index through which digests are due. */
+  settled: number;
   /** The latest event worth a notification, and whether a person is looking, so that none is needed. */
   news: { index: number; kind: PushNotice["kind"] } | null;
   looked_at?: boolean;
@@ -27,6 +31,8 @@ export function indexEntry(state: SessionState, linked: boolean): IndexEntry {
     used_at,
     epoch: state.epoch?.number ?? null,
     linked,
+    agent_ref: state.agent?.ref ?? null,
+    settled: state.settled,
     news: newsOf(state),
   };
 }
@@ -41,12 +47,12 @@ function newsOf({ pending, last_end, last_exit, state }: SessionState): IndexEnt
 /** Keeps the operator's index following a session: one update at a time, and none per chunk. */
 export class IndexSync {
   readonly #current: () => IndexEntry;
-  readonly #push: (entry: IndexEntry) => Promise<void>;
+  readonly #push: (entry: IndexEntry) => Promise<IndexEntry>;
   /** Unknown after waking, so the first change after that is always sent. */
   #stored: IndexEntry | null = null;
   #running: Promise<void> | null = null;
 
-  constructor(current: () => IndexEntry, push: (entry: IndexEntry) => Promise<void>) {
+  constructor(current: () => IndexEntry, push: (entry: IndexEntry) => Promise<IndexEntry>) {
     this.#current = current;
     this.#push = push;
   }
@@ -67,13 +73,12 @@ export class IndexSync {
     while (this.behind) {
       const entry = this.#current();
       try {
-        await this.#push(entry);
+        this.#stored = await this.#push(entry);
       } catch (error) {
         const { session_id } = entry.summary;
         log("warn", "index_update_failed", { session_id, reason: messageOf(error) });
         return;
       }
-      this.#stored = entry;
     }
   }
 }
@@ -84,6 +89,8 @@ function differs(a: IndexEntry, b: IndexEntry): boolean {
   return (
     a.epoch !== b.epoch ||
     a.linked !== b.linked ||
+    a.agent_ref !== b.agent_ref ||
+    a.settled !== b.settled ||
     a.news?.index !== b.news?.index ||
     a.used_at !== b.used_at ||
     fields.some((field) => field !== "updated_at" && a.summary[field] !== b.summary[field])

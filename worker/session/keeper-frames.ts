@@ -65,10 +65,12 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
 }
 
 function setupFor({ state }: Session, mcp_token: string): Setup {
-  const { agent, choices, permissions } = state;
+  const { agent, choices, commands, permissions, importing, turns, queue } = state;
   const resumable = agent?.loadable && agent.history !== "none";
   const resume = resumable ? { ref: agent.ref, certain: agent.history === "answered" } : null;
-  return { resume, choices, permissions, mcp_token };
+  // An import that was cut short keeps what it has, so that no turn is stored twice.
+  const record_history = importing && turns === queue.length;
+  return { resume, record_history, choices, commands, permissions, mcp_token };
 }
 
 function store(session: Session, socket: Socket, { seq, entries }: FrameOf<"batch">): void {

@@ -1,5 +1,5 @@
 import { composePrompt } from "../../shared/prompt.ts";
-import type { SessionEvent } from "../../shared/schema/events.ts";
+import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
 import type { Order } from "../../shared/schema/keeper-link.ts";
 import type { Transcript } from "./transcript.ts";
 
@@ -25,16 +25,10 @@ function* eventsAfter(index: number, transcript: Transcript): Generator<SessionE
 
 function orderOf(event: SessionEvent, transcript: Transcript): Order | null {
   switch (event.type) {
-    case "turn_dispatched": {
-      if (transcript.state.turn?.turn_id !== event.turn_id) return null;
-      const request = transcript.whole(event.request_index, "request");
-      const context =
-        event.context_index === null
-          ? null
-          : transcript.whole(event.context_index, "request", "context_shared").context;
-      const prompt = composePrompt(request, context);
-      return { type: "prompt", turn_id: event.turn_id, prompt, command: request.command };
-    }
+    case "turn_dispatched":
+      return transcript.state.turn?.turn_id === event.turn_id
+        ? promptOrder(event, transcript)
+        : null;
     case "cancel_requested":
       return { type: "cancel", turn_id: event.turn_id };
     case "permission_decided":
@@ -48,4 +42,21 @@ function orderOf(event: SessionEvent, transcript: Transcript): Order | null {
     default:
       return null;
   }
+}
+
+function promptOrder(
+  { turn_id, request_index, context_index, recap_index }: EventOf<"turn_dispatched">,
+  transcript: Transcript,
+): Order | null {
+  const request = transcript.whole(request_index, "request");
+  const { attachments, mentions, imported } = request;
+  if (imported) return null;
+  const context =
+    context_index === null
+      ? null
+      : transcript.whole(context_index, "request", "context_shared").context;
+  const recap =
+    recap_index === undefined ? null : transcript.whole(recap_index, "history_copied").recap;
+  const prompt = composePrompt(request, context, recap);
+  return { type: "prompt", turn_id, prompt, attachments, mentions };
 }

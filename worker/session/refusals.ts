@@ -13,6 +13,6 @@ export function needsGrant(grant: string, toDo: string): LonglineError {
 
 export function requireNotEnded({ state, reason }: SessionState): void {
   if (state !== "ended") return;
-  const message = `This session has ended: ${reason} Its transcript can still be read.`;
+  const message = `This session has ended: ${reason} Its transcript can still be read, and a fork of it can go on.`;
   throw new LonglineError("Ended", message, { reason });
 }

@@ -23,6 +23,19 @@ export const SESSION_MIGRATIONS: readonly string[] = [
    );
    CREATE TABLE receipts (id TEXT PRIMARY KEY, event INTEGER NOT NULL) WITHOUT ROWID;
    CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;`,
+  // An attachment's row is written after its pieces. An export that is being restored is a file too.
+  `CREATE TABLE attachments (
+     attachment_id TEXT PRIMARY KEY,
+     name TEXT NOT NULL,
+     media_type TEXT NOT NULL,
+     bytes INTEGER NOT NULL
+   );
+   CREATE TABLE file_pieces (
+     file_id TEXT NOT NULL,
+     part INTEGER NOT NULL,
+     bytes BLOB NOT NULL,
+     PRIMARY KEY (file_id, part)
+   );`,
 ];
 
 export interface EpochCredential {
@@ -32,6 +45,7 @@ export interface EpochCredential {
 
 /** What a session keeps outside its transcript, because no subscriber may see it. */
 export type SessionFacts = Facts<{
+  /** Written last. An object without it holds a copy that is not finished, and is no session. */
   subject: string;
   keeper: EpochCredential;
   mcp: EpochCredential;

@@ -1,12 +1,13 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Context, DocumentEdit, SharedContext } from "../../shared/schema/context.ts";
-import type { BodyOf } from "../../shared/schema/events.ts";
+import type { BodyOf, ToolCallFields } from "../../shared/schema/events.ts";
 import type {
   CancelAccepted,
   ConfigRequest,
   Summary,
   UpdateSession,
 } from "../../shared/schema/session.ts";
+import { textStream } from "../platform/streams.ts";
 import { closeAgent, configureAgent, reloadAgent, resumeAgent } from "./agent-control.ts";
 import { editDocument, shareContext } from "./decide/context.ts";
 import { settle, settleForgotten } from "./decide/epochs.ts";
@@ -17,6 +18,8 @@ import { acceptTurn, cancelTurn, type NewTurn } from "./decide/turns.ts";
 import { type IndexEntry, indexEntry } from "./index-sync.ts";
 import type { SessionSlot } from "./session-slot.ts";
 import { latestContext, sharedContext } from "./shared-context.ts";
+import { suggestTitle } from "./title.ts";
+import { askPermission } from "./tool-permission.ts";
 import type { PageQuery } from "./transcript.ts";
 
 /** What the agent's tools work on. */
@@ -57,9 +60,42 @@ export class SessionCalls {
     return this.#slot.erase();
   }
 
-  prompt(turn: NewTurn): void {
+  /** Answers where the request is stored, and whether it set a resting agent going again. */
+  prompt({
+    attachment_ids,
+    ...rest
+  }: Omit<NewTurn, "attachments"> & { attachment_ids: string[] }): {
+    index: number;
+    resumed: boolean;
+  } {
     const session = this.#slot.require();
-    session.commit((draft) => acceptTurn(draft, turn, session.transcript.request(turn.turn_id)));
+    const earlier = session.transcript.request(rest.turn_id);
+    // A repeated turn is the same turn even if its files have been deleted since.
+    const attachments = attachment_ids.map(
+      (id) =>
+        earlier?.attachments?.find((it) => it.attachment_id === id) ??
+        session.attachments.require(id),
+    );
+    const turn = { ...rest, ...(attachments.length > 0 && { attachments }) };
+    const { epoch, last_exit, head } = session.state;
+    session.commit((draft) => acceptTurn(draft, turn, earlier));
+    return {
+      index: earlier?.index ?? head + 1,
+      resumed: !earlier && epoch === null && last_exit !== null,
+    };
+  }
+
+  /** Asks the harness for a title. One that the person sets meanwhile stands. */
+  async retitle(): Promise<Summary> {
+    const session = this.#slot.require();
+    const { title: before } = session.state;
+    const title = await suggestTitle(session);
+    this.#slot.require().commit((draft) => {
+      const { title: now } = draft.state;
+      if (now === before || now?.by !== "operator")
+        draft.add({ type: "title", title, by: "operator" });
+    });
+    return session.settledSummary();
   }
 
   cancel(turnId: string | null): CancelAccepted {
@@ -103,11 +139,10 @@ export class SessionCalls {
     return `{"events":[${lines.join(",")}],"head":${transcript.state.head},"has_more":${has_more}}`;
   }
 
-  /** Consecutive pieces of a blob, fewer than `count` at its end. */
-  blobPieces(blobId: string, from: number, count: number): string[] {
+  blob(blobId: string): ReadableStream<Uint8Array> {
     const { blobs } = this.#slot.require().transcript;
-    const parts = Array.from({ length: count }, (_, at) => blobs.piece(blobId, from + at));
-    return parts.filter((piece) => piece !== undefined);
+    if (blobs.piece(blobId, 0) !== undefined) return textStream(blobs.pieces(blobId));
+    throw new LonglineError("NotFound", "This session has no such blob.");
   }
 
   /**
@@ -153,6 +188,11 @@ export class SessionCalls {
     const session = this.#slot.find();
     const minted = session?.facts.get("mcp");
     return minted?.digest === digest && minted.epoch === session?.state.epoch?.number;
+  }
+
+  /** Whether the session's policy, or a person, lets the agent make this call of the server's own tools. */
+  askPermission(call: ToolCallFields): Promise<boolean> {
+    return askPermission(this.#slot.require(), call);
   }
 
   toolView(): ToolView {

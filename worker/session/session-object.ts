@@ -1,9 +1,11 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../env.ts";
-import { operatorOf } from "../objects.ts";
+import { operatorOf, sessionOf } from "../objects.ts";
 import { type Outcome, serve } from "../platform/rpc.ts";
 import { close } from "../platform/sockets.ts";
 import { answerUpgrade, socketHost } from "../platform/upgrade.ts";
+import { AttachmentCalls } from "./attachment-calls.ts";
+import { CopyCalls } from "./copy-calls.ts";
 import { KEEPER_TAG } from "./keeper-socket.ts";
 import { SessionCalls } from "./session-calls.ts";
 import { SessionSlot, type SessionTicket } from "./session-slot.ts";
@@ -22,10 +24,14 @@ export class SessionObject extends DurableObject<Env> {
     operator: (subject) => operatorOf(this.env, subject),
     watchedPaceMs: this.env.LONGLINE_LOCAL ? 0 : HOSTED_PACE_MS,
   });
-  readonly #calls = new SessionCalls(this.#slot);
+  readonly #calls = [
+    new SessionCalls(this.#slot),
+    new AttachmentCalls(this.#slot),
+    new CopyCalls(this.#slot, (subject, id) => sessionOf(this.env, subject, id)),
+  ];
 
   invoke(method: string, args: unknown[]): Promise<Outcome> {
-    return serve([this.#calls], method, args);
+    return serve(this.#calls, method, args);
   }
 
   override fetch(request: Request): Promise<Response> {
@@ -50,6 +56,6 @@ export class SessionObject extends DurableObject<Env> {
   }
 
   override async alarm(): Promise<void> {
-    await this.#slot.find()?.alarm();
+    await this.#slot.alarm();
   }
 }

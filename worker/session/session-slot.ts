@@ -2,24 +2,29 @@ import type { BodyOf } from "../../shared/schema/events.ts";
 import { withdrawn } from "../platform/audience.ts";
 import { isOpen, refuseFrame, type Socket } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
+import { type Boundary, Copy } from "./copy/copy.ts";
 import { receiveFromKeeper } from "./keeper-frames.ts";
 import { fenced } from "./keeper-socket.ts";
 import { noSuchSession } from "./refusals.ts";
 import { Session, type SessionHost } from "./session.ts";
 import type { Subscriber } from "./subscribers.ts";
 
+/** How long after a restart a copy that it cut short may still take up space. */
+const COPY_CHECK_MS = 10 * 60_000;
+
 export type SessionTicket =
   ({ role: "subscriber" } & Subscriber) | { role: "keeper"; digest: string };
 
 /**
  * The session that a Durable Object holds, if it holds one. Every way of waking comes through
- * here, and only `create` writes to an object that is empty.
+ * here, and only creating a session writes to an object that is empty.
  */
 export class SessionSlot {
   readonly #host: SessionHost;
   /** Subscribers on their way in, while the operator is asked about them. */
   readonly #arriving = new Set<Subscriber>();
   #session: Session | null = null;
+  #copying = false;
 
   constructor(host: SessionHost) {
     this.#host = host;
@@ -39,6 +44,33 @@ export class SessionSlot {
   create(subject: string, first: BodyOf<"session_created">): Session {
     this.#session = this.find() ?? Session.create(this.#host, subject, first);
     return this.#session;
+  }
+
+  /** Makes a session by filling a copy. If that fails, or the object dies first, nothing is left. */
+  async createCopy(subject: string, fill: (copy: Copy) => Promise<Boundary>): Promise<Session> {
+    const copy = new Copy(this.#host);
+    this.#copying = true;
+    this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
+    try {
+      copy.finish(subject, await fill(copy));
+      return this.require();
+    } catch (error) {
+      await this.#host.erase();
+      throw error;
+    } finally {
+      this.#copying = false;
+    }
+  }
+
+  async alarm(): Promise<void> {
+    const session = this.find();
+    if (session) await session.alarm();
+    else if (this.#copying) this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
+    else await this.#host.erase();
+  }
+
+  operator(subject: string): ReturnType<SessionHost["operator"]> {
+    return this.#host.operator(subject);
   }
 
   async erase(): Promise<boolean> {
@@ -80,12 +112,18 @@ export class SessionSlot {
     }
   }
 
-  #admitKeeper(digest: string, accept: Accept): void {
+  /** The session, if this is the digest of the secret of its present keeper. */
+  requireKeeper(digest: string): { session: Session; epoch: number } {
     const session = this.find();
     const claimed = session?.facts.get("keeper");
     if (claimed?.digest !== digest || claimed.epoch !== session?.state.epoch?.number)
       throw fenced();
-    session.keeper.admit(accept, claimed.epoch);
+    return { session, epoch: claimed.epoch };
+  }
+
+  #admitKeeper(digest: string, accept: Accept): void {
+    const { session, epoch } = this.requireKeeper(digest);
+    session.keeper.admit(accept, epoch);
   }
 
   async #admitSubscriber(subscriber: Subscriber, accept: Accept): Promise<void> {

@@ -9,9 +9,11 @@ import { Facts } from "../platform/facts.ts";
 import { log } from "../platform/log.ts";
 import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
+import { Attachments } from "./attachments.ts";
 import { Draft } from "./decide/draft.ts";
 import { advance } from "./decide/epochs.ts";
-import { IndexSync, indexEntry } from "./index-sync.ts";
+import { digestAfter } from "./digest.ts";
+import { type IndexEntry, IndexSync, indexEntry } from "./index-sync.ts";
 import { KeeperSocket } from "./keeper-socket.ts";
 import { ordersIn } from "./orders.ts";
 import { SESSION_MIGRATIONS, type SessionFacts } from "./schema.ts";
@@ -41,6 +43,7 @@ export type Watcher = (events: readonly SessionEvent[]) => void;
 export class Session {
   readonly subject: string;
   readonly transcript: Transcript;
+  readonly attachments: Attachments;
   readonly facts: SessionFacts;
   readonly subscribers: Subscribers;
   readonly keeper: KeeperSocket;
@@ -55,7 +58,8 @@ export class Session {
   /** The stored session; null, with nothing written, if there is none. */
   static open(host: SessionHost): Session | null {
     const db = new Database(host.storage, SESSION_MIGRATIONS);
-    return db.open() ? new Session(host, db) : null;
+    const facts: SessionFacts = new Facts(db);
+    return db.open() && facts.get("subject") !== undefined ? new Session(host, db) : null;
   }
 
   static create(host: SessionHost, subject: string, first: BodyOf<"session_created">): Session {
@@ -77,16 +81,14 @@ export class Session {
   private constructor(host: SessionHost, db: Database) {
     this.#host = host;
     this.transcript = new Transcript(db);
+    this.attachments = new Attachments(db);
     this.facts = new Facts(db);
     this.subject = this.facts.get("subject") ?? "";
     this.subscribers = new Subscribers(host);
     this.keeper = new KeeperSocket(host, () => this.changed());
     this.index = new IndexSync(
       () => indexEntry(this.state, this.keeper.linked),
-      async (entry) => {
-        const looked_at = this.subscribers.lookedAt;
-        this.setRunnerOnline(await this.operator.updateSession({ ...entry, looked_at }));
-      },
+      (entry) => this.#updateIndex(entry),
     );
   }
 
@@ -182,6 +184,18 @@ export class Session {
     this.#erased = true;
     this.keeper.fenceAllBut(undefined);
     for (const watcher of this.watchers) watcher([]);
+  }
+
+  /** Returns what the index now holds. */
+  async #updateIndex(entry: IndexEntry): Promise<IndexEntry> {
+    const looked_at = this.subscribers.lookedAt;
+    const { runner_online, digested } = await this.operator.updateSession({ ...entry, looked_at });
+    this.setRunnerOnline(runner_online);
+    // One digest an update, so that an approval does not wait behind a long history.
+    if (digested === null || digested >= entry.settled || this.#erased) return entry;
+    const digest = digestAfter(digested, this.transcript);
+    await this.operator.addDigest(entry.summary.session_id, digest);
+    return { ...entry, settled: digest.through };
   }
 
   /** With no keeper to go by, a session that is waiting for one asks after its runner. */

@@ -24,6 +24,7 @@ export function summaryOf(state: SessionState): Summary {
     worktree: state.worktree,
     title: state.title?.text ?? null,
     permissions: state.permissions,
+    origin: state.origin,
     state: state.state,
     reason: state.reason,
     activity: activityOf(state),

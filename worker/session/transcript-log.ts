@@ -59,6 +59,19 @@ export class TranscriptLog {
     }
   }
 
+  /** The events after one index and through another. No cursor is held, so the caller may wait. */
+  *between(after: number, through: number): Generator<string> {
+    for (let cursor = after; cursor < through; ) {
+      const { lines } = take(this.after(cursor), {
+        events: through - cursor,
+        length: MAX_ROW_LENGTH,
+      });
+      if (lines.length === 0) throw new Error(`The transcript ends at ${cursor}, not ${through}.`);
+      cursor += lines.length;
+      yield* lines;
+    }
+  }
+
   /** Every event before this index, newest first. */
   *before(index: number): Generator<string> {
     const query = `SELECT first, events FROM log

@@ -3,7 +3,8 @@ import { cutLargeFields, restoreFields } from "../../shared/large-values.ts";
 import { KIB, MAX_FIELD_BYTES, MAX_PAGE_BYTES } from "../../shared/limits.ts";
 import type { EventOf, EventType, SessionEvent } from "../../shared/schema/events.ts";
 import type { BlobPiece } from "../../shared/schema/keeper-link.ts";
-import { foldState, type SessionState, STATE_VERSION } from "../../shared/session-state.ts";
+import type { SessionState } from "../../shared/session-state.ts";
+import { foldState, STATE_VERSION } from "../../shared/state-fold.ts";
 import { exceeds } from "../../shared/text.ts";
 import type { Database } from "../platform/database.ts";
 import { BlobStore } from "./blob-store.ts";
@@ -80,13 +81,36 @@ export class Transcript {
     if (!event || !types.includes(event.type as Type)) {
       throw new Error(`Event ${index} is not a ${types.join(" or ")}.`);
     }
-    const texts = (event.blobs ?? []).map((blob) => this.blobs.text(blob.blob_id));
-    return restoreFields(event, texts);
+    return this.uncut(event);
+  }
+
+  uncut<Event extends SessionEvent>(event: Event): Event {
+    return restoreFields(
+      event,
+      (event.blobs ?? []).map((blob) => this.blobs.text(blob.blob_id)),
+    );
+  }
+
+  /** The events after one index and through another, as stored. The caller may wait between them. */
+  *events(after: number, through: number): Generator<SessionEvent> {
+    for (const line of this.log.between(after, through)) yield JSON.parse(line);
   }
 
   /** The request for this turn, if one was ever accepted. */
   request(turnId: string): EventOf<"request"> | undefined {
     return this.#receipt("request", turnId);
+  }
+
+  /** How many turns were accepted up to this event. */
+  turnsThrough(index: number): number {
+    const query = "SELECT count(*) AS turns FROM receipts WHERE id GLOB 'request/*' AND event <= ?";
+    return this.#db.one<{ turns: number }>(query, index)?.turns ?? 0;
+  }
+
+  /** A turn's place among them, from 0. */
+  turnIndex(turnId: string): number | undefined {
+    const request = this.request(turnId);
+    return request && this.turnsThrough(request.index) - 1;
   }
 
   /** The decision on this permission, if there is one. */

@@ -15,6 +15,8 @@ const REQUESTS = [
   ...mcp,
   ...plugins,
   ...settings,
+  [/agent-sessions$/, { query: "?harness=scripted" }],
+  [/search$/, { query: "?q=hello" }],
   [/turns$/, { body: { text: "hello" } }],
   [/pairings\/(find|confirm)$/, { body: { code: "AAAA-AAAA" } }],
   [/permissions/, { body: { option_id: "once" } }],

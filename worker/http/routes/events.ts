@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { LonglineError } from "../../../shared/errors.ts";
 import { DEFAULT_PAGE_EVENTS, MAX_PAGE_EVENTS } from "../../../shared/limits.ts";
 import { EventPage } from "../../../shared/schema/events.ts";
 import { sessionOf, sessionStub } from "../../objects.ts";
@@ -7,9 +6,6 @@ import { upgrade, wantsSocket } from "../../platform/upgrade.ts";
 import type { SessionTicket } from "../../session/session-slot.ts";
 import { type Api, queryInt } from "../api.ts";
 import { passOf } from "../auth.ts";
-
-/** A blob is read from its object about a megabyte at a time. */
-const PIECES_PER_READ = 16;
 
 export function addEventRoutes(api: Api): void {
   api.route(
@@ -51,12 +47,7 @@ export function addEventRoutes(api: Api): void {
       shared: true,
     },
     async ({ env, caller, params }) => {
-      const session = sessionOf(env, caller.subject, params.id);
-      const read = (from: number): Promise<string[]> =>
-        session.blobPieces(params.blob_id, from, PIECES_PER_READ);
-      const first = await read(0);
-      if (first.length === 0) throw new LonglineError("NotFound", "This session has no such blob.");
-      return new Response(streamPieces(first, read), {
+      return new Response(await sessionOf(env, caller.subject, params.id).blob(params.blob_id), {
         headers: {
           "content-type": "text/plain; charset=utf-8",
           "x-content-type-options": "nosniff",
@@ -64,16 +55,4 @@ export function addEventRoutes(api: Api): void {
       });
     },
   );
-}
-
-function streamPieces(first: string[], read: (from: number) => Promise<string[]>): ReadableStream {
-  let sent = 0;
-  return new ReadableStream({
-    async pull(controller) {
-      const pieces = sent === 0 ? first : await read(sent);
-      sent += pieces.length;
-      if (pieces.length > 0) controller.enqueue(new TextEncoder().encode(pieces.join("")));
-      if (pieces.length < PIECES_PER_READ) controller.close();
-    },
-  });
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS } from "../../../shared/limits.ts";
-import { SessionPage, Summary } from "../../../shared/schema/session.ts";
+import { SessionFilter, SessionPage, Summary } from "../../../shared/schema/session.ts";
 import { operatorOf, operatorStub, sessionOf } from "../../objects.ts";
 import type { OperatorTicket } from "../../operator/admission.ts";
 import { upgrade } from "../../platform/upgrade.ts";
-import { type Api, queryInt } from "../api.ts";
+import { type Api, paging } from "../api.ts";
 import { passOf } from "../auth.ts";
 
 /** Add these before the routes of one session, or `current` would be taken for an id. */
@@ -15,9 +15,8 @@ export function addSessionListRoutes(api: Api): void {
       path: "/assistant/sessions",
       summary: "List sessions, newest first",
       access: "read",
-      query: z.object({
-        limit: queryInt(1).optional(),
-        before: queryInt(0).optional(),
+      query: SessionFilter.extend({
+        ...paging(DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS),
         attention: z
           .stringbool()
           .optional()
@@ -25,11 +24,10 @@ export function addSessionListRoutes(api: Api): void {
       }),
       answer: SessionPage,
     },
-    ({ env, caller: { subject }, query }) => {
-      if (query.attention) return operatorOf(env, subject).waitingSessions(subject);
-      const limit = Math.min(query.limit ?? DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS);
-      return operatorOf(env, subject).listSessions(subject, query.before, limit);
-    },
+    ({ env, caller: { subject }, query: { attention, before, limit, ...filter } }) =>
+      attention
+        ? operatorOf(env, subject).waitingSessions(subject)
+        : operatorOf(env, subject).listSessions(subject, filter, before, limit),
   );
 
   api.route(

@@ -6,6 +6,7 @@ import {
   UpdateSession,
 } from "../../../shared/schema/session.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
+import { actorOf } from "../actor.ts";
 import { type Api, requireGrant } from "../api.ts";
 import type { Caller } from "../auth.ts";
 
@@ -16,8 +17,12 @@ const CONTROLS = {
   end: "Stop the agent for good, and keep the transcript",
 } as const;
 
-function requirePolicyGrant(caller: Caller, permissions: Policy | null | undefined): void {
+const NOTED = { resume: "resumed", reload: "reloaded", close: null, end: null } as const;
+
+/** Whether the caller may approve. One who may not is refused a policy that approves for them. */
+export function mayApprove(caller: Caller, permissions: Policy | null | undefined): boolean {
   if (permissions === "allow_once") requireGrant(caller, "approve", "choose allow_once");
+  return caller.grants.includes("approve");
 }
 
 export function addSessionRoutes(api: Api): void {
@@ -31,10 +36,14 @@ export function addSessionRoutes(api: Api): void {
       status: 201,
       answer: Summary,
     },
-    ({ env, caller, body }) => {
-      requirePolicyGrant(caller, body.permissions);
-      const { subject, grants } = caller;
-      return operatorOf(env, subject).createSession(subject, body, grants.includes("approve"));
+    ({ request, env, caller, body }) => {
+      const [{ subject }, approves] = [caller, mayApprove(caller, body.permissions)];
+      return operatorOf(env, subject).createSession(
+        subject,
+        body,
+        approves,
+        actorOf(request, caller),
+      );
     },
   );
 
@@ -60,7 +69,7 @@ export function addSessionRoutes(api: Api): void {
       answer: Summary,
     },
     ({ env, caller, params, body }) => {
-      requirePolicyGrant(caller, body.permissions);
+      mayApprove(caller, body.permissions);
       return sessionOf(env, caller.subject, params.id).update(body);
     },
   );
@@ -78,6 +87,17 @@ export function addSessionRoutes(api: Api): void {
       sessionOf(env, caller.subject, params.id).configure(body, caller.grants.includes("approve")),
   );
 
+  api.route(
+    {
+      method: "post",
+      path: "/assistant/sessions/{id}/title",
+      summary: "Ask the harness, in a throwaway session, for a new title",
+      access: "drive",
+      answer: Summary,
+    },
+    ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).retitle(),
+  );
+
   for (const action of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
     api.route(
       {
@@ -87,7 +107,13 @@ export function addSessionRoutes(api: Api): void {
         access: "drive",
         answer: Summary,
       },
-      ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).control(action),
+      async ({ request, env, caller, params: { id } }) => {
+        const summary = await sessionOf(env, caller.subject, id).control(action);
+        const noted = NOTED[action];
+        if (noted)
+          await operatorOf(env, caller.subject).noteActivity(noted, id, actorOf(request, caller));
+        return summary;
+      },
     );
   }
 }

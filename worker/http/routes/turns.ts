@@ -7,7 +7,8 @@ import {
   TurnAccepted,
   TurnRequest,
 } from "../../../shared/schema/session.ts";
-import { sessionOf } from "../../objects.ts";
+import { operatorOf, sessionOf } from "../../objects.ts";
+import { actorOf } from "../actor.ts";
 import type { Api } from "../api.ts";
 
 export function addTurnRoutes(api: Api): void {
@@ -21,16 +22,24 @@ export function addTurnRoutes(api: Api): void {
       status: 202,
       answer: TurnAccepted,
     },
-    async ({ env, caller, params, body }) => {
+    async ({ request, env, caller, params, body }) => {
       const turn_id = body.turn_id ?? crypto.randomUUID();
-      await sessionOf(env, caller.subject, params.id).prompt({
+      const { index, resumed } = await sessionOf(env, caller.subject, params.id).prompt({
         turn_id,
         text: body.text,
         context: body.context ?? null,
         command: body.command ?? null,
         when_busy: body.when_busy ?? "refuse",
+        attachment_ids: [...new Set(body.attachments)],
+        ...(body.mentions?.length && { mentions: [...new Set(body.mentions)] }),
       });
-      return { turn_id };
+      if (resumed)
+        await operatorOf(env, caller.subject).noteActivity(
+          "resumed",
+          params.id,
+          actorOf(request, caller),
+        );
+      return { turn_id, index };
     },
   );
 

@@ -10,7 +10,7 @@ import { endAsCancelled, endTurn, failQueuedTurns } from "./turn-ends.ts";
  * since a dispatched turn dies with its epoch while a queued one can wait for the next.
  */
 export function advance(draft: Draft, linked: boolean): void {
-  const { epoch, turn, queue } = draft.state;
+  const { epoch, turn, queue, handover, begins_at } = draft.state;
   const [next] = queue;
   if (!next || turn) return;
   if (!epoch) requestEpoch(draft);
@@ -21,6 +21,7 @@ export function advance(draft: Draft, linked: boolean): void {
       epoch: epoch.number,
       request_index: next.request_index,
       context_index: contextFor(next, draft.state),
+      ...(handover === "owed" && !next.is_command && { recap_index: begins_at }),
     });
   }
 }

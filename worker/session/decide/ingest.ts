@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isTooDeep } from "../../../shared/json.ts";
 import { MAX_JSON_DEPTH, MAX_OFFER_BYTES } from "../../../shared/limits.ts";
-import { ReportedEvent } from "../../../shared/schema/events.ts";
+import { type BodyOf, ReportedEvent } from "../../../shared/schema/events.ts";
 import { BlobPiece, Exit } from "../../../shared/schema/keeper-link.ts";
 import { describeProblem, Uuid } from "../../../shared/schema/primitives.ts";
 import { exceeds } from "../../../shared/text.ts";
@@ -58,11 +58,18 @@ function record(draft: Draft, event: ReportedEvent): void {
   switch (event.type) {
     case "session_opened":
       if (epoch?.ready) return;
+      if (draft.state.handover === "forked" && !event.resumed) {
+        draft.warn(
+          "fork_not_loaded",
+          "The agent could not open its own fork. It is given a recap instead.",
+        );
+      }
       draft.add(event);
       draft.add({ type: "state", state: "live", reason: null });
       return;
     case "turn_started":
       if (turn?.turn_id === event.turn_id) draft.add(event);
+      else if (draft.state.importing && !turn) openPastTurn(draft, event);
       return;
     case "turn_completed":
     case "turn_failed":
@@ -80,4 +87,23 @@ function record(draft: Draft, event: ReportedEvent): void {
     default:
       draft.add(event);
   }
+}
+
+/** A turn that the agent replays for an import is stored in the shape of one that ran here. */
+function openPastTurn(draft: Draft, started: BodyOf<"turn_started">): void {
+  const { turn_id, prompt: text, blobs } = started;
+  draft.add({
+    ...{ type: "request", turn_id, text, context: null, command: null, when_busy: "refuse" },
+    imported: true,
+    ...(blobs && { blobs: blobs.map((blob) => ({ ...blob, path: "text" })) }),
+  });
+  const { head: request_index, epoch } = draft.state;
+  draft.add({
+    type: "turn_dispatched",
+    turn_id,
+    epoch: epoch?.number ?? 0,
+    request_index,
+    context_index: null,
+  });
+  draft.add(started);
 }

@@ -10,7 +10,7 @@ import type { Draft } from "./draft.ts";
 import { withdrawPermissions } from "./permissions.ts";
 import { endAsCancelled } from "./turn-ends.ts";
 
-export type NewTurn = Omit<BodyOf<"request">, "type" | "blobs">;
+export type NewTurn = Omit<BodyOf<"request">, "type" | "blobs" | "imported">;
 
 /** The turn that is running or, while the agent starts or is away, the one that will run first. */
 export function frontTurn({ turn, queue }: SessionState): string | null {
@@ -52,7 +52,7 @@ export function cancelTurn(draft: Draft, wanted: string | null): CancelAccepted 
 }
 
 function requireSame(turn: NewTurn, earlier: NewTurn): void {
-  const fields = ["text", "command", "context", "when_busy"] as const;
+  const fields = ["text", "command", "context", "when_busy", "attachments", "mentions"] as const;
   const differs = fields.filter((it) => JSON.stringify(turn[it]) !== JSON.stringify(earlier[it]));
   if (differs.length === 0) return;
   throw new LonglineError(

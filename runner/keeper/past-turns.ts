@@ -1,0 +1,67 @@
+import type { HarnessTraits } from "../../shared/catalogue.ts";
+import { isRecord, textOf } from "../../shared/json.ts";
+import { MAX_PROMPT_BYTES } from "../../shared/limits.ts";
+import { shorten } from "../../shared/text.ts";
+import type { Reporter } from "./reporter.ts";
+import type { ToolCalls } from "./tool-calls.ts";
+
+/** In UTF-8 a character may take three bytes. */
+const PROMPT_LENGTH = Math.floor(MAX_PROMPT_BYTES / 3);
+
+/** Finds the turns in a history that an agent replays, which ACP gives as one run of updates. */
+export class PastTurns {
+  readonly #reporter: Reporter;
+  readonly #tools: ToolCalls;
+  readonly #traits: HarnessTraits;
+  /** What the person has said that the agent has not yet answered. */
+  #prompt: { text: string; messageId: unknown } | null = null;
+
+  constructor(reporter: Reporter, tools: ToolCalls, traits: HarnessTraits) {
+    this.#reporter = reporter;
+    this.#tools = tools;
+    this.#traits = traits;
+  }
+
+  /** Takes in the person's part. Answers whether the update is the agent's, to be recorded as usual. */
+  admits({ sessionUpdate, content, messageId }: Record<string, unknown>): boolean {
+    if (sessionUpdate !== "user_message_chunk") {
+      this.#startTurn();
+      return true;
+    }
+    const text = wordsOf(content);
+    if (this.#traits.unspoken?.test(text)) return false;
+    if (this.#prompt && messageId !== this.#prompt.messageId) this.#startTurn();
+    // Agents replay a message block by block, not word by word.
+    this.#prompt = { text: this.#prompt ? `${this.#prompt.text}\n${text}` : text, messageId };
+    return false;
+  }
+
+  end(): void {
+    this.#startTurn();
+    this.#endTurn();
+    // What the agent says before its next prompt belongs to none of these.
+    this.#reporter.turnId = null;
+  }
+
+  #startTurn(): void {
+    if (!this.#prompt) return;
+    this.#endTurn();
+    const text = shorten(this.#reporter.masker.text(this.#prompt.text), PROMPT_LENGTH);
+    this.#reporter.startTurn(crypto.randomUUID(), text);
+    this.#prompt = null;
+  }
+
+  #endTurn(): void {
+    const { turnId: turn_id, turnOpen } = this.#reporter;
+    if (!turnOpen || turn_id === null) return;
+    this.#tools.release();
+    this.#reporter.endTurn({ type: "turn_completed", turn_id, stop_reason: "end_turn" });
+  }
+}
+
+/** What is not text is named, since the agent still has it. */
+function wordsOf(content: unknown): string {
+  if (!isRecord(content)) return "";
+  if (content.type === "text") return textOf(content.text);
+  return `[${textOf(content.name ?? content.type)}]`;
+}

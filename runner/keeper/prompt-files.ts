@@ -1,0 +1,119 @@
+import {
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import type { ContentBlock } from "@agentclientprotocol/sdk";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { fileName, isImage } from "../../shared/files.ts";
+import { MAX_ATTACHMENT_BYTES } from "../../shared/limits.ts";
+import type { Attachment } from "../../shared/schema/attachment.ts";
+import { KEEPER_ATTACHMENTS_ROUTE } from "../../shared/schema/keeper-link.ts";
+import type { EpochRecord } from "../epoch-dir.ts";
+import type { KeeperSpec } from "../keeper-spec.ts";
+import { Roots } from "../roots.ts";
+import { sessionFolder } from "../session-folders.ts";
+import { PRIVATE_DIR } from "../system/files.ts";
+import { fetchFromServer, NetworkTrouble } from "../system/server-fetch.ts";
+import type { Reporter } from "./reporter.ts";
+
+const RETRY_MS = 1000;
+
+export interface Wanted {
+  attachments?: Attachment[] | undefined;
+  mentions?: string[] | undefined;
+  takesImages: boolean;
+  /** The turn has been cancelled. */
+  signal: AbortSignal;
+}
+
+/** The files that go with a prompt, as the blocks that follow its text. */
+export class PromptFiles {
+  readonly #spec: KeeperSpec;
+  readonly #record: () => EpochRecord;
+  readonly #reporter: Reporter;
+
+  /** The record is read at each use, since the server may move. */
+  constructor(spec: KeeperSpec, record: () => EpochRecord, reporter: Reporter) {
+    this.#spec = spec;
+    this.#record = record;
+    this.#reporter = reporter;
+  }
+
+  async blocks({
+    attachments = [],
+    mentions = [],
+    takesImages,
+    signal,
+  }: Wanted): Promise<ContentBlock[]> {
+    const blocks = mentions.flatMap((path) => this.#mention(path));
+    let room = MAX_ATTACHMENT_BYTES;
+    for (const attachment of attachments) {
+      const { name, media_type: mimeType, bytes: size } = attachment;
+      const path = await this.#copyOf(attachment, signal);
+      if (takesImages && isImage(mimeType) && size <= room) {
+        room -= size;
+        blocks.push({ type: "image", mimeType, data: readFileSync(path, "base64") });
+      } else
+        blocks.push({ type: "resource_link", uri: pathToFileURL(path).href, name, mimeType, size });
+    }
+    return blocks;
+  }
+
+  /** Some agents read a link without asking, so one is made only to what the API would serve. */
+  #mention(path: string): ContentBlock[] {
+    try {
+      const real = new Roots(...this.#spec.roots).file(this.#spec.workdir, path);
+      if (!existsSync(real)) throw new Error(`${path} does not exist.`);
+      return [{ type: "resource_link", uri: pathToFileURL(real).href, name: basename(real) }];
+    } catch (error) {
+      this.#reporter.notice(
+        "warning",
+        "mention_dropped",
+        `${messageOf(error)} The agent is given no link to it.`,
+      );
+      return [];
+    }
+  }
+
+  /** An accepted turn waits through any outage, and so does this. */
+  async #copyOf({ attachment_id, name, bytes }: Attachment, signal: AbortSignal): Promise<string> {
+    const { order, runner } = this.#record();
+    const folder = sessionFolder(this.#spec.sessions, order.session_id, runner);
+    const path = join(folder, "attachments", attachment_id, fileName(name));
+    // A copy from an earlier turn may have been changed by the agent, so it is fetched again.
+    const draft = join(dirname(path), ".arriving");
+    mkdirSync(dirname(path), PRIVATE_DIR);
+    for (;;) {
+      try {
+        const { server, token } = this.#record();
+        const route = `${KEEPER_ATTACHMENTS_ROUTE}/${attachment_id}`;
+        await pipeline(
+          fetchFromServer(server, token, route, signal),
+          createWriteStream(draft, { mode: 0o600 }),
+        );
+        if (statSync(draft).size !== bytes) throw new NetworkTrouble("Only a part of it came.");
+        renameSync(draft, path);
+        return path;
+      } catch (cause) {
+        rmSync(draft, { force: true });
+        const passing =
+          cause instanceof NetworkTrouble ||
+          (cause instanceof LonglineError && cause.type !== "NotFound");
+        if (!passing)
+          throw new Error(`${name} could not be put on the machine: ${messageOf(cause)}`, {
+            cause,
+          });
+        await sleep(RETRY_MS, undefined, { signal });
+      }
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { LonglineError } from "../../shared/errors.ts";
+import { parseJson } from "../../shared/json.ts";
+import { MAX_AGENT_SESSIONS, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { Path } from "../../shared/schema/primitives.ts";
+import type { AnswerOf } from "../../shared/schema/runner-link.ts";
+import { shorten } from "../../shared/text.ts";
+import type { Machine } from "../machine.ts";
+import { type Errand, withThrowawayAgent } from "../throwaway-agent.ts";
+
+/** The conversations that an agent keeps for itself. */
+
+const Listing = z.object({
+  sessions: z.array(z.unknown()),
+  nextCursor: Path.nullable().catch(null),
+});
+const Listed = z.object({
+  sessionId: Path,
+  cwd: z.string(),
+  title: z.string().catch(""),
+  updatedAt: z.string().pipe(z.coerce.date()).nullable().catch(null),
+});
+/** A page of the agent's may be longer than one of ours, so our cursor is its cursor and an offset. */
+const Cursor = z.tuple([z.string().nullable(), z.int().nonnegative()]).catch([null, 0]);
+
+export function listAgentSessions(
+  machine: Machine,
+  errand: Errand,
+  from: string | null,
+): Promise<AnswerOf<"agent_sessions">> {
+  const { cwd } = errand;
+  const [cursor, offset] = Cursor.parse(parseJson(from ?? ""));
+  return withThrowawayAgent(
+    machine,
+    errand,
+    async ({ agent, capabilities, traits, masker, loggedIn }) => {
+      if (!capabilities.sessionCapabilities?.list) {
+        throw new LonglineError(
+          "InvalidRequest",
+          `harness: ${traits.title} cannot list its conversations.`,
+        );
+      }
+      const answer = await loggedIn(() =>
+        agent.request("session/list", { cwd, ...(cursor && { cursor }) }),
+      );
+      const { sessions, nextCursor } = Listing.parse(answer);
+      // An agent may take the directory for a hint. What it has for others may be outside the roots.
+      const here = sessions
+        .flatMap((each) => Listed.safeParse(each).data ?? [])
+        .filter((it) => resolve(it.cwd) === cwd);
+      const end = offset + MAX_AGENT_SESSIONS;
+      const next = here.length > end ? [cursor, end] : nextCursor && [nextCursor, 0];
+      return {
+        items: here.slice(offset, end).map(({ sessionId, title, updatedAt }) => ({
+          acp_session_ref: sessionId,
+          title: shorten(masker.text(title).replace(/\s+/g, " ").trim(), MAX_NAME_LENGTH) || null,
+          updated_at: updatedAt?.toISOString() ?? null,
+        })),
+        next_cursor: next ? JSON.stringify(next) : null,
+      };
+    },
+  );
+}
+
+export function forkAgentSession(
+  machine: Machine,
+  errand: Errand,
+  sessionId: string,
+): Promise<AnswerOf<"fork_agent_session">> {
+  return withThrowawayAgent(machine, errand, async ({ agent, capabilities, loggedIn }) => {
+    // Not yet in stable ACP.
+    if (!Reflect.get(capabilities.sessionCapabilities ?? {}, "fork")) return { ref: null };
+    const request = { sessionId, cwd: errand.cwd, mcpServers: [] };
+    const answer = await loggedIn(() => agent.request("session/fork", request));
+    return { ref: z.object({ sessionId: Path }).parse(answer).sessionId };
+  });
+}

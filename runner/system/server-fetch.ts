@@ -1,0 +1,43 @@
+import { HttpsProxyAgent } from "https-proxy-agent";
+import fetch from "node-fetch";
+import { Timer } from "../../shared/clock.ts";
+import { LonglineError, messageOf, parseRefusal } from "../../shared/errors.ts";
+import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/line.ts";
+import { proxyFor, type ServerAddress } from "./network.ts";
+
+/** As long as a link may be silent. A laptop that has slept finds its connections open and dead. */
+const SILENCE_MS = DEFAULT_HEARTBEAT_MS * MISSED_HEARTBEATS;
+
+/** No Longline server gave a whole answer. Asking again may get one. */
+export class NetworkTrouble extends Error {
+  override readonly name = "NetworkTrouble";
+}
+
+/** The bytes at one of the server's routes, as they arrive. */
+export async function* fetchFromServer(
+  server: ServerAddress,
+  token: string,
+  route: string,
+  cancelled: AbortSignal,
+): AsyncGenerator<Buffer | string> {
+  const [proxy, silence, timer] = [proxyFor(server), new AbortController(), new Timer()];
+  const listen = (): void => timer.set(SILENCE_MS, () => silence.abort());
+  try {
+    listen();
+    const response = await fetch(server.url + route, {
+      headers: { authorization: `Bearer ${token}` },
+      signal: AbortSignal.any([cancelled, silence.signal]),
+      ...(proxy && { agent: new HttpsProxyAgent(proxy) }),
+    });
+    if (!response.ok)
+      throw parseRefusal(await response.text()) ?? new Error(`status ${response.status}`);
+    for await (const chunk of response.body ?? []) {
+      listen();
+      yield chunk;
+    }
+  } catch (cause) {
+    throw cause instanceof LonglineError ? cause : new NetworkTrouble(messageOf(cause), { cause });
+  } finally {
+    timer.clear();
+  }
+}

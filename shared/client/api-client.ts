@@ -1,0 +1,216 @@
+import { restoreFields } from "../large-values.ts";
+import type { SignIn, SignInCode, SignInState } from "../schema/access.ts";
+import type { ContextInput, SharedContext } from "../schema/context.ts";
+import type { Descriptor, Directory, EnrolRunner, RunnerCredential } from "../schema/descriptor.ts";
+import type { EventPage, SessionEvent } from "../schema/events.ts";
+import type { OptionValue } from "../schema/offer.ts";
+import type {
+  CancelAccepted,
+  CreateSession,
+  Decision,
+  SessionFilter,
+  SessionPage,
+  Summary,
+  TurnAccepted,
+  TurnInput,
+  UpdateSession,
+} from "../schema/session.ts";
+import type { DeleteSession } from "../schema/worktree.ts";
+import { AccessClient } from "./access-client.ts";
+import { LibraryClient, type Paging } from "./library-client.ts";
+import { McpClient } from "./mcp-client.ts";
+import { PluginsClient } from "./plugins-client.ts";
+import { SettingsClient } from "./settings-client.ts";
+import { ShellClient } from "./shell-client.ts";
+import { type SubscribeOptions, Subscription } from "./subscription.ts";
+import { type ClientOptions, route, sessionRoute, Transport } from "./transport.ts";
+import { type Watch, type WatchOptions, watch } from "./watch.ts";
+import { WorkspaceClient } from "./workspace-client.ts";
+
+/**
+ * The Longline API, a call for each route. A refusal is thrown as a `LonglineError`, and a server that cannot be
+ * reached as an `UnreachableError`.
+ */
+export class ApiClient {
+  readonly access: AccessClient;
+  readonly library: LibraryClient;
+  readonly shell: ShellClient;
+  readonly workspace: WorkspaceClient;
+  readonly mcp: McpClient;
+  readonly plugins: PluginsClient;
+  readonly settings: SettingsClient;
+  readonly #transport: Transport;
+
+  constructor(options: ClientOptions) {
+    this.#transport = new Transport(options);
+    this.access = new AccessClient(this.#transport);
+    this.library = new LibraryClient(this.#transport);
+    this.shell = new ShellClient(this.#transport);
+    this.workspace = new WorkspaceClient(this.#transport);
+    this.mcp = new McpClient(this.#transport);
+    this.plugins = new PluginsClient(this.#transport);
+    this.settings = new SettingsClient(this.#transport);
+  }
+
+  get url(): string {
+    return this.#transport.url;
+  }
+
+  /** Harnesses, runners, tools and the caller's grants. */
+  describe(): Promise<Descriptor> {
+    return this.#transport.json("GET", "");
+  }
+
+  /** Whether this page's cookie is good. */
+  async isSignedIn(): Promise<boolean> {
+    return (await this.#transport.json<SignInState>("GET", "/sign-in")).signed_in;
+  }
+
+  /** Gives this page the console's cookie, for a one-time code or a token. */
+  async signIn(body: SignIn): Promise<void> {
+    await this.#transport.text("POST", "/sign-in", { body });
+  }
+
+  async signOut(): Promise<void> {
+    await this.#transport.text("DELETE", "/sign-in");
+  }
+
+  /** A code that signs one browser in, by a link to `/#sign-in=CODE`. */
+  createSignInCode(): Promise<SignInCode> {
+    return this.#transport.json("POST", "/sign-in/codes");
+  }
+
+  /** The directories in one of a runner's; without a path, in its first root. */
+  browse(runnerId: string, path?: string): Promise<Directory> {
+    return this.#transport.json("GET", route("runners", runnerId, "directories"), {
+      query: { path },
+    });
+  }
+
+  async renameRunner(id: string, name: string): Promise<void> {
+    await this.#transport.text("PATCH", route("runners", id), { body: { name } });
+  }
+
+  /** Its agents are stopped and its sessions end. Their transcripts stay. */
+  async revokeRunner(id: string): Promise<void> {
+    await this.#transport.text("DELETE", route("runners", id));
+  }
+
+  /** Trades this client's credential for one that can act as a runner and nothing else. */
+  enrolRunner(body: EnrolRunner): Promise<RunnerCredential> {
+    return this.#transport.json("POST", "/runners", { body });
+  }
+
+  create(body: CreateSession = {}): Promise<Summary> {
+    return this.#transport.json("POST", "/sessions", { body, slow: Boolean(body.worktree) });
+  }
+
+  /** With `attention`, all the sessions that are waiting for a person, and no others. */
+  list(query: SessionFilter & Paging & { attention?: boolean } = {}): Promise<SessionPage> {
+    return this.#transport.json("GET", "/sessions", { query: { ...query } });
+  }
+
+  watch(options: WatchOptions): Watch {
+    return watch(this.#transport, options);
+  }
+
+  /** Clears `unread`, on every device. */
+  async markRead(id: string): Promise<void> {
+    await this.#transport.text("POST", sessionRoute(id, "read"));
+  }
+
+  /** The most recently used session that has not ended. */
+  current(): Promise<Summary> {
+    return this.#transport.json("GET", "/sessions/current");
+  }
+
+  async get(id: string): Promise<Summary> {
+    return this.#transport.json("GET", sessionRoute(id));
+  }
+
+  async update(id: string, body: UpdateSession): Promise<Summary> {
+    return this.#transport.json("PATCH", sessionRoute(id), { body });
+  }
+
+  async delete(id: string, query: DeleteSession = {}): Promise<void> {
+    await this.#transport.text("DELETE", sessionRoute(id), { query, slow: true });
+  }
+
+  /** Resolves once the prompt is stored. It is sent again if the answer is lost, and runs once. */
+  async prompt(id: string, turn: TurnInput): Promise<TurnAccepted> {
+    const body = { ...turn, turn_id: turn.turn_id ?? crypto.randomUUID() };
+    return this.#transport.json("POST", sessionRoute(id, "turns"), { body, repeatable: true });
+  }
+
+  /** Cancels that turn, or the open one. */
+  async cancel(id: string, turnId?: string): Promise<CancelAccepted> {
+    return this.#transport.json("POST", sessionRoute(id, "cancel"), {
+      body: { turn_id: turnId },
+      repeatable: turnId !== undefined,
+    });
+  }
+
+  async answer(id: string, permissionId: string, optionId: string): Promise<Decision> {
+    return this.#transport.json("POST", sessionRoute(id, "permissions", permissionId), {
+      body: { option_id: optionId },
+      repeatable: true,
+    });
+  }
+
+  async context(id: string): Promise<SharedContext> {
+    return this.#transport.json("GET", sessionRoute(id, "context"));
+  }
+
+  async shareContext(id: string, context: ContextInput): Promise<void> {
+    await this.#transport.text("PUT", sessionRoute(id, "context"), { body: context });
+  }
+
+  /** Sets the model, the mode or another option that the agent advertises. */
+  async configure(id: string, optionId: string, value: OptionValue): Promise<Summary> {
+    const body = { option_id: optionId, value };
+    return this.#transport.json("POST", sessionRoute(id, "config"), { body, slow: true });
+  }
+
+  /** Starts the agent and waits for it. */
+  async resume(id: string): Promise<Summary> {
+    return this.#transport.json("POST", sessionRoute(id, "resume"), { slow: true });
+  }
+
+  /** Restarts the agent with fresh settings. */
+  async reload(id: string): Promise<Summary> {
+    return this.#transport.json("POST", sessionRoute(id, "reload"), { slow: true });
+  }
+
+  /** Stops the agent. The next turn starts it again. */
+  async close(id: string): Promise<Summary> {
+    return this.#transport.json("POST", sessionRoute(id, "close"), { slow: true });
+  }
+
+  /** Stops the agent for good, and keeps the transcript. */
+  async end(id: string): Promise<Summary> {
+    return this.#transport.json("POST", sessionRoute(id, "end"));
+  }
+
+  /** A page of events. Both cursors are exclusive. */
+  async events(
+    id: string,
+    query: { after?: number | undefined; before?: number | undefined; limit?: number } = {},
+  ): Promise<EventPage> {
+    return this.#transport.json("GET", sessionRoute(id, "events"), { query });
+  }
+
+  subscribe(id: string, options: SubscribeOptions): Subscription {
+    return new Subscription(this.#transport, sessionRoute(id, "events"), options);
+  }
+
+  async blob(id: string, blobId: string): Promise<string> {
+    return this.#transport.text("GET", sessionRoute(id, "blobs", blobId));
+  }
+
+  /** The event with every field that was cut for size fetched whole. */
+  async whole<Event extends SessionEvent>(id: string, event: Event): Promise<Event> {
+    const blobs = event.blobs ?? [];
+    const texts = await Promise.all(blobs.map((blob) => this.blob(id, blob.blob_id)));
+    return restoreFields(event, texts);
+  }
+}

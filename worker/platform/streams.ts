@@ -1,0 +1,92 @@
+import { LonglineError } from "../../shared/errors.ts";
+import { formatBytes, KIB } from "../../shared/limits.ts";
+
+/** Text is sent in chunks of about this length: each chunk costs far more than a character does. */
+const CHUNK_LENGTH = 64 * KIB;
+
+type Source<Item> = Iterable<Item> | AsyncIterable<Item>;
+
+/** Reads `source` only as fast as the stream is read. It can cross RPC. */
+export function byteStream(source: Source<Uint8Array>): ReadableStream<Uint8Array> {
+  return (ReadableStream as unknown as StreamFactory).from(source);
+}
+
+interface StreamFactory {
+  from<Item>(source: Source<Item>): ReadableStream<Item>;
+}
+
+export function textStream(texts: Iterable<string>): ReadableStream<Uint8Array> {
+  return byteStream(encoded(texts));
+}
+
+function* encoded(texts: Iterable<string>): Generator<Uint8Array> {
+  const encoder = new TextEncoder();
+  let chunk = "";
+  for (const text of texts) {
+    chunk += text;
+    if (chunk.length < CHUNK_LENGTH) continue;
+    yield encoder.encode(chunk);
+    chunk = "";
+  }
+  if (chunk !== "") yield encoder.encode(chunk);
+}
+
+/** A stream's text as it arrives, with any byte order mark kept. */
+export async function* textsOf(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
+  for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+  yield decoder.decode();
+}
+
+/** The lines that are not blank. */
+export async function* linesOf(
+  bytes: AsyncIterable<Uint8Array>,
+  maxLength: number,
+): AsyncGenerator<string> {
+  let rest = "";
+  for await (const text of textsOf(bytes)) {
+    const lines = text.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    if (rest.length > maxLength) throw tooLarge("A line", maxLength);
+    for (const line of lines) if (line.trim() !== "") yield line;
+  }
+  if (rest.trim() !== "") yield rest;
+}
+
+/** The same bytes in pieces of exactly `size`, but for the last. */
+export async function* piecesOf(
+  bytes: Source<Uint8Array>,
+  size: number,
+): AsyncGenerator<Uint8Array> {
+  let [piece, filled] = [new Uint8Array(size), 0];
+  for await (const chunk of bytes) {
+    for (let at = 0; at < chunk.length; ) {
+      const part = chunk.subarray(at, at + size - filled);
+      piece.set(part, filled);
+      [at, filled] = [at + part.length, filled + part.length];
+      if (filled < size) continue;
+      yield piece;
+      [piece, filled] = [new Uint8Array(size), 0];
+    }
+  }
+  if (filled > 0) yield piece.slice(0, filled);
+}
+
+export function tooLarge(what: string, bytes: number): LonglineError {
+  return new LonglineError("TooLarge", `${what} is limited to ${formatBytes(bytes)}.`);
+}
+
+/** The same bytes, refused as soon as there are too many. */
+export async function* atMost(
+  bytes: Source<Uint8Array>,
+  maxBytes: number,
+  what: string,
+): AsyncGenerator<Uint8Array> {
+  let count = 0;
+  for await (const chunk of bytes) {
+    count += chunk.length;
+    if (count > maxBytes) throw tooLarge(what, maxBytes);
+    yield chunk;
+  }
+}

@@ -1,0 +1,126 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import {
+  MAX_PENDING_PERMISSIONS,
+  MAX_QUEUED_TURNS,
+  MAX_ROW_LENGTH,
+  RECAP_LENGTH,
+} from "../../../shared/limits.ts";
+import type { BodyOf, SessionEvent } from "../../../shared/schema/events.ts";
+import type { BlobPiece } from "../../../shared/schema/keeper-link.ts";
+import type { SessionState } from "../../../shared/session-state.ts";
+import { foldState } from "../../../shared/state-fold.ts";
+import { Database } from "../../platform/database.ts";
+import { Facts } from "../../platform/facts.ts";
+import { Attachments } from "../attachments.ts";
+import { BlobStore } from "../blob-store.ts";
+import { Draft } from "../decide/draft.ts";
+import { endEpoch } from "../decide/epochs.ts";
+import { failQueuedTurns } from "../decide/turn-ends.ts";
+import { FileStore } from "../file-store.ts";
+import { Recap } from "../recap.ts";
+import { SESSION_MIGRATIONS, type SessionFacts } from "../schema.ts";
+import type { SessionHost } from "../session.ts";
+import { Transcript } from "../transcript.ts";
+import { TranscriptLog } from "../transcript-log.ts";
+
+/** Who the copy is, and where it came from. */
+export type Boundary = Omit<BodyOf<"history_copied">, "type" | "handover" | "recap">;
+
+/**
+ * A session being written from another's history, a little at a time. Nobody can open it until
+ * `finish`. An event's blobs must be added before it.
+ */
+export class Copy {
+  readonly attachments: Attachments;
+  readonly files: FileStore;
+  readonly #host: SessionHost;
+  readonly #db: Database;
+  readonly #blobs: BlobStore;
+  readonly #recap = new Recap(RECAP_LENGTH);
+  #stored: { transcript: Transcript; state: SessionState } | null = null;
+  #waiting: SessionEvent[] = [];
+  #unsaved = 0;
+
+  constructor(host: SessionHost) {
+    this.#host = host;
+    this.#db = new Database(host.storage, SESSION_MIGRATIONS);
+    this.#db.create(() => undefined);
+    this.#blobs = new BlobStore(this.#db);
+    this.attachments = new Attachments(this.#db);
+    this.files = new FileStore(this.#db);
+  }
+
+  get events(): number {
+    return (this.#stored?.state.head ?? -1) + 1;
+  }
+
+  hasBlob(id: string): boolean {
+    return this.#blobs.piece(id, 0) !== undefined;
+  }
+
+  async addPiece(piece: BlobPiece): Promise<void> {
+    this.#db.write(() => this.#blobs.insert(piece));
+    await this.#spend(piece.text.length);
+  }
+
+  /** `length` is that of its JSON. */
+  async addEvent(event: SessionEvent, length: number): Promise<void> {
+    if (event.index !== this.events || (event.type === "session_created") !== (event.index === 0)) {
+      throw damaged(`event ${this.events} is missing or out of place`);
+    }
+    if (!this.#stored) {
+      const lines = [JSON.stringify(event)];
+      this.#db.write(() => new TranscriptLog(this.#db).insert(0, lines, { epoch: 0, seq: 0 }));
+      const transcript = new Transcript(this.#db);
+      this.#stored = { transcript, state: transcript.state };
+      return;
+    }
+    const state = foldState(this.#stored.state, event);
+    if (
+      state.queue.length > MAX_QUEUED_TURNS + 1 ||
+      state.pending.length > MAX_PENDING_PERMISSIONS + 1
+    ) {
+      throw damaged(`more is waiting at event ${event.index} than a session can hold`);
+    }
+    this.#stored.state = state;
+    this.#waiting.push(event);
+    this.#recap.add(event.type === "request" ? this.#stored.transcript.uncut(event) : event);
+    await this.#spend(length);
+  }
+
+  /** Closes what the source had open, and makes this a session. */
+  finish(subject: string, boundary: Boundary): void {
+    if (!this.#stored) throw damaged("it has no events");
+    this.#save();
+    const { transcript, state } = this.#stored;
+    const draft = new Draft(state, new Date(this.#host.now()).toISOString());
+    const reason = "This turn had not ended when the session was copied.";
+    if (state.turn || state.pending.length > 0) endEpoch(draft, "fenced", reason);
+    failQueuedTurns(draft, "interrupted", reason);
+    const recap = this.#recap.text;
+    const told = recap === "" ? "none" : "recap";
+    const handover = boundary.acp_session_ref === null ? told : "agent_fork";
+    draft.add({ type: "history_copied", ...boundary, handover, recap });
+    draft.add({ type: "state", state: "dormant", reason: null });
+    transcript.append({ events: draft.events, state: draft.state });
+    const facts: SessionFacts = new Facts(this.#db);
+    facts.set("subject", subject);
+  }
+
+  async #spend(length: number): Promise<void> {
+    this.#unsaved += length;
+    if (this.#unsaved < MAX_ROW_LENGTH / 2) return;
+    this.#save();
+    await this.#db.durable();
+  }
+
+  #save(): void {
+    const events = this.#waiting.splice(0);
+    if (events.length > 0) this.#stored?.transcript.append({ events, state: this.#stored.state });
+    this.#unsaved = 0;
+  }
+}
+
+export function damaged(why: string): LonglineError {
+  return new LonglineError("InvalidRequest", `This export cannot be restored: ${why}.`);
+}

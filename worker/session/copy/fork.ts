@@ -1,0 +1,136 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import { MIB } from "../../../shared/limits.ts";
+import type { Attachment } from "../../../shared/schema/attachment.ts";
+import type { SessionEvent } from "../../../shared/schema/events.ts";
+import type { BlobPiece } from "../../../shared/schema/keeper-link.ts";
+import type { ForkSession } from "../../../shared/schema/library.ts";
+import type { Choices } from "../../../shared/schema/offer.ts";
+import type { Summary } from "../../../shared/schema/session.ts";
+import { linesOf } from "../../platform/streams.ts";
+import { busy, frontTurn } from "../decide/turns.ts";
+import type { Session } from "../session.ts";
+import { summaryOf } from "../summary.ts";
+import type { Transcript } from "../transcript.ts";
+import type { Copy } from "./copy.ts";
+
+/** What a fork takes of its source. Events never change, so this stays true while it is copied. */
+export interface Cut {
+  head: number;
+  turns: number;
+}
+
+export interface ForkPoint {
+  summary: Summary;
+  choices: Choices;
+  cut: Cut;
+  /** The agent's own session, if that holds exactly what is to be copied. */
+  agent_ref: string | null;
+}
+
+/** One line of the stream from a source to its fork. An attachment is fetched by itself. */
+type Line =
+  SessionEvent | BlobPiece | { type: "attachment"; attachment: Attachment } | { type: "end" };
+
+/** Room for the longest event, with every character escaped. */
+const LINE_LENGTH = 4 * MIB;
+
+export function forkPoint({ state, transcript }: Session, wanted: ForkSession): ForkPoint {
+  const front = frontTurn(state);
+  if (front) throw busy(front, "Wait for it or cancel it, then fork.");
+  const last = wanted.turn_id ? transcript.turnIndex(wanted.turn_id) : wanted.turn_index;
+  if (wanted.turn_id && last === undefined) {
+    throw new LonglineError(
+      "InvalidRequest",
+      `turn_id: this session has no turn ${wanted.turn_id}.`,
+    );
+  }
+  const turns = typeof last === "number" ? last + 1 : state.turns;
+  if (turns > state.turns) {
+    const has = `${state.turns} ${state.turns === 1 ? "turn" : "turns"}`;
+    const message = `turn_index: ${last} is out of range. This session has ${has}, counted from 0.`;
+    throw new LonglineError("InvalidRequest", message, { turns: state.turns });
+  }
+  const { agent, handover } = state;
+  const knowsAll = agent?.loadable && agent.history === "answered" && handover !== "owed";
+  return {
+    summary: summaryOf(state),
+    choices: state.choices,
+    cut: { head: state.head, turns },
+    agent_ref: knowsAll && turns === state.turns ? agent.ref : null,
+  };
+}
+
+/** The source's side. */
+export function* forkLines({ transcript, attachments }: Session, cut: Cut): Generator<string> {
+  const line = (value: Line): string => `${JSON.stringify(value)}\n`;
+  const sent = new Set<string>();
+  const isNew = (id: string): boolean => !sent.has(id) && Boolean(sent.add(id));
+  for (const event of keptEvents(transcript, cut)) {
+    for (const { blob_id } of event.blobs?.filter((blob) => isNew(blob.blob_id)) ?? []) {
+      let part = 0;
+      for (const text of transcript.blobs.pieces(blob_id)) {
+        yield line({ type: "blob_piece", blob_id, part: part++, text });
+      }
+    }
+    for (const attachment of (event.type === "request" && event.attachments) || []) {
+      const { attachment_id: id } = attachment;
+      if (attachments.find(id) && isNew(id)) yield line({ type: "attachment", attachment });
+    }
+    yield line(event);
+  }
+  yield line({ type: "end" });
+}
+
+/**
+ * The events of the first turns, numbered afresh. A later turn may have been queued among them, and
+ * output may trail the last of them, so the cut is not at one place.
+ */
+function* keptEvents(transcript: Transcript, { head, turns }: Cut): Generator<SessionEvent> {
+  const whole = turns === transcript.turnsThrough(head);
+  const [kept, open] = [new Set<string>(), new Set<string>()];
+  const renumbered = new Map<number, number>();
+  let index = 0;
+  for (const event of transcript.events(-1, head)) {
+    if (event.type === "request" && kept.size < turns) {
+      kept.add(event.turn_id);
+      open.add(event.turn_id);
+    }
+    const turn_id = "turn_id" in event ? event.turn_id : null;
+    const over = !whole && kept.size === turns && open.size === 0;
+    if (over && event.type === "turn_dispatched") return;
+    if (turn_id === null ? over : !kept.has(turn_id)) continue;
+    if (event.type === "turn_completed" || event.type === "turn_failed") open.delete(event.turn_id);
+    if (["request", "context_shared", "history_copied"].includes(event.type)) {
+      renumbered.set(event.index, index);
+    }
+    yield { ...withReferences(event, renumbered), index: index++ };
+  }
+}
+
+function withReferences(event: SessionEvent, renumbered: Map<number, number>): SessionEvent {
+  if (event.type !== "turn_dispatched") return event;
+  const { request_index, context_index, recap_index } = event;
+  return {
+    ...event,
+    request_index: renumbered.get(request_index) ?? request_index,
+    context_index: context_index === null ? null : (renumbered.get(context_index) ?? null),
+    ...(recap_index !== undefined && { recap_index: renumbered.get(recap_index) }),
+  };
+}
+
+/** The fork's side. */
+export async function receiveFork(
+  copy: Copy,
+  lines: ReadableStream<Uint8Array>,
+  contentOf: (attachment: Attachment) => Promise<ReadableStream<Uint8Array>>,
+): Promise<void> {
+  for await (const text of linesOf(lines, LINE_LENGTH)) {
+    const line: Line = JSON.parse(text);
+    if (line.type === "end") return;
+    if (line.type === "blob_piece") await copy.addPiece(line);
+    else if (line.type === "attachment") {
+      await copy.attachments.add(line.attachment, await contentOf(line.attachment));
+    } else await copy.addEvent(line, text.length);
+  }
+  throw new LonglineError("Conflict", "The session was deleted while it was being copied.");
+}

@@ -1,0 +1,23 @@
+import { configure } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { fileName } from "../../../shared/files.ts";
+import type { Attachment } from "../../../shared/schema/attachment.ts";
+
+/** The layout of a ZIP export. docs/library.md describes it. */
+
+// The runtime has no workers, and compresses natively. Nothing is queued across requests.
+configure({ useWebWorkers: false, useCompressionStream: true, maxWorkers: 1000 });
+
+export const MANIFEST = "manifest.json";
+export const EVENTS = "events.jsonl";
+
+export function blobPath(id: string): string {
+  return `blobs/${id}.txt`;
+}
+
+export function attachmentFolder({ attachment_id }: Attachment): string {
+  return `attachments/${attachment_id}/`;
+}
+
+export function attachmentPath(attachment: Attachment): string {
+  return attachmentFolder(attachment) + fileName(attachment.name);
+}

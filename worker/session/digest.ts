@@ -1,0 +1,78 @@
+import { KIB, MIB } from "../../shared/limits.ts";
+import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
+import type { Transcript } from "./transcript.ts";
+
+/** A digest ends once this much of the log has been read for it. */
+const DIGEST_LENGTH = MIB;
+/** A long answer is searched in passages of this length, each ended between two words if it can be. */
+const PASSAGE_LENGTH = 32 * KIB;
+
+export interface Passage {
+  kind: "prompt" | "answer";
+  /** The event at which it begins. */
+  index: number;
+  text: string;
+}
+
+export interface Spending extends Pick<EventOf<"usage">, "at" | "tokens" | "cost"> {
+  /** False if it only says where the agent's running total stands, as in history that was copied. */
+  counts: boolean;
+}
+
+/** What the operator keeps of a stretch of a transcript: its text for search, and its usage. */
+export interface Digest {
+  after: number;
+  through: number;
+  passages: Passage[];
+  spending: Spending[];
+}
+
+/** The next digest after an index, up to where the transcript has settled. */
+export function digestAfter(after: number, transcript: Transcript): Digest {
+  const { settled, begins_at } = transcript.state;
+  const digest: Digest = { after, through: after, passages: [], spending: [] };
+  let answer: Passage | null = null;
+  let read = 0;
+  for (const line of transcript.log.between(after, settled)) {
+    const event: SessionEvent = JSON.parse(line);
+    if (event.type === "delta") {
+      if (!answer) {
+        answer = { kind: "answer", index: event.index, text: "" };
+        digest.passages.push(answer);
+      }
+      answer.text += event.text;
+      if (answer.text.length >= PASSAGE_LENGTH * (/\s$/.test(event.text) ? 1 : 2)) answer = null;
+    } else if (event.type === "request") {
+      const text = promptText(transcript.uncut(event));
+      digest.passages.push({ kind: "prompt", index: event.index, text });
+      read += text.length;
+    } else if (endsAnswer(event)) answer = null;
+    digest.spending.push(...spendingIn(event, event.index > begins_at));
+    digest.through = event.index;
+    read += line.length;
+    if (read >= DIGEST_LENGTH * (answer ? 8 : 1)) break;
+  }
+  return digest;
+}
+
+function promptText({ command, text, attachments = [] }: EventOf<"request">): string {
+  return [command && `/${command}`, text, ...attachments.map(({ name }) => name)]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Whether a reader sees this between two pieces of text. Updates to earlier steps can come in mid-word. */
+function endsAnswer(event: SessionEvent): boolean {
+  if (event.type === "tool_call") return event.name !== undefined;
+  return ["thought", "image", "turn_dispatched", "history_copied"].includes(event.type);
+}
+
+function spendingIn(event: SessionEvent, own: boolean): Spending[] {
+  const { at } = event;
+  if (event.type === "session_opened" && !event.resumed) {
+    return [{ at, tokens: null, cost: { amount: 0, currency: "" }, counts: false }];
+  }
+  if (event.type !== "usage" || !(event.tokens || event.cost)) return [];
+  // What an agent reports before its first turn was spent earlier.
+  return [{ at, tokens: event.tokens, cost: event.cost, counts: own && event.turn_id !== null }];
+}

@@ -1,0 +1,169 @@
+import { createPatch, FILE_HEADERS_ONLY } from "diff";
+import { traitsOf } from "../../../shared/catalogue.ts";
+import type { Item, ItemOf, ToolCall } from "../../../shared/conversation.ts";
+import { isRecord } from "../../../shared/json.ts";
+import { formatBytes } from "../../../shared/limits.ts";
+import type { Transcript } from "../transcript.ts";
+
+const PARAGRAPH = "\n\n";
+
+/** Text on one line that Markdown shows as it is. */
+export function inline(text: string): string {
+  return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~]/g, "\\$&");
+}
+
+function quoted(text: string): string {
+  return text.replaceAll("<", "\\<").replace(/^/gm, "> ");
+}
+
+/** A code block whose fence is longer than any in it. The text is read twice, and never held whole. */
+function* fenced(read: () => Iterable<string>, language = ""): Generator<string> {
+  let [longest, trailing, endsLine] = [2, 0, true];
+  for (const piece of read()) {
+    let run = 0;
+    for (const { 0: ticks, index } of piece.matchAll(/`+/g)) {
+      run = ticks.length + (index === 0 ? trailing : 0);
+      longest = Math.max(longest, run);
+    }
+    trailing = piece.endsWith("`") ? run : 0;
+    if (piece !== "") endsLine = piece.endsWith("\n");
+  }
+  const fence = "`".repeat(longest + 1);
+  yield `${PARAGRAPH}${fence}${language}\n`;
+  yield* read();
+  yield endsLine ? fence : `\n${fence}`;
+}
+
+/** Writes a conversation's items as Markdown, in order. */
+export class MarkdownWriter {
+  readonly #transcript: Transcript;
+  #harness: string;
+  #last: Item["kind"] | null = null;
+  /** The code fence that the answer being written has left open, and its unfinished last line. */
+  #fence = "";
+  #line = "";
+
+  constructor(transcript: Transcript, harness: string) {
+    this.#transcript = transcript;
+    this.#harness = harness;
+  }
+
+  *write(item: Item): Generator<string> {
+    const continues = item.kind === this.#last;
+    if (item.kind !== "answer") yield* this.#closeAnswer();
+    if (this.#last === "prompt" && !["prompt", "boundary"].includes(item.kind)) {
+      yield `${PARAGRAPH}## ${inline(traitsOf(this.#harness).title)}`;
+    }
+    this.#last = item.kind;
+    if (item.kind === "answer") {
+      this.#followFences(item.text);
+      yield continues ? item.text : PARAGRAPH + item.text;
+    } else if (item.kind === "thought") {
+      yield continues
+        ? quoted(item.text).slice(2)
+        : `${PARAGRAPH}> *Thinking:*\n${quoted(item.text)}`;
+    } else if (item.kind === "tool") yield* this.#tool(item.call);
+    else {
+      const text = this.#describe(item);
+      if (text) yield PARAGRAPH + text;
+    }
+  }
+
+  *end(): Generator<string> {
+    yield* this.#closeAnswer();
+    yield "\n";
+  }
+
+  /** An answer that was cut off inside a code block must not swallow the rest of the file. */
+  *#closeAnswer(): Generator<string> {
+    this.#followFences("\n");
+    if (this.#fence) yield `\n${this.#fence}`;
+    this.#fence = "";
+  }
+
+  #followFences(text: string): void {
+    const lines = (this.#line + text).split("\n");
+    this.#line = lines.pop()?.slice(0, 200) ?? "";
+    for (const line of lines) {
+      const [, fence, rest = ""] = /^ {0,3}(`{3,}|~{3,})(.*)/.exec(line) ?? [];
+      if (!fence) continue;
+      if (!this.#fence && !rest.includes("`")) this.#fence = fence;
+      else if (fence.startsWith(this.#fence) && rest.trim() === "") this.#fence = "";
+    }
+  }
+
+  #describe(item: Item): string | null {
+    switch (item.kind) {
+      case "prompt":
+        return this.#prompt(item);
+      case "permission": {
+        const answer =
+          item.decision?.option?.name ?? (item.decision ? "withdrawn" : "not answered");
+        return `**Asked permission:** ${inline(item.asked.tool_call.name ?? "a tool")} · ${inline(answer)}`;
+      }
+      case "plan":
+        return item.entries
+          .map(
+            ({ status, content }) => `- [${status === "completed" ? "x" : " "}] ${inline(content)}`,
+          )
+          .join("\n");
+      case "notice":
+        return quoted(this.#transcript.uncut(item.notice).message);
+      case "image":
+        return `*An image (${inline(item.image.media_type)}), which the ZIP and JSONL exports hold.*`;
+      case "edit":
+        return `**Edited the shared document** ${inline(item.edit.path)}`;
+      case "boundary":
+        this.#harness = item.boundary.harness;
+        return `---${PARAGRAPH}*${item.boundary.by === "fork" ? "Forked" : "Restored"} here.*`;
+      case "end":
+        if (item.end.type === "turn_failed")
+          return `**The turn failed.**\n${quoted(item.end.message)}`;
+        return item.end.stop_reason === "end_turn"
+          ? null
+          : `*Stopped: ${inline(item.end.stop_reason.replaceAll("_", " "))}.*`;
+      default:
+        return null;
+    }
+  }
+
+  #prompt({ request }: ItemOf<"prompt">): string {
+    const { command, text, attachments = [] } = this.#transcript.uncut(request);
+    const files = attachments.map(
+      ({ name, bytes }) => `- Attached: ${inline(name)} (${formatBytes(bytes)})`,
+    );
+    const said = command ? `/${command} ${text}` : text;
+    return ["## You", said && quoted(said), files.join("\n")].filter(Boolean).join(PARAGRAPH);
+  }
+
+  *#tool(call: ToolCall): Generator<string> {
+    const outcome = call.status === "failed" ? " · failed" : "";
+    yield `${PARAGRAPH}**Tool:** ${inline(call.name ?? "more from an earlier call")}${outcome}`;
+    const { input, content = [], output = "", output_after = "" } = call;
+    const blobOf = (path: string): (() => Iterable<string>) | undefined => {
+      const blob = call.blobs.find((each) => each.path === path);
+      return blob && (() => this.#transcript.blobs.pieces(blob.blob_id));
+    };
+    const [wholeInput, wholeContent, wholeOutput] = ["input", "content", "output"].map(blobOf);
+    const diffs = content.filter(isRecord).filter(({ type }) => type === "diff");
+    const command = isRecord(input) ? (input.command ?? input.cmd) : undefined;
+    if (wholeInput) yield* fenced(wholeInput, "json");
+    else if (typeof command === "string") yield* fenced(() => [command], "sh");
+    else if (diffs.length === 0 && isRecord(input) && Object.keys(input).length > 0) {
+      yield* fenced(() => [JSON.stringify(input, null, 2)], "json");
+    }
+    if (wholeContent) yield* fenced(wholeContent, "json");
+    else for (const diff of diffs) yield* fenced(() => [patchOf(diff)], "diff");
+    if (output === "" && output_after === "") return;
+    yield* fenced(function* () {
+      yield* wholeOutput?.() ?? [output];
+      yield output_after;
+    });
+  }
+}
+
+function patchOf({ path, oldText, newText }: Record<string, unknown>): string {
+  const text = (value: unknown): string => (typeof value === "string" ? value : "");
+  const options = { headerOptions: FILE_HEADERS_ONLY };
+  return createPatch(text(path), text(oldText), text(newText), undefined, undefined, options);
+}

@@ -1,0 +1,56 @@
+import { traitsOf } from "../../../shared/catalogue.ts";
+import { EMPTY_CONVERSATION, foldConversation, type Item } from "../../../shared/conversation.ts";
+import { MIB } from "../../../shared/limits.ts";
+import type { SessionEvent } from "../../../shared/schema/events.ts";
+import { isFinished } from "../../../shared/state-fold.ts";
+import type { Transcript } from "../transcript.ts";
+import { inline, MarkdownWriter } from "./markdown-writer.ts";
+
+/** Events are folded this much at a time. */
+const PAGE_LENGTH = MIB / 4;
+/** Past this, a step that is still going on is written as far as it has got. */
+const HELD_LENGTH = 4 * MIB;
+
+/** The conversation as a person reads it. Each item is written once nothing more can change it. */
+export function* markdownExport(transcript: Transcript): Generator<string> {
+  const { title, harness, workdir, created_at, head } = transcript.state;
+  yield `# ${inline(title?.text ?? "Untitled session")}\n\n`;
+  yield `${inline(traitsOf(harness).title)} · ${inline(workdir)} · ${created_at.slice(0, 10)}`;
+  const [first] = transcript.events(-1, 0);
+  const writer = new MarkdownWriter(
+    transcript,
+    first?.type === "session_created" ? first.harness : harness,
+  );
+  let [view, held] = [EMPTY_CONVERSATION, 0];
+  for (const { events, length } of pages(transcript, head)) {
+    view = foldConversation(view, events);
+    held += length;
+    const going = held > HELD_LENGTH ? -1 : view.items.findIndex(isGoingOn);
+    const done = going < 0 ? view.items : view.items.slice(0, going);
+    view = { ...view, items: view.items.slice(done.length) };
+    if (going < 0) held = 0;
+    for (const item of done) yield* writer.write(item);
+  }
+  for (const item of [...view.items, ...view.queued]) yield* writer.write(item);
+  yield* writer.end();
+}
+
+function isGoingOn(item: Item): boolean {
+  if (item.kind === "tool") return !isFinished(item.call.status);
+  return item.kind === "permission" && item.decision === null;
+}
+
+function* pages(
+  transcript: Transcript,
+  head: number,
+): Generator<{ events: SessionEvent[]; length: number }> {
+  let page = { events: [] as SessionEvent[], length: 0 };
+  for (const line of transcript.log.between(-1, head)) {
+    page.events.push(JSON.parse(line));
+    page.length += line.length;
+    if (page.length < PAGE_LENGTH) continue;
+    yield page;
+    page = { events: [], length: 0 };
+  }
+  yield page;
+}

@@ -1,0 +1,81 @@
+import type { SessionEvent } from "../../shared/schema/events.ts";
+import { head, shorten } from "../../shared/text.ts";
+
+const LEFT_OUT = "[Some of the conversation is left out here.]";
+const TOOL_NAME_LENGTH = 200;
+
+/**
+ * A conversation as text for an agent that was not there: prompts, answers and a line for each tool.
+ * Past its budget it keeps the first prompt, which says what the work is, and the latest part.
+ */
+export class Recap {
+  readonly #budget: number;
+  /** Prompts that are queued. One that is withdrawn is never told. */
+  readonly #queued = new Map<string, string>();
+  #first = "";
+  #rest = "";
+  #trimmed = false;
+  #answering = false;
+  #lastCall = "";
+
+  constructor(budget: number) {
+    this.#budget = budget;
+  }
+
+  /** Empty if nothing was said. */
+  get text(): string {
+    this.#trim();
+    return (
+      this.#trimmed ? `${this.#first}\n\n${LEFT_OUT}\n\n…${this.#rest}` : this.#first + this.#rest
+    ).trim();
+  }
+
+  /** A request must come with its text whole. */
+  add(event: SessionEvent): void {
+    switch (event.type) {
+      case "request": {
+        const files = (event.attachments ?? []).map(({ name }) => `[Attached: ${name}]`);
+        const said = [event.command && `/${event.command}`, event.text, ...files].filter(Boolean);
+        this.#queued.set(event.turn_id, shorten(said.join(" "), this.#budget / 4));
+        break;
+      }
+      case "turn_dispatched":
+        this.#say(`Person: ${this.#queued.get(event.turn_id) ?? ""}`);
+        break;
+      case "delta":
+        if (!this.#answering) this.#say("Agent: ");
+        this.#answering = true;
+        this.#append(event.text);
+        break;
+      case "tool_call":
+        if (!event.name || event.call_id === this.#lastCall) break;
+        this.#lastCall = event.call_id;
+        this.#say(`[Tool: ${shorten(event.name, TOOL_NAME_LENGTH)}]`);
+        break;
+      case "turn_completed":
+      case "turn_failed":
+        this.#queued.delete(event.turn_id);
+        break;
+      default:
+    }
+  }
+
+  #say(text: string): void {
+    this.#answering = false;
+    if (this.#first === "") this.#first = text;
+    else this.#append(`\n\n${text}`);
+  }
+
+  #append(text: string): void {
+    this.#rest += text;
+    if (this.#rest.length > 2 * this.#budget) this.#trim();
+  }
+
+  #trim(): void {
+    const over = this.#first.length + LEFT_OUT.length + 5 + this.#rest.length - this.#budget;
+    if (over <= 0) return;
+    // One more, since `head` stops short of half a character.
+    this.#rest = this.#rest.slice(head(this.#rest, over + 1).length);
+    this.#trimmed = true;
+  }
+}
