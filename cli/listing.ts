@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import type { LiveAgent } from "../runner/live-agents.ts";
-import type { Client, Summary } from "../runner/node-client.ts";
+import type { Client, SessionFilter, Summary } from "../runner/node-client.ts";
 import { isWithin } from "../runner/roots.ts";
 import { SetupError } from "../runner/system/files.ts";
 import { MAX_PAGE_SESSIONS } from "../shared/limits.ts";
-import { oneLine } from "./terminal.ts";
+import { invocation, oneLine, stderr, stdout } from "./terminal.ts";
 
 const SHORT_ID_LENGTH = 8;
 const UUID_LENGTH = 36;
@@ -28,10 +28,10 @@ export function statusOf({ state, activity }: Summary): string {
   return activity === "idle" && state !== "live" ? state : activity;
 }
 
-export async function* allSessions(client: Client): AsyncGenerator<Summary> {
+export async function* allSessions(client: Client, filter: SessionFilter = {}): AsyncGenerator<Summary> {
   let before: string | undefined;
   do {
-    const page = await client.list({ limit: MAX_PAGE_SESSIONS, before });
+    const page = await client.list({ ...filter, limit: MAX_PAGE_SESSIONS, before });
     yield* page.items;
     before = page.next_cursor ?? undefined;
   } while (before !== undefined);
@@ -41,7 +41,7 @@ export async function* allSessions(client: Client): AsyncGenerator<Summary> {
 export async function findSession(client: Client, given: string): Promise<Summary> {
   const id = given.trim().toLowerCase();
   if (id === "current") return client.current();
-  if (id.length === 0 || id.length >= UUID_LENGTH) return client.get(id || given || " ");
+  if (id.length === 0 || id.length >= UUID_LENGTH) return client.get(id);
   const matches: string[] = [];
   for await (const { session_id } of allSessions(client)) {
     if (session_id.startsWith(id)) matches.push(session_id);
@@ -53,4 +53,21 @@ export async function findSession(client: Client, given: string): Promise<Summar
       ? `${matches.length} sessions have an id that starts with "${id}". Give more of it.`
       : `No session has an id that starts with "${id}". \`longline ls\` lists them.`,
   );
+}
+
+export function ago(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ago`
+    : `${Math.floor(minutes / 1440)} days ago`;
+}
+
+/** Only the new id goes to stdout, so that a script can take it. */
+export function announce(verb: string, { session_id, harness, turns }: Summary): void {
+  const count = `${turns} ${turns === 1 ? "turn" : "turns"}`;
+  const next = `${invocation()} attach ${shortId(session_id)}`;
+  stderr.line(stderr.style.dim(`${verb} ${count} onto ${oneLine(harness)}. To go on: ${next}`));
+  stdout.line(session_id);
 }

@@ -19,6 +19,13 @@ import { addShell } from "./commands/shell.ts";
 import { addStop } from "./commands/stop.ts";
 import { addUp } from "./commands/up.ts";
 import { addWorkspace } from "./commands/workspace.ts";
+import { addSearch } from "./commands/search.ts";
+import { addFork } from "./commands/fork.ts";
+import { addImport } from "./commands/import.ts";
+import { addTitle } from "./commands/title.ts";
+import { addExport } from "./commands/export.ts";
+import { addRestore } from "./commands/restore.ts";
+import { addActivity } from "./commands/activity.ts";
 import { explain } from "./explain.ts";
 import { stderr, stdout } from "./terminal.ts";
 
@@ -46,6 +53,13 @@ for (const add of [
   addRun,
   addLs,
   addAttach,
+  addSearch,
+  addFork,
+  addImport,
+  addTitle,
+  addExport,
+  addRestore,
+  addActivity,
   addShell,
   addMcp,
   addPlugins,

@@ -104,6 +104,10 @@ export class Printer {
       }
       case "notice":
         return [(event.level === "info" ? style.dim : style.yellow)(plain(event.message))];
+      case "image":
+        return [style.dim("An image, which the console shows.")];
+      case "history_copied":
+        return [style.dim(event.by === "fork" ? "Forked here." : "Restored here.")];
       case "document_edit":
         return [`${style.green("✓")} Edited the shared document ${brief(event.path)}`];
       case "cancel_requested":

@@ -1,30 +1,32 @@
+import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
+import { aligned } from "../table.ts";
 import type { Command } from "commander";
 import type { Summary } from "../../runner/node-client.ts";
 import { shorten } from "../../shared/text.ts";
 import { connect } from "../connection.ts";
 import { wholeNumber } from "../flags.ts";
-import { allSessions, shortId, shortPath, statusOf } from "../listing.ts";
+import { ago, allSessions, shortId, shortPath, statusOf } from "../listing.ts";
 import { invocation, oneLine, spelledOut, stderr, stdout } from "../terminal.ts";
 
 const TITLE_LENGTH = 50;
 
 export function addLs(program: Command): void {
-  program
-    .command("ls")
+  withFilterFlags(program.command("ls"))
     .description("list sessions, newest first")
     .option("--limit <count>", "how many to list", wholeNumber(1, 1_000_000), 30)
     .option("--json", "print one summary a line")
     .action(ls);
 }
 
-async function ls({ limit, json }: { limit: number; json?: boolean }): Promise<void> {
+async function ls({ limit, json, ...only }: FilterFlags & { limit: number; json?: boolean }): Promise<void> {
   const sessions: Summary[] = [];
-  for await (const session of allSessions(connect())) {
+  for await (const session of allSessions(connect(), await filterOf(only))) {
     if (sessions.push(session) > limit) break;
   }
   const shown = sessions.slice(0, limit);
   if (json) for (const session of shown) stdout.line(spelledOut(JSON.stringify(session)));
   else if (shown.length > 0) printTable(shown);
+  else if (Object.keys(only).length > 0) stdout.line("No session matches.");
   else
     stdout.line(
       `No sessions yet. Start one with: ${invocation()} run "Look around" --harness demo`,
@@ -43,26 +45,10 @@ function printTable(sessions: Summary[]): void {
     shortPath(session.workdir),
     shorten(oneLine(session.title ?? ""), TITLE_LENGTH),
   ]);
-  const widths = heading.map((name, at) =>
-    rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), name.length),
-  );
-  const aligned = (row: string[]): string =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join("  ")
-      .trimEnd();
+  const [top = "", ...lines] = aligned([heading, ...rows]);
   const { dim, yellow } = stdout.style;
-  stdout.line(dim(aligned(heading)));
-  for (const [at, row] of rows.entries()) {
-    stdout.line(sessions[at]?.activity === "waiting" ? yellow(aligned(row)) : aligned(row));
+  stdout.line(dim(top));
+  for (const [at, line] of lines.entries()) {
+    stdout.line(sessions[at]?.activity === "waiting" ? yellow(line) : line);
   }
-}
-
-function ago(time: string): string {
-  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
-  if (minutes < 1) return "just now";
-  if (minutes < 60) return `${minutes} min ago`;
-  return minutes < 48 * 60
-    ? `${Math.floor(minutes / 60)} h ago`
-    : `${Math.floor(minutes / 1440)} days ago`;
 }

@@ -23,6 +23,11 @@ const traits = {
   options: "none",
   commands: [],
   mcp: true,
+  lists: false,
+  forks: false,
+  images: false,
+  /** The steps for any prompt that has none of its own. */
+  otherwise: null,
   ignoresCancel: false,
   ignoresStdinClosing: false,
   ...JSON.parse(process.argv[2] ?? "{}"),
@@ -221,13 +226,25 @@ function open(id, { mcpServers }) {
     void update({ sessionUpdate: "available_commands_update", availableCommands });
 }
 
+function recorded() {
+  const lines = readFileSync(traits.record, "utf8").split("\n").slice(0, -1);
+  return lines.map((line) => JSON.parse(line));
+}
+
+function historyOf(id, entries = recorded()) {
+  const forkedAt = entries.findIndex((entry) => entry.fork === id);
+  const before = forkedAt < 0 ? [] : historyOf(entries[forkedAt].of, entries.slice(0, forkedAt));
+  return [...before, ...entries.filter((entry) => entry.sessionId === id)];
+}
+
 async function restore(params, replays) {
   if (traits.refuseLoadFile && existsSync(traits.refuseLoadFile))
     throw refusal(-32603, "The history file is locked");
   open(params.sessionId, params);
-  const lines = replays ? readFileSync(traits.record, "utf8").trim().split("\n") : [];
-  for (const entry of lines.map((line) => JSON.parse(line))) {
-    if (entry.sessionId === sessionId && entry.said) await chunk("agent_message_chunk", entry.said);
+  for (const { said, method, params } of replays ? historyOf(sessionId) : []) {
+    if (said) await chunk("agent_message_chunk", said);
+    for (const content of method === "session/prompt" ? params.prompt : [])
+      await update({ sessionUpdate: "user_message_chunk", content });
   }
   return offer();
 }
@@ -237,14 +254,27 @@ const methods = {
     await sleep(traits.answersInitialize ? traits.startDelayMs : 120_000);
     const agentCapabilities = {
       loadSession: traits.restore !== "none",
-      sessionCapabilities: traits.restore === "resume" ? { resume: {} } : {},
+      sessionCapabilities: { ...(traits.restore === "resume" && { resume: {} }), ...(traits.lists && { list: {} }), ...(traits.forks && { fork: {} }) },
+      promptCapabilities: { image: traits.images },
       mcpCapabilities: { http: traits.mcp },
     };
     return { protocolVersion: 1, agentCapabilities };
   },
   "session/new"(params) {
     open(randomUUID(), params);
+    note({ began: params.cwd, at: new Date() });
     return { sessionId, ...offer() };
+  },
+  "session/list": () => ({
+    sessions: recorded().filter((entry) => entry.began).reverse().map(({ sessionId, began, at }) => ({
+      sessionId, cwd: began, updatedAt: at,
+      title: historyOf(sessionId).find((it) => it.method === "session/prompt")?.params.prompt[0].text,
+    })),
+  }),
+  "session/fork"(params) {
+    const fork = randomUUID();
+    note({ fork, of: params.sessionId });
+    return { sessionId: fork };
   },
   "session/load": (params) => restore(params, true),
   "session/resume": (params) => restore(params, false),
@@ -254,10 +284,10 @@ const methods = {
   "session/cancel"() {
     if (turn && !traits.ignoresCancel) turn.cancelled = true;
   },
-  async "session/prompt"({ prompt: [{ text }] }) {
+  async "session/prompt"({ prompt: [{ text = "" }] }) {
     requireLogin();
     const last = text.split("\n").at(-1);
-    const script = /^\[(\{|\]$)/.test(last) ? JSON.parse(last) : [{ say: `You said: ${text}` }];
+    const script = /^\[(\{|\]$)/.test(last) ? JSON.parse(last) : (traits.otherwise ?? [{ say: `You said: ${text}` }]);
     turn = { cancelled: false, id: script[0]?.id };
     await play(script);
     const stopReason = turn.cancelled ? "cancelled" : "end_turn";

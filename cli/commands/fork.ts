@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { connect } from "../connection.ts";
+import { wholeNumber } from "../flags.ts";
+import { announce, findSession } from "../listing.ts";
+
+interface ForkFlags {
+  turn?: number;
+  harness?: string;
+  account?: string;
+  title?: string;
+}
+
+export function addFork(program: Command): void {
+  program
+    .command("fork")
+    .description("copy a session, to go on another way or with another agent")
+    .argument("<id>", "a session's id, the start of it, or `current`")
+    .option("--turn <index>", "the last turn to copy, from 0 (default: all)", wholeNumber(0, Number.MAX_SAFE_INTEGER))
+    .option("--harness <id>", "which agent (default: the same)")
+    .option("--account <name>", "an account from the runner's config")
+    .option("--title <title>", "the copy's title")
+    .action(fork);
+}
+
+async function fork(id: string, { turn, ...rest }: ForkFlags): Promise<void> {
+  const client = connect();
+  const { session_id } = await findSession(client, id);
+  announce("Forked", await client.library.fork(session_id, { ...rest, turn_index: turn }));
+}

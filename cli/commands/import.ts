@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import type { AgentSessionPage, AgentSessionQuery } from "../../runner/node-client.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import { shorten } from "../../shared/text.ts";
+import { ago, announce, shortId } from "../listing.ts";
+import { type ChosenMachine, chooseMachine, type MachineFlags, withMachineFlag } from "../machine-flag.ts";
+import { absolute } from "../places.ts";
+import { printTable } from "../table.ts";
+import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
+
+const TITLE_LENGTH = 60;
+/** Each page starts the agent again. */
+const MOST_PAGES = 5;
+
+interface ImportFlags extends MachineFlags {
+  harness: string;
+  account?: string;
+  dir?: string;
+}
+
+export function addImport(program: Command): void {
+  withMachineFlag(program.command("import"))
+    .description("list the conversations begun in an agent's own program, or carry one on here")
+    .argument("[conversation]", "its id in the list")
+    .requiredOption("--harness <id>", "which agent")
+    .option("--account <name>", "an account from the runner's config")
+    .option("--dir <dir>", "where it was held (default: here)")
+    .action(importSession);
+}
+
+async function importSession(ref: string | undefined, flags: ImportFlags): Promise<void> {
+  const machine = await chooseMachine(flags);
+  const { harness, account, dir = machine.isLocal ? "." : undefined } = flags;
+  const query = { harness, account, workdir: dir === undefined ? dir : absolute(dir) };
+  if (ref === undefined) return print(await list(machine, query), harness);
+  if (ref.trim() === "") throw new SetupError("The conversation's id is blank.");
+  const body = { ...query, runner: machine.runner.id, acp_session_ref: ref.trim() };
+  announce("Imported", await machine.client.library.import(body));
+}
+
+async function list({ client, runner }: ChosenMachine, query: AgentSessionQuery): Promise<AgentSessionPage> {
+  const all = await client.library.agentSessions(runner.id, query);
+  for (let pages = 1; all.next_cursor !== null && pages < MOST_PAGES; pages += 1) {
+    const page = await client.library.agentSessions(runner.id, { ...query, cursor: all.next_cursor });
+    all.items.push(...page.items);
+    all.next_cursor = page.next_cursor;
+  }
+  return all;
+}
+
+function print({ items, next_cursor }: AgentSessionPage, harness: string): void {
+  if (items.length === 0) {
+    stdout.line("The agent has no conversations for this directory.");
+    return;
+  }
+  printTable(
+    ["CONVERSATION", "UPDATED", "SESSION", "TITLE"],
+    items.map(({ acp_session_ref, updated_at, session_id, title }) => [
+      oneLine(acp_session_ref),
+      updated_at ? ago(updated_at) : "",
+      session_id ? shortId(session_id) : "",
+      shorten(oneLine(title ?? ""), TITLE_LENGTH),
+    ]),
+  );
+  const more = next_cursor ? "The agent has more. " : "";
+  stderr.line(stderr.style.dim(`${more}To carry one on: ${invocation()} import CONVERSATION --harness ${oneLine(harness)}`));
+}

@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import type { SearchHit } from "../../runner/node-client.ts";
+import { DEFAULT_PAGE_HITS, MAX_PAGE_HITS } from "../../shared/limits.ts";
+import { connect } from "../connection.ts";
+import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
+import { wholeNumber } from "../flags.ts";
+import { ago, shortId, shortPath } from "../listing.ts";
+import { oneLine, plain, spelledOut, stderr, stdout } from "../terminal.ts";
+
+interface SearchFlags extends FilterFlags {
+  limit: number;
+  json?: boolean;
+}
+
+const SPEAKERS = { title: "title", prompt: "you", answer: "agent" } as const;
+
+export function addSearch(program: Command): void {
+  withFilterFlags(program.command("search"))
+    .description("search every session's title, prompts and answers")
+    .argument("<words...>", "all must occur in one of them")
+    .option("--limit <count>", "how many to show", wholeNumber(1, MAX_PAGE_HITS), DEFAULT_PAGE_HITS)
+    .option("--json", "print one match a line")
+    .addHelpText("after", "\nThe exit code is 1 if nothing matches.")
+    .action(search);
+}
+
+async function search(words: string[], { limit, json, ...only }: SearchFlags): Promise<void> {
+  const query = { ...(await filterOf(only)), limit };
+  const { items, next_cursor } = await connect().library.search(words.join(" "), query);
+  for (const [at, hit] of items.entries()) {
+    if (json) stdout.line(spelledOut(JSON.stringify(hit)));
+    else print(hit, items[at - 1]?.session.session_id !== hit.session.session_id);
+  }
+  if (next_cursor) stderr.line(stderr.style.dim("There are more. Add a word, or raise --limit."));
+  if (items.length > 0) return;
+  stderr.line("Nothing matches.");
+  process.exitCode = 1;
+}
+
+function print({ session, kind, snippet }: SearchHit, isFirstOfSession: boolean): void {
+  const { bold, dim, yellow } = stdout.style;
+  if (isFirstOfSession) {
+    const about = [oneLine(session.harness), shortPath(session.workdir), ago(session.updated_at)];
+    const title = bold(oneLine(session.title ?? "Untitled"));
+    stdout.line(`${shortId(session.session_id)}  ${title}  ${dim(about.join(" · "))}`);
+  }
+  const parts = snippet.map(({ text, match }) => (match ? yellow(plain(text)) : plain(text)));
+  stdout.line(`  ${dim(SPEAKERS[kind].padEnd(5))}  ${parts.join("")}`);
+}
