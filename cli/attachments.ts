@@ -14,14 +14,20 @@ export function readFiles(names: readonly string[] = []): NewFile[] {
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found?.isFile()) throw new SetupError(`${path} is not a file.`);
     if (found.size > MAX_ATTACHMENT_BYTES) {
-      throw new SetupError(`${path} is past the limit of ${formatBytes(MAX_ATTACHMENT_BYTES)} for an attachment.`);
+      throw new SetupError(
+        `${path} is past the limit of ${formatBytes(MAX_ATTACHMENT_BYTES)} for an attachment.`,
+      );
     }
     return { name: basename(path), content: readFileSync(path) };
   });
 }
 
 /** Returns their ids, for a turn. */
-export async function upload(client: Client, sessionId: string, files: NewFile[]): Promise<string[]> {
+export async function upload(
+  client: Client,
+  sessionId: string,
+  files: NewFile[],
+): Promise<string[]> {
   const stored = await Promise.all(files.map((file) => client.library.attach(sessionId, file)));
   return stored.map(({ attachment_id }) => attachment_id);
 }

@@ -16,10 +16,21 @@ export function withFilterFlags(command: Command): Command {
     .option("--dir <dir>", "only sessions in this directory")
     .option("--harness <id>", "only sessions of this agent")
     .option("--runner <name>", "only sessions on this machine")
-    .addOption(new Option("--state <state>", "only sessions in this state").choices(["live", "dormant", "ended"]));
+    .addOption(
+      new Option("--state <state>", "only sessions in this state").choices([
+        "live",
+        "dormant",
+        "ended",
+      ]),
+    );
 }
 
-export async function filterOf({ dir, harness, runner, state }: FilterFlags): Promise<SessionFilter> {
+export async function filterOf({
+  dir,
+  harness,
+  runner,
+  state,
+}: FilterFlags): Promise<SessionFilter> {
   return {
     harness,
     state,

@@ -28,7 +28,10 @@ export function statusOf({ state, activity }: Summary): string {
   return activity === "idle" && state !== "live" ? state : activity;
 }
 
-export async function* allSessions(client: Client, filter: SessionFilter = {}): AsyncGenerator<Summary> {
+export async function* allSessions(
+  client: Client,
+  filter: SessionFilter = {},
+): AsyncGenerator<Summary> {
   let before: string | undefined;
   do {
     const page = await client.list({ ...filter, limit: MAX_PAGE_SESSIONS, before });

@@ -29,13 +29,20 @@ export function addActivity(program: Command): void {
 async function activity({ days, limit, json }: ActivityFlags): Promise<void> {
   const { library } = connect();
   const time_zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const [usage, log] = await Promise.all([library.usage({ days, time_zone }), library.activity({ limit })]);
+  const [usage, log] = await Promise.all([
+    library.usage({ days, time_zone }),
+    library.activity({ limit }),
+  ]);
   if (json) {
     stdout.line(spelledOut(JSON.stringify({ usage: usage.items, activity: log.items })));
     return;
   }
   if (usage.items.length === 0) stdout.line("No agent has reported any usage in those days.");
-  else printTable(["DAY", "HARNESS", "INPUT", "OUTPUT", "ALL TOKENS", "COST"], usage.items.map(usageRow));
+  else
+    printTable(
+      ["DAY", "HARNESS", "INPUT", "OUTPUT", "ALL TOKENS", "COST"],
+      usage.items.map(usageRow),
+    );
   if (log.items.length === 0) return;
   stdout.line("");
   printTable(

@@ -18,16 +18,23 @@ export function addExport(program: Command): void {
     .command("export")
     .description("write a session as Markdown, as JSONL events, or as a ZIP that can be restored")
     .argument("<id>", "a session's id, the start of it, or `current`")
-    .addOption(new Option("--format <format>", "default: by the file's extension, else md").choices(FORMATS))
+    .addOption(
+      new Option("--format <format>", "default: by the file's extension, else md").choices(FORMATS),
+    )
     .option("-o, --output <file>", "default: stdout")
     .action(exportSession);
 }
 
-async function exportSession(id: string, flags: { format?: ExportFormat; output?: string }): Promise<void> {
+async function exportSession(
+  id: string,
+  flags: { format?: ExportFormat; output?: string },
+): Promise<void> {
   const { output } = flags;
-  const format = flags.format ?? FORMATS.find((it) => extname(output ?? "").toLowerCase() === `.${it}`) ?? "md";
+  const format =
+    flags.format ?? FORMATS.find((it) => extname(output ?? "").toLowerCase() === `.${it}`) ?? "md";
   const toTerminal = output === undefined && process.stdout.isTTY;
-  if (toTerminal && format === "zip") throw new SetupError("A ZIP needs a file: add --output FILE.");
+  if (toTerminal && format === "zip")
+    throw new SetupError("A ZIP needs a file: add --output FILE.");
   const client = connect();
   const content = await client.library.export((await findSession(client, id)).session_id, format);
   if (output !== undefined) await save(content, absolute(output));

@@ -15,7 +15,11 @@ export function addFork(program: Command): void {
     .command("fork")
     .description("copy a session, to go on another way or with another agent")
     .argument("<id>", "a session's id, the start of it, or `current`")
-    .option("--turn <index>", "the last turn to copy, from 0 (default: all)", wholeNumber(0, Number.MAX_SAFE_INTEGER))
+    .option(
+      "--turn <index>",
+      "the last turn to copy, from 0 (default: all)",
+      wholeNumber(0, Number.MAX_SAFE_INTEGER),
+    )
     .option("--harness <id>", "which agent (default: the same)")
     .option("--account <name>", "an account from the runner's config")
     .option("--title <title>", "the copy's title")

@@ -3,7 +3,12 @@ import type { AgentSessionPage, AgentSessionQuery } from "../../runner/node-clie
 import { SetupError } from "../../runner/system/files.ts";
 import { shorten } from "../../shared/text.ts";
 import { ago, announce, shortId } from "../listing.ts";
-import { type ChosenMachine, chooseMachine, type MachineFlags, withMachineFlag } from "../machine-flag.ts";
+import {
+  type ChosenMachine,
+  chooseMachine,
+  type MachineFlags,
+  withMachineFlag,
+} from "../machine-flag.ts";
 import { absolute } from "../places.ts";
 import { printTable } from "../table.ts";
 import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
@@ -38,10 +43,16 @@ async function importSession(ref: string | undefined, flags: ImportFlags): Promi
   announce("Imported", await machine.client.library.import(body));
 }
 
-async function list({ client, runner }: ChosenMachine, query: AgentSessionQuery): Promise<AgentSessionPage> {
+async function list(
+  { client, runner }: ChosenMachine,
+  query: AgentSessionQuery,
+): Promise<AgentSessionPage> {
   const all = await client.library.agentSessions(runner.id, query);
   for (let pages = 1; all.next_cursor !== null && pages < MOST_PAGES; pages += 1) {
-    const page = await client.library.agentSessions(runner.id, { ...query, cursor: all.next_cursor });
+    const page = await client.library.agentSessions(runner.id, {
+      ...query,
+      cursor: all.next_cursor,
+    });
     all.items.push(...page.items);
     all.next_cursor = page.next_cursor;
   }
@@ -63,5 +74,9 @@ function print({ items, next_cursor }: AgentSessionPage, harness: string): void 
     ]),
   );
   const more = next_cursor ? "The agent has more. " : "";
-  stderr.line(stderr.style.dim(`${more}To carry one on: ${invocation()} import CONVERSATION --harness ${oneLine(harness)}`));
+  stderr.line(
+    stderr.style.dim(
+      `${more}To carry one on: ${invocation()} import CONVERSATION --harness ${oneLine(harness)}`,
+    ),
+  );
 }

@@ -1,11 +1,11 @@
-import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
-import { aligned } from "../table.ts";
 import type { Command } from "commander";
 import type { Summary } from "../../runner/node-client.ts";
 import { shorten } from "../../shared/text.ts";
 import { connect } from "../connection.ts";
+import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
 import { wholeNumber } from "../flags.ts";
 import { ago, allSessions, shortId, shortPath, statusOf } from "../listing.ts";
+import { aligned } from "../table.ts";
 import { invocation, oneLine, spelledOut, stderr, stdout } from "../terminal.ts";
 
 const TITLE_LENGTH = 50;
@@ -18,7 +18,11 @@ export function addLs(program: Command): void {
     .action(ls);
 }
 
-async function ls({ limit, json, ...only }: FilterFlags & { limit: number; json?: boolean }): Promise<void> {
+async function ls({
+  limit,
+  json,
+  ...only
+}: FilterFlags & { limit: number; json?: boolean }): Promise<void> {
   const sessions: Summary[] = [];
   for await (const session of allSessions(connect(), await filterOf(only))) {
     if (sessions.push(session) > limit) break;

@@ -13,11 +13,18 @@ export function addTitle(program: Command): void {
     .action(title);
 }
 
-async function title(id: string, words: string[], { regenerate }: { regenerate?: boolean }, command: Command): Promise<void> {
-  if (regenerate && words.length > 0) command.error("error: give a title or --regenerate, not both");
+async function title(
+  id: string,
+  words: string[],
+  { regenerate }: { regenerate?: boolean },
+  command: Command,
+): Promise<void> {
+  if (regenerate && words.length > 0)
+    command.error("error: give a title or --regenerate, not both");
   const client = connect();
   let session = await findSession(client, id);
   if (regenerate) session = await client.library.regenerateTitle(session.session_id);
-  else if (words.length > 0) session = await client.update(session.session_id, { title: words.join(" ") });
+  else if (words.length > 0)
+    session = await client.update(session.session_id, { title: words.join(" ") });
   stdout.line(oneLine(session.title ?? ""));
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../../shared/errors.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import type { ExitCause } from "../../shared/schema/events.ts";
 import { MCP_ROUTE, type Order, type Setup } from "../../shared/schema/keeper-link.ts";
-import type { Variables } from "../environment.ts";
+import { bypassingProxy, type Variables } from "../environment.ts";
 import type { EpochDir, EpochRecord } from "../epoch-dir.ts";
 import type { KeeperSpec } from "../keeper-spec.ts";
 import type { Log } from "../log-file.ts";
@@ -244,11 +244,4 @@ export class Keeper {
     this.#options.dir.remove();
     this.#options.exit();
   }
-}
-
-/** The agent calls the server for its tools, and no proxy can reach a server on this machine. */
-function bypassingProxy(env: Variables, url: string): Variables {
-  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return env;
-  const hosts = [env.no_proxy ?? env.NO_PROXY, new URL(url).hostname].filter(Boolean).join(",");
-  return { ...env, no_proxy: hosts, NO_PROXY: hosts };
 }

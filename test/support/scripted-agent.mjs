@@ -254,7 +254,11 @@ const methods = {
     await sleep(traits.answersInitialize ? traits.startDelayMs : 120_000);
     const agentCapabilities = {
       loadSession: traits.restore !== "none",
-      sessionCapabilities: { ...(traits.restore === "resume" && { resume: {} }), ...(traits.lists && { list: {} }), ...(traits.forks && { fork: {} }) },
+      sessionCapabilities: {
+        ...(traits.restore === "resume" && { resume: {} }),
+        ...(traits.lists && { list: {} }),
+        ...(traits.forks && { fork: {} }),
+      },
       promptCapabilities: { image: traits.images },
       mcpCapabilities: { http: traits.mcp },
     };
@@ -266,10 +270,16 @@ const methods = {
     return { sessionId, ...offer() };
   },
   "session/list": () => ({
-    sessions: recorded().filter((entry) => entry.began).reverse().map(({ sessionId, began, at }) => ({
-      sessionId, cwd: began, updatedAt: at,
-      title: historyOf(sessionId).find((it) => it.method === "session/prompt")?.params.prompt[0].text,
-    })),
+    sessions: recorded()
+      .filter((entry) => entry.began)
+      .reverse()
+      .map(({ sessionId, began, at }) => ({
+        sessionId,
+        cwd: began,
+        updatedAt: at,
+        title: historyOf(sessionId).find((it) => it.method === "session/prompt")?.params.prompt[0]
+          .text,
+      })),
   }),
   "session/fork"(params) {
     const fork = randomUUID();
@@ -287,7 +297,9 @@ const methods = {
   async "session/prompt"({ prompt: [{ text = "" }] }) {
     requireLogin();
     const last = text.split("\n").at(-1);
-    const script = /^\[(\{|\]$)/.test(last) ? JSON.parse(last) : (traits.otherwise ?? [{ say: `You said: ${text}` }]);
+    const script = /^\[(\{|\]$)/.test(last)
+      ? JSON.parse(last)
+      : (traits.otherwise ?? [{ say: `You said: ${text}` }]);
     turn = { cancelled: false, id: script[0]?.id };
     await play(script);
     const stopReason = turn.cancelled ? "cancelled" : "end_turn";

@@ -25,7 +25,9 @@ test("a larger one is refused and leaves nothing, whether or not it states its s
   const path = `${session.path}/attachments`;
   const stated = { "content-length": String(MAX_ATTACHMENT_BYTES + 1) };
   expectRefusal(await post(path, "", stated), 413, "TooLarge", "20 MiB");
-  const endless = new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(MIB)) });
+  const endless = new ReadableStream({
+    pull: (controller) => controller.enqueue(new Uint8Array(MIB)),
+  });
   expectRefusal(await post(path, endless), 413, "TooLarge", "20 MiB");
   expect(await pieces(session)).toEqual([]);
 });
@@ -33,15 +35,23 @@ test("a larger one is refused and leaves nothing, whether or not it states its s
 test("nothing that is uploaded can run as a page", async () => {
   const session = await (await Machine.start()).session();
   const served = async (name, type) => {
-    const { attachment_id } = await attach(session, name, new TextEncoder().encode("<script>1</script>"), type);
+    const { attachment_id } = await attach(
+      session,
+      name,
+      new TextEncoder().encode("<script>1</script>"),
+      type,
+    );
     const { headers } = await get(`${session.path}/attachments/${attachment_id}`);
-    expect(headers).toMatchObject({ "x-content-type-options": "nosniff", "content-security-policy": expect.stringContaining("sandbox") });
+    expect(headers).toMatchObject({
+      "x-content-type-options": "nosniff",
+      "content-security-policy": expect.stringContaining("sandbox"),
+    });
     return [headers["content-type"], headers["content-disposition"]];
   };
   const saved = (name) => ["application/octet-stream", `attachment; filename*=UTF-8''${name}`];
   expect(await served("a.html", "text/html")).toEqual(saved("a.html"));
   expect(await served("a.svg", "image/svg+xml")).toEqual(saved("a.svg"));
-  expect(await served('../é"\r\nx: y\'.js')).toEqual(saved("_%C3%A9___x_%20y%27.js"));
+  expect(await served("../é\"\r\nx: y'.js")).toEqual(saved("_%C3%A9___x_%20y%27.js"));
   expect(await served("Shot.PNG")).toEqual(["image/png", "inline; filename*=UTF-8''Shot.PNG"]);
 });
 
@@ -54,13 +64,25 @@ test("a turn holds its files until it ends, and only its own keeper can fetch th
   expectRefusal(await other.session.call("POST", "/turns", turn), 404, "NotFound", attachment_id);
   await session.ok("POST", "/turns", turn);
 
-  expect(await keeper.order("prompt", { turn_id: turn.turn_id })).toMatchObject({ attachments: [{ ...attachment, media_type: "text/plain" }] });
+  expect(await keeper.order("prompt", { turn_id: turn.turn_id })).toMatchObject({
+    attachments: [{ ...attachment, media_type: "text/plain" }],
+  });
   expect((await get(`/link/attachments/${attachment_id}`, keeper.token)).text).toBe("hello");
   expect((await get(`/link/attachments/${attachment_id}`, other.keeper.token)).status).toBe(404);
-  expectRefusal(await session.call("DELETE", `/attachments/${attachment_id}`), 409, "Busy", turn.turn_id);
+  expectRefusal(
+    await session.call("DELETE", `/attachments/${attachment_id}`),
+    409,
+    "Busy",
+    turn.turn_id,
+  );
 
   await keeper.complete(turn.turn_id);
   await session.ok("DELETE", `/attachments/${attachment_id}`);
   expect((await session.call("POST", "/turns", turn)).status).toBe(202);
-  expectRefusal(await session.call("POST", "/turns", { ...turn, text: "a", attachments: [] }), 409, "Conflict", "attachments");
+  expectRefusal(
+    await session.call("POST", "/turns", { ...turn, text: "a", attachments: [] }),
+    409,
+    "Conflict",
+    "attachments",
+  );
 });

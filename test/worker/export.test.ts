@@ -5,16 +5,35 @@ import { expectRefusal, ok } from "./support/api.ts";
 import { attach, get, noise, post, sha } from "./support/files.ts";
 import { Machine, Session } from "./support/machine.ts";
 
-const OUTPUT = `${"a \"line\" 😀\n".repeat(20_000)}\`\`\`\` the end`;
+const OUTPUT = `${'a "line" 😀\n'.repeat(20_000)}\`\`\`\` the end`;
 const INPUT = { rows: Array.from({ length: 20_000 }, (_, n) => n) };
 
 /** One turn with large values and an attachment that is itself a ZIP, and a second that is still open. */
 async function rich() {
   const machine = await Machine.start();
-  const { session, keeper, turn_id } = await machine.working({ title: "A *bold* <b>title</b>", permissions: "allow_once", workdir: "/work/app" });
+  const { session, keeper, turn_id } = await machine.working({
+    title: "A *bold* <b>title</b>",
+    permissions: "allow_once",
+    workdir: "/work/app",
+  });
   await keeper.report(
-    { type: "tool_call", turn_id, call_id: "a", name: "Dump", status: "completed", input: INPUT, output: OUTPUT },
-    { type: "tool_call", turn_id, call_id: "b", name: "Edit", status: "completed", content: [{ type: "diff", path: "x.ts", oldText: "old\n", newText: "new\n" }] },
+    {
+      type: "tool_call",
+      turn_id,
+      call_id: "a",
+      name: "Dump",
+      status: "completed",
+      input: INPUT,
+      output: OUTPUT,
+    },
+    {
+      type: "tool_call",
+      turn_id,
+      call_id: "b",
+      name: "Edit",
+      status: "completed",
+      content: [{ type: "diff", path: "x.ts", oldText: "old\n", newText: "new\n" }],
+    },
     { type: "delta", turn_id, text: "Here it is:\n``" },
     { type: "delta", turn_id, text: "`js\nunfinished(" },
   );
@@ -32,10 +51,14 @@ const restore = (zip, query = "") => post(`/sessions/restore${query}`, zip);
 
 test("Markdown reads as the conversation, with large values whole and no fence left open", async () => {
   const { text, headers } = await (await rich()).exported("md");
-  expect(headers["content-disposition"]).toBe("attachment; filename*=UTF-8''A%20_bold_%20_b_title__b_.md");
+  expect(headers["content-disposition"]).toBe(
+    "attachment; filename*=UTF-8''A%20_bold_%20_b_title__b_.md",
+  );
   const [top, body] = text.split(/(?=## You)(.*)/s);
   expect(top).toMatch(/^# A \\\*bold\\\* \\<b\\>title\\<\/b\\>\n\nscripted · \/work\/app · \d{4}/);
-  expect(body.replace(OUTPUT, "OUTPUT").replace(JSON.stringify(INPUT), "INPUT").split("\n\n")).toEqual([
+  expect(
+    body.replace(OUTPUT, "OUTPUT").replace(JSON.stringify(INPUT), "INPUT").split("\n\n"),
+  ).toEqual([
     "## You",
     "> first",
     "## scripted",
@@ -56,8 +79,13 @@ test("Markdown reads as the conversation, with large values whole and no fence l
 
 test("JSONL holds each event with its values whole", async () => {
   const { session, exported } = await rich();
-  const lines = (await exported("jsonl")).text.trimEnd().split("\n").map((line) => JSON.parse(line));
-  const whole = (await session.events()).map(({ blobs, ...event }) => (blobs ? { ...event, input: INPUT, output: OUTPUT } : event));
+  const lines = (await exported("jsonl")).text
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const whole = (await session.events()).map(({ blobs, ...event }) =>
+    blobs ? { ...event, input: INPUT, output: OUTPUT } : event,
+  );
   expect(lines).toEqual(whole);
   expectRefusal(await session.call("GET", "/export?format=pdf"), 400, "InvalidRequest", "format");
 });
@@ -66,35 +94,64 @@ test("a ZIP holds no token, and restores to the same transcript, with what was o
   const { machine, session, keeper, attachment, bytes, open, exported } = await rich();
   const [zip, before] = [(await exported("zip")).bytes, await session.events()];
   const files = unzipSync(zip);
-  expect(Object.keys(files).map((path) => path.replace(/[\da-f-]{36}/, "ID"))).toEqual(["manifest.json", "events.jsonl", "blobs/ID.txt", "blobs/ID.txt", "attachments/ID/pâté.zip"]);
-  const all = Object.values(files).map((file) => strFromU8(file)).join();
+  expect(Object.keys(files).map((path) => path.replace(/[\da-f-]{36}/, "ID"))).toEqual([
+    "manifest.json",
+    "events.jsonl",
+    "blobs/ID.txt",
+    "blobs/ID.txt",
+    "attachments/ID/pâté.zip",
+  ]);
+  const all = Object.values(files)
+    .map((file) => strFromU8(file))
+    .join();
   expect(all).toContain(session.id);
-  for (const token of [machine.token, keeper.token, keeper.setup.mcp_token]) expect(all).not.toContain(token.split(".").at(-1));
+  for (const token of [machine.token, keeper.token, keeper.setup.mcp_token])
+    expect(all).not.toContain(token.split(".").at(-1));
   const jsonl = (await exported("jsonl")).text;
   await session.ok("DELETE");
 
   const { status, body } = await restore(zip);
-  expect({ status, ...body }).toMatchObject({ status: 201, turns: 2, turns_ended: 2, pending_permissions: 0, workdir: "/work/app", title: "A *bold* <b>title</b>", origin: { by: "restore", source: session.id } });
+  expect({ status, ...body }).toMatchObject({
+    status: 201,
+    turns: 2,
+    turns_ended: 2,
+    pending_permissions: 0,
+    workdir: "/work/app",
+    title: "A *bold* <b>title</b>",
+    origin: { by: "restore", source: session.id },
+  });
   const restored = new Session(machine, body.session_id);
   const events = await restored.events();
   expect(events.slice(0, before.length)).toEqual(before);
-  expect(events.slice(before.length)).toContainEqual(expect.objectContaining({ type: "turn_failed", turn_id: open, code: "interrupted" }));
+  expect(events.slice(before.length)).toContainEqual(
+    expect.objectContaining({ type: "turn_failed", turn_id: open, code: "interrupted" }),
+  );
   expect((await get(`${restored.path}/export?format=jsonl`)).text.startsWith(jsonl)).toBe(true);
-  expect(await sha((await get(`${restored.path}/attachments/${attachment.attachment_id}`)).bytes)).toBe(await sha(bytes));
+  expect(
+    await sha((await get(`${restored.path}/attachments/${attachment.attachment_id}`)).bytes),
+  ).toBe(await sha(bytes));
 });
 
 test("an export that was unpacked, saved by an editor and packed again in a folder restores the same", async () => {
   const { machine, session, exported } = await rich();
   const files = Object.entries(unzipSync((await exported("zip")).bytes)).reverse();
-  const resaved = (path, file) => (/json/.test(path) ? strToU8(`\uFEFF${strFromU8(file).replaceAll("\n", "\r\n")}\r\n`) : file);
-  const zip = zipSync({
-    "__MACOSX/My export/._manifest.json": strToU8("resource fork"),
-    ...Object.fromEntries(files.map(([path, file]) => [`My export/${path.normalize("NFD")}`, resaved(path, file)])),
-  }, { level: 1 });
+  const resaved = (path, file) =>
+    /json/.test(path) ? strToU8(`\uFEFF${strFromU8(file).replaceAll("\n", "\r\n")}\r\n`) : file;
+  const zip = zipSync(
+    {
+      "__MACOSX/My export/._manifest.json": strToU8("resource fork"),
+      ...Object.fromEntries(
+        files.map(([path, file]) => [`My export/${path.normalize("NFD")}`, resaved(path, file)]),
+      ),
+    },
+    { level: 1 },
+  );
   const before = await session.events();
   const { body } = await restore(zip, "?harness=pi&title=Again");
   expect(body).toMatchObject({ harness: "pi", title: "Again" });
-  expect((await new Session(machine, body.session_id).events()).slice(0, before.length)).toEqual(before);
+  expect((await new Session(machine, body.session_id).events()).slice(0, before.length)).toEqual(
+    before,
+  );
 });
 
 test("a damaged export is refused with the cause, and leaves no session", async () => {
@@ -102,7 +159,8 @@ test("a damaged export is refused with the cause, and leaves no session", async 
   const zip = (await exported("zip")).bytes;
   const { "manifest.json": manifest, "events.jsonl": events, ...rest } = unzipSync(zip);
   const lines = strFromU8(events).trimEnd().split("\n");
-  const changed = (files) => zipSync({ "manifest.json": manifest, "events.jsonl": events, ...rest, ...files }, { level: 0 });
+  const changed = (files) =>
+    zipSync({ "manifest.json": manifest, "events.jsonl": events, ...rest, ...files }, { level: 0 });
   const withLines = (some) => changed({ "events.jsonl": strToU8(some.join("\n")) });
   const flipped = changed({});
   flipped[flipped.length - MIB] ^= 1;

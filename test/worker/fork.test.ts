@@ -36,14 +36,28 @@ test("a fork has its own transcript, blobs and attachments, and survives its sou
   const events = await copy.events();
   expect(events.slice(0, before.length)).toEqual(before);
   expect(events.slice(before.length)).toMatchObject([
-    { type: "history_copied", by: "fork", source: source.session.id, session_id: copy.id, handover: "recap" },
+    {
+      type: "history_copied",
+      by: "fork",
+      source: source.session.id,
+      session_id: copy.id,
+      handover: "recap",
+    },
     { type: "state", state: "dormant" },
   ]);
   const [{ blob_id }] = events.findLast((it) => it.type === "request").blobs;
   expect((await get(`${copy.path}/blobs/${blob_id}`)).text).toBe(large);
   expect((await get(`${copy.path}/attachments/${attachment_id}`)).text).toBe("attached");
   expect((await ok("GET", "/sessions")).items).toMatchObject([
-    { session_id: copy.id, harness: "pi", title: "Mine", turns: 2, state: "dormant", unread: false, origin: { by: "fork" } },
+    {
+      session_id: copy.id,
+      harness: "pi",
+      title: "Mine",
+      turns: 2,
+      state: "dormant",
+      unread: false,
+      origin: { by: "fork" },
+    },
   ]);
   expect((await fork(copy, { turn_id }).then((it) => it.summary())).turns).toBe(2);
 });
@@ -53,23 +67,44 @@ test("a fork through a turn has that turn's late output, and nothing of a turn q
   const later = await session.prompt("SECRET question", { when_busy: "queue" });
   await keeper.report({ type: "delta", turn_id, text: "early" });
   await keeper.complete(turn_id);
-  await keeper.report({ type: "delta", turn_id, text: " late" }, { type: "delta", turn_id: later, text: "SECRET answer" }, { type: "title", title: "SECRET title", by: "agent" });
+  await keeper.report(
+    { type: "delta", turn_id, text: " late" },
+    { type: "delta", turn_id: later, text: "SECRET answer" },
+    { type: "title", title: "SECRET title", by: "agent" },
+  );
   await keeper.complete(later);
 
   const copy = await fork(session, { turn_index: 0 });
   const events = await copy.events();
   expect(events.map(({ index }) => index)).toEqual([...events.keys()]);
   expect(JSON.stringify(events)).not.toMatch(new RegExp(`SECRET|${later}`));
-  expect(await copy.summary()).toMatchObject({ turns: 1, turns_ended: 1, activity: "idle", title: "first" });
-  expect((await firstPrompt(copy)).prompt).toMatch(/Person: first\n\nAgent: early late\n\n\[End.*\]\n\ngo on$/);
+  expect(await copy.summary()).toMatchObject({
+    turns: 1,
+    turns_ended: 1,
+    activity: "idle",
+    title: "first",
+  });
+  expect((await firstPrompt(copy)).prompt).toMatch(
+    /Person: first\n\nAgent: early late\n\n\[End.*\]\n\ngo on$/,
+  );
 });
 
 test("out of range names the number of turns, and mid-turn is Busy", async () => {
   const { session, keeper, turn_id } = await (await Machine.start()).working();
   expectRefusal(await session.call("POST", "/fork"), 409, "Busy", turn_id);
   await keeper.complete(turn_id);
-  expectRefusal(await session.call("POST", "/fork", { turn_index: 1 }), 400, "InvalidRequest", "has 1 turn,");
-  expectRefusal(await session.call("POST", "/fork", { turn_index: -1 }), 400, "InvalidRequest", "turn_index");
+  expectRefusal(
+    await session.call("POST", "/fork", { turn_index: 1 }),
+    400,
+    "InvalidRequest",
+    "has 1 turn,",
+  );
+  expectRefusal(
+    await session.call("POST", "/fork", { turn_index: -1 }),
+    400,
+    "InvalidRequest",
+    "turn_index",
+  );
   expectRefusal(await session.call("POST", "/fork", { harness: "nope" }), 400, "UnknownHarness");
   expect((await ok("GET", "/sessions")).items).toHaveLength(1);
 });
@@ -80,13 +115,20 @@ test("the agent's own fork is used only when it holds the same turns", async () 
   await answer(source, "second", "ok");
   const asked = [];
   machine.answers.fork_agent_session = (input) => ({ ref: `fork-${asked.push(input)}` });
-  const handover = async (body) => (await (await fork(source.session, body)).events("history_copied"))[0].handover;
+  const handover = async (body) =>
+    (await (await fork(source.session, body)).events("history_copied"))[0].handover;
 
-  expect([await handover({ turn_index: 0 }), await handover({ harness: "pi" }), await handover({ workdir: "/work/b" })]).toEqual(["recap", "recap", "recap"]);
+  expect([
+    await handover({ turn_index: 0 }),
+    await handover({ harness: "pi" }),
+    await handover({ workdir: "/work/b" }),
+  ]).toEqual(["recap", "recap", "recap"]);
   expect(asked).toEqual([]);
   const copy = await fork(source.session);
   expect(asked).toMatchObject([{ ref: "ref", harness: "scripted" }]);
-  expect(await copy.events("history_copied")).toMatchObject([{ handover: "agent_fork", acp_session_ref: "fork-1" }]);
+  expect(await copy.events("history_copied")).toMatchObject([
+    { handover: "agent_fork", acp_session_ref: "fork-1" },
+  ]);
   const { keeper, prompt } = await firstPrompt(copy, { resumed: true });
   expect([keeper.setup.resume.ref, prompt]).toEqual(["fork-1", "go on"]);
 
@@ -99,7 +141,8 @@ test("the agent's own fork is used only when it holds the same turns", async () 
 
 test("the recap is within its budget, keeps the first prompt and the end, and is told to each agent once", async () => {
   const source = await (await Machine.start()).idle();
-  for (let n = 0; n < 20; n += 1) await answer(source, `question ${n}`, `${"x".repeat(9000)} answer ${n}`);
+  for (let n = 0; n < 20; n += 1)
+    await answer(source, `question ${n}`, `${"x".repeat(9000)} answer ${n}`);
   await source.session.ok("POST", "/end");
   const copy = await fork(source.session);
 
@@ -116,14 +159,28 @@ test("the recap is within its budget, keeps the first prompt and the end, and is
 
 test("a fork inherits no standing approval that its maker could not give", async () => {
   const machine = await Machine.start();
-  const session = await machine.session({ harness: "claude-code", permissions: "allow_once", config: { mode: "auto", model: "big" } });
+  const session = await machine.session({
+    harness: "claude-code",
+    permissions: "allow_once",
+    config: { mode: "auto", model: "big" },
+  });
   const made = async (options) => {
     const { body } = await session.call("POST", "/fork", {}, options);
-    const [{ permissions, config, handover }] = await new Session(machine, body.session_id).events("history_copied");
+    const [{ permissions, config, handover }] = await new Session(machine, body.session_id).events(
+      "history_copied",
+    );
     return { permissions, config, handover };
   };
-  expect(await made({})).toEqual({ permissions: "allow_once", config: { mode: "auto", model: "big" }, handover: "none" });
-  expect(await made({ token: await tokenWith(["drive"]) })).toEqual({ permissions: "ask", config: { model: "big" }, handover: "none" });
+  expect(await made({})).toEqual({
+    permissions: "allow_once",
+    config: { mode: "auto", model: "big" },
+    handover: "none",
+  });
+  expect(await made({ token: await tokenWith(["drive"]) })).toEqual({
+    permissions: "ask",
+    config: { model: "big" },
+    handover: "none",
+  });
 });
 
 test("a copy that a restart cut short is no session, and its alarm erases it", async () => {

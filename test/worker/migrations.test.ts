@@ -8,16 +8,33 @@ import { attach } from "./support/files.ts";
 
 const [ID, RUNNER, TURN] = [1, 2, 3].map((n) => `00000000-0000-4000-8000-00000000000${n}`);
 const at = "2026-01-02T03:04:05.000Z";
-const identity = { session_id: ID, harness: "pi", account: null, runner: RUNNER, workdir: "/work", title: "Old", permissions: "ask" };
+const identity = {
+  session_id: ID,
+  harness: "pi",
+  account: null,
+  runner: RUNNER,
+  workdir: "/work",
+  title: "Old",
+  permissions: "ask",
+};
 const EVENTS = [
   { type: "session_created", ...identity, config: {} },
-  { type: "request", turn_id: TURN, text: "heron", context: null, command: null, when_busy: "refuse" },
+  {
+    type: "request",
+    turn_id: TURN,
+    text: "heron",
+    context: null,
+    command: null,
+    when_busy: "refuse",
+  },
   { type: "turn_failed", turn_id: TURN, code: "interrupted", message: "Gone." },
 ].map((event, index) => ({ index, at, ...event }));
 
 async function storeVersion1(object, schema, ...inserts) {
   await runInDurableObject(object, (_, { storage: { sql } }) => {
-    sql.exec(`${schema} CREATE TABLE schema_version (version INTEGER NOT NULL); INSERT INTO schema_version VALUES (1)`);
+    sql.exec(
+      `${schema} CREATE TABLE schema_version (version INTEGER NOT NULL); INSERT INTO schema_version VALUES (1)`,
+    );
     sql.exec(`INSERT INTO facts VALUES ('subject', '"operator"')`);
     for (const insert of inserts) sql.exec(...insert);
   });
@@ -25,12 +42,34 @@ async function storeVersion1(object, schema, ...inserts) {
 }
 
 test("objects of schema version 1 open whole, and gain filters, search and attachments", async () => {
-  const summary = { ...identity, state: "dormant", reason: null, activity: "idle", turns: 1, turns_ended: 1, pending_permissions: 0, created_at: at, updated_at: at, commands: [], config_options: [] };
-  await storeVersion1(operatorObject(), OPERATOR_MIGRATIONS[0], ["INSERT INTO sessions (session_id, runner, version, summary) VALUES (?, ?, 2, ?)", ID, RUNNER, JSON.stringify(summary)]);
-  await storeVersion1(sessionObject(ID), SESSION_MIGRATIONS[0], ["INSERT INTO log VALUES (2, 0, 0, 0, ?)", EVENTS.map((it) => JSON.stringify(it)).join("\n")]);
+  const summary = {
+    ...identity,
+    state: "dormant",
+    reason: null,
+    activity: "idle",
+    turns: 1,
+    turns_ended: 1,
+    pending_permissions: 0,
+    created_at: at,
+    updated_at: at,
+    commands: [],
+    config_options: [],
+  };
+  await storeVersion1(operatorObject(), OPERATOR_MIGRATIONS[0], [
+    "INSERT INTO sessions (session_id, runner, version, summary) VALUES (?, ?, 2, ?)",
+    ID,
+    RUNNER,
+    JSON.stringify(summary),
+  ]);
+  await storeVersion1(sessionObject(ID), SESSION_MIGRATIONS[0], [
+    "INSERT INTO log VALUES (2, 0, 0, 0, ?)",
+    EVENTS.map((it) => JSON.stringify(it)).join("\n"),
+  ]);
 
   const now = { ...summary, worktree: null, origin: null };
-  expect((await ok("GET", "/sessions?harness=pi&workdir=/work&state=dormant")).items).toMatchObject([now]);
+  expect((await ok("GET", "/sessions?harness=pi&workdir=/work&state=dormant")).items).toMatchObject(
+    [now],
+  );
   expect(await ok("GET", `/sessions/${ID}`)).toEqual(now);
   expect((await ok("GET", `/sessions/${ID}/events`)).events).toEqual(EVENTS);
   await attach({ path: `/sessions/${ID}` }, "a.txt", "a");

@@ -2,14 +2,23 @@ import { evictDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
 import { ALL_GRANTS } from "../../shared/grants.ts";
 import { eventually } from "../support/eventually.ts";
-import { call, expectRefusal, ok, operatorObject, refuseWrites, sessionObject, sql } from "./support/api.ts";
+import {
+  call,
+  expectRefusal,
+  ok,
+  operatorObject,
+  refuseWrites,
+  sessionObject,
+  sql,
+} from "./support/api.ts";
 import { Machine } from "./support/machine.ts";
 import { invite } from "./support/people.ts";
 
 const search = async (q, more = {}, options = {}) =>
   (await ok("GET", `/search?${new URLSearchParams({ q, ...more })}`, undefined, options)).items;
 const found = (q) => eventually(async () => (await search(q))[0]);
-const shown = ({ snippet }) => snippet.map(({ text, match }) => (match ? `[${text}]` : text)).join("");
+const shown = ({ snippet }) =>
+  snippet.map(({ text, match }) => (match ? `[${text}]` : text)).join("");
 
 /** A session with one finished turn, whose answer came in these chunks. */
 async function said(machine, chunks, body = {}) {
@@ -20,7 +29,10 @@ async function said(machine, chunks, body = {}) {
 }
 
 test("finds titles, prompts and answers, each with the event at which it begins", async () => {
-  const { session, keeper } = await said(await Machine.start(), ["The pel", "ican is in the Café."]);
+  const { session, keeper } = await said(await Machine.start(), [
+    "The pel",
+    "ican is in the Café.",
+  ]);
   const turn_id = await session.prompt("Where is the pelican now?");
   await keeper.complete(turn_id);
   await session.ok("PATCH", "", { title: "Pelicans" });
@@ -39,7 +51,8 @@ test("finds titles, prompts and answers, each with the event at which it begins"
 });
 
 test("quotes, operators and CJK text in a query are just text", async () => {
-  const text = 'He said "stop" AND left. Use kind:title or NEAR(a b) in foo_bar.ts. 请修复数据库连接。東京タワー 한국어입니다';
+  const text =
+    'He said "stop" AND left. Use kind:title or NEAR(a b) in foo_bar.ts. 请修复数据库连接。東京タワー 한국어입니다';
   await said(await Machine.start(), [text]);
   await found("stop");
   for (const [query, marked] of [
@@ -56,7 +69,17 @@ test("quotes, operators and CJK text in a query are just text", async () => {
   ]) {
     expect((await search(query)).map(shown), query).toEqual([expect.stringContaining(marked)]);
   }
-  for (const query of ["stop OR pelican", "NOT stop", "据数", "", "*", '"', "()", "\u0000", "'; --"])
+  for (const query of [
+    "stop OR pelican",
+    "NOT stop",
+    "据数",
+    "",
+    "*",
+    '"',
+    "()",
+    "\u0000",
+    "'; --",
+  ])
     expect(await search(query), query).toEqual([]);
   expectRefusal(await call("GET", `/search?q=${"a".repeat(257)}`), 400, "InvalidRequest", "q");
 });
@@ -64,7 +87,10 @@ test("quotes, operators and CJK text in a query are just text", async () => {
 test("an answer is written to the index when its turn ends, once, also through a failed write and an eviction", async () => {
   const { session, keeper, turn_id } = await (await Machine.start()).working();
   const tokens = { input: 10, output: 5, total: 15 };
-  await keeper.report({ type: "delta", turn_id, text: "walrus" }, { type: "usage", turn_id, context: null, cost: null, tokens });
+  await keeper.report(
+    { type: "delta", turn_id, text: "walrus" },
+    { type: "usage", turn_id, context: null, cost: null, tokens },
+  );
   await session.ok("PATCH", "", { title: "In step" });
   expect(await search("walrus")).toEqual([]);
 
@@ -95,9 +121,16 @@ test("a deleted session leaves no trace in the operator's store", async () => {
   await said(machine, ["survivor"]);
   await Promise.all([found("zqanswer"), found("survivor")]);
   const traces = async () => {
-    const tables = await sql(operatorObject(), "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE '%cf%'");
-    const rows = await Promise.all(tables.map(({ name }) => sql(operatorObject(), `SELECT * FROM ${name}`)));
-    const text = JSON.stringify(rows, (_, value) => (value instanceof ArrayBuffer ? new TextDecoder().decode(value) : value));
+    const tables = await sql(
+      operatorObject(),
+      "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE '%cf%'",
+    );
+    const rows = await Promise.all(
+      tables.map(({ name }) => sql(operatorObject(), `SELECT * FROM ${name}`)),
+    );
+    const text = JSON.stringify(rows, (_, value) =>
+      value instanceof ArrayBuffer ? new TextDecoder().decode(value) : value,
+    );
     return ["qanswer", "qtitle", session.id].filter((trace) => text.includes(trace));
   };
   expect(await traces()).toHaveLength(3);
@@ -109,7 +142,8 @@ test("a deleted session leaves no trace in the operator's store", async () => {
 
 test("the list and the search are filtered by directory, harness, machine and state, and search is paged", async () => {
   const [laptop, desk] = [await Machine.start(), await Machine.start({ name: "desk" })];
-  const make = async (machine, body) => (await machine.session({ title: "otter", runner: machine.id, ...body })).id;
+  const make = async (machine, body) =>
+    (await machine.session({ title: "otter", runner: machine.id, ...body })).id;
   const a = await make(laptop, { workdir: "/work/a" });
   const b = await make(laptop, { workdir: "/work/ab", harness: "pi" });
   const c = await make(desk, { workdir: "/work/a" });

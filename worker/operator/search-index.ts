@@ -11,7 +11,7 @@ import { conditionsOf } from "./session-index.ts";
  */
 const SLOTS = 2 ** 32;
 const TITLE_SLOT = SLOTS - 1;
-const SNIPPET_WORDS = 28;
+const SNIPPET_WORDS = 40;
 /** What a snippet keeps of the text on either side of a match. One "word" can be any length. */
 const SNIPPET_SIDE_LENGTH = 200;
 

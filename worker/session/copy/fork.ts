@@ -97,7 +97,6 @@ function* keptEvents(transcript: Transcript, { head, turns }: Cut): Generator<Se
     }
     const turn_id = "turn_id" in event ? event.turn_id : null;
     const over = !whole && kept.size === turns && open.size === 0;
-    if (over && event.type === "turn_dispatched") return;
     if (turn_id === null ? over : !kept.has(turn_id)) continue;
     if (event.type === "turn_completed" || event.type === "turn_failed") open.delete(event.turn_id);
     if (["request", "context_shared", "history_copied"].includes(event.type)) {
