@@ -127,7 +127,7 @@ export function parseConfig(file: string, text: string): Config {
       line: lineOf(text, path),
       message: `${path.join(".")}: ${message}`,
     }));
-    throw new ConfigError(found.sort((a, b) => a.line - b.line));
+    throw new ConfigError(found);
   }
   const locate = ([program = "", ...args]: string[]): string[] => [
     program.includes("/") ? resolve(dirname(file), expandHome(program)) : program,

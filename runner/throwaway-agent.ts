@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type AgentCapabilities, type ClientContext, client } from "@agentclientprotocol/sdk";
+import { type AgentCapabilities, type ClientContext, client, RequestError } from "@agentclientprotocol/sdk";
 import { type HarnessTraits, type OtherCommand, traitsOf } from "../shared/catalogue.ts";
 import { LonglineError } from "../shared/errors.ts";
 import { MAX_THROWAWAY_AGENTS } from "../shared/limits-settings.ts";
@@ -26,10 +26,6 @@ export interface Errand {
   deadlineMs: number;
   /** Gets each notification as the agent sent it, from the start, with secrets masked. */
   onNotification?(method: string, params: unknown): void;
-  /** Gets each line on its stdout that is not a frame. */
-  onNoise?(text: string): void;
-  /** Added to the variables that a session would give it. */
-  env?: Variables | undefined;
 }
 
 export interface ThrowawayAgent {
@@ -111,19 +107,22 @@ class Throwaway {
     this.#errand = errand;
     this.#traits = traitsOf(harness);
     this.#masker = new Masker(secrets);
-    this.#launch = locate(machine, harness, { ...env, ...errand.env });
+    this.#launch = locate(machine, harness, { ...env, ...this.#traits.signsInUnasked?.env });
   }
 
   async run<Value>(work: (agent: ThrowawayAgent) => Promise<Value>): Promise<Value> {
-    const { harness, cwd, deadlineMs, onNotification, onNoise } = this.#errand;
+    const { harness, cwd, deadlineMs, onNotification } = this.#errand;
     const [traits, masker] = [this.#traits, this.#masker];
     const launching = { ...this.#launch, cwd, mark: this.#mark, masker, traits, deadlineMs };
     const env = await launchVariables(launching);
     if (this.#stopped) throw new Error("The agent was stopped before it started.");
     const log = openLog(join(this.#machine.paths.logs, "errands.log"), { harness });
-    const started = new AgentProcess({ ...launching, env, log, onNoise, hasRoom: () => true });
-    this.#process = started;
     return new Promise((resolve, reject) => {
+      const onNoise = (text: string): void => {
+        if (traits.signsInUnasked?.prints.test(text)) reject(RequestError.authRequired());
+      };
+      const started = new AgentProcess({ ...launching, env, log, onNoise, hasRoom: () => true });
+      this.#process = started;
       const stream = acpStream(
         started,
         { receive: (method, params) => onNotification?.(method, masker.value(params)) },

@@ -33,6 +33,8 @@ export interface HarnessTraits {
   keyLogin?: { method: string; variables: readonly string[] };
   /** How to tell whether it is logged in, without a prompt. Unset, only a refusal tells anything. */
   loginCheck?: LoginCheck;
+  /** Set where, logged out, it may begin to sign in by itself, and then answers nothing. */
+  signsInUnasked?: SignIn;
   /** Message text that is the adapter's bookkeeping, not the model's answer. */
   bookkeeping?: RegExp;
   /** Text in a replayed history that is given as the person's, and that nobody typed. */
@@ -40,8 +42,8 @@ export interface HarnessTraits {
 }
 
 export type LoginCheck =
-  /** Logged out, it refuses to open a session, or it begins to sign in. */
-  | { by: "session"; signsInUnasked?: SignIn }
+  /** Logged out, it refuses to open a session. */
+  | { by: "session" }
   /** It says so in `_auth/status_update`, where it overlooks a key in one of `overlooks`. */
   | { by: "status"; overlooks: readonly string[] }
   /** It prints the providers that it has credentials for. A model's name starts with its provider's. */
@@ -131,13 +133,11 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       command: ["gemini", "--acp"],
       packages: ["@google/gemini-cli@0.72.0"],
       login: "gemini",
-      loginCheck: {
-        by: "session",
-        signsInUnasked: {
+      loginCheck: { by: "session" },
+      signsInUnasked: {
           env: { NO_BROWSER: "true" },
           prints: /visit the following URL to authorize/,
         },
-      },
       loginStep: "choose how to sign in",
       variables: [
         "GEMINI_*",

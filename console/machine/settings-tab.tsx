@@ -15,6 +15,7 @@ import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { Message } from "../ui/message.tsx";
+import { Switch } from "../ui/switch.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { Diagnostics } from "./diagnostics.tsx";
 import { LimitsForm } from "./limits-form.tsx";
@@ -84,7 +85,6 @@ function Feature({ feature, editable, save }: FeatureProps): ReactNode {
   const { name, description, enabled, source } = feature;
   const task = useTask();
   const title = name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
-  const verb = enabled ? "Turn off" : "Turn on";
   return (
     <Entry
       icon={FlaskConical}
@@ -102,14 +102,8 @@ function Feature({ feature, editable, save }: FeatureProps): ReactNode {
         </div>
       }
     >
-      <Button
-        aria-label={`${verb} ${title}`}
-        busy={task.busy}
-        disabled={!editable || source === "environment"}
-        onClick={() => task.run(() => save({ experimental: { [name]: !enabled } }))}
-      >
-        {verb}
-      </Button>
+      <Switch label={title} on={enabled} disabled={!editable || source === "environment"}
+        onChange={(on) => task.run(() => save({ experimental: { [name]: on } }))} />
     </Entry>
   );
 }

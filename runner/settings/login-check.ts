@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { NewSessionResponse } from "@agentclientprotocol/sdk";
 import { z } from "zod";
-import { type OtherCommand, traitsOf } from "../../shared/catalogue.ts";
-import { messageOf } from "../../shared/errors.ts";
+import type { OtherCommand } from "../../shared/catalogue.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { Readiness } from "../../shared/schema/settings.ts";
 import { needsLogin, ownWords } from "../keeper/agent-errors.ts";
 import type { Machine } from "../machine.ts";
@@ -37,33 +37,28 @@ export async function checkLogin(
 ): Promise<Finding> {
   // Not a project, so that no project's hooks or servers run for it.
   const cwd = join(machine.paths.root, "check");
-  const { loginCheck } = traitsOf(harness);
-  const signIn = loginCheck?.by === "session" ? loginCheck.signsInUnasked : undefined;
-  const heard = new EventEmitter();
-  const status = once(heard, "status").then(([first]): Status => first);
-  const signingIn = once(heard, "sign-in").then(() => LOGGED_OUT);
-  const errand: Errand = {
-    harness,
-    account,
-    cwd,
-    deadlineMs: machine.config.timeouts.start_seconds * 1000,
-    env: signIn?.env,
-    onNotification: (method, params) => {
-      const update = method === STATUS_METHOD && StatusUpdate.safeParse(params).data;
-      if (update) heard.emit("status", update.authStatus);
-    },
-    onNoise: (text) => signIn?.prints.test(text) && heard.emit("sign-in"),
-  };
+  let onStatus: (status: Status) => void = () => undefined;
+  const status = new Promise<Status>((resolve) => {
+    onStatus = resolve;
+  });
+  function onNotification(method: string, params: unknown): void {
+    const update = method === STATUS_METHOD && StatusUpdate.safeParse(params).data;
+    if (update) onStatus(update.authStatus);
+  }
+  const deadlineMs = machine.config.timeouts.start_seconds * 1000;
   try {
     mkdirSync(cwd, PRIVATE_DIR);
+    const errand = { harness, account, cwd, deadlineMs, onNotification };
     return await withThrowawayAgent(machine, errand, async (throwaway) => {
+      const { loginCheck } = throwaway.traits;
       const found =
         loginCheck?.by === "status"
-          ? byStatus(throwaway, status, loginCheck.overlooks)
-          : Promise.race([bySession(throwaway, cwd), signingIn]);
-      return throwaway.masker.value(await found);
+          ? await byStatus(throwaway, status, loginCheck.overlooks)
+          : await bySession(throwaway, cwd);
+      return throwaway.masker.value(found);
     });
   } catch (error) {
+    if (error instanceof LonglineError && error.type === "AuthRequired") return LOGGED_OUT;
     return { state: "failed", detail: messageOf(error) };
   }
 }

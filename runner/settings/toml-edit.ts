@@ -55,8 +55,10 @@ function rewritesFor({ section, key, value }: Edit, isSet: boolean, newline: str
       [`,?${GAP}${assigned}${SCALAR}`, () => ""],
     ];
   }
-  if (isSet) return [[`(${assigned})${SCALAR}`, ([, start]) => `${start}${value}`]];
-  const pair = `${key} = ${value}`;
+  // Without an exponent it would be an integer, which the parser refuses past 2^53.
+  const spelled = Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER ? Number(value).toExponential() : value;
+  if (isSet) return [[`(${assigned})${SCALAR}`, ([, start]) => `${start}${spelled}`]];
+  const pair = `${key} = ${spelled}`;
   const header = `${lineStart}\\[${GAP}${named(section)}\\]${REST_OF_LINE}`;
   // Comments after the last key are left where they are, since they may be about what follows.
   const keys = `(?:(?:\\r?\\n${GAP}(?:#${REST_OF_LINE})?)*\\r?\\n(?<last>${GAP})["'\\w]${REST_OF_LINE})*`;

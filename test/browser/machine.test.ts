@@ -73,7 +73,7 @@ test("settings are changed without undoing a change made elsewhere, and a bad va
   await page.getByLabel("Live agents").fill("4");
   await page.keyboard.press("Enter");
   await reads(page, "Saved.");
-  await tab.button("Turn on Agent shell").click();
+  await page.getByRole("switch", { name: "Agent shell" }).click();
   await reads(page, "On, set in the config file.");
   expect((await settings.get(runner.id)).settings).toMatchObject({
     timeouts: { idle_minutes: 30 },
