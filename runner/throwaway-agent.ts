@@ -1,5 +1,10 @@
 import { join } from "node:path";
-import { type AgentCapabilities, type ClientContext, client, RequestError } from "@agentclientprotocol/sdk";
+import {
+  type AgentCapabilities,
+  type ClientContext,
+  client,
+  RequestError,
+} from "@agentclientprotocol/sdk";
 import { type HarnessTraits, type OtherCommand, traitsOf } from "../shared/catalogue.ts";
 import { LonglineError } from "../shared/errors.ts";
 import { MAX_THROWAWAY_AGENTS } from "../shared/limits-settings.ts";

@@ -135,9 +135,9 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       login: "gemini",
       loginCheck: { by: "session" },
       signsInUnasked: {
-          env: { NO_BROWSER: "true" },
-          prints: /visit the following URL to authorize/,
-        },
+        env: { NO_BROWSER: "true" },
+        prints: /visit the following URL to authorize/,
+      },
       loginStep: "choose how to sign in",
       variables: [
         "GEMINI_*",

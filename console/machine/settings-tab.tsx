@@ -102,8 +102,12 @@ function Feature({ feature, editable, save }: FeatureProps): ReactNode {
         </div>
       }
     >
-      <Switch label={title} on={enabled} disabled={!editable || source === "environment"}
-        onChange={(on) => task.run(() => save({ experimental: { [name]: on } }))} />
+      <Switch
+        label={title}
+        on={enabled}
+        disabled={!editable || source === "environment"}
+        onChange={(on) => task.run(() => save({ experimental: { [name]: on } }))}
+      />
     </Entry>
   );
 }

@@ -1,4 +1,3 @@
-import { EventEmitter, once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,7 +10,7 @@ import type { Readiness } from "../../shared/schema/settings.ts";
 import { needsLogin, ownWords } from "../keeper/agent-errors.ts";
 import type { Machine } from "../machine.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { type Errand, type ThrowawayAgent, withThrowawayAgent } from "../throwaway-agent.ts";
+import { type ThrowawayAgent, withThrowawayAgent } from "../throwaway-agent.ts";
 
 export type Finding = Pick<Readiness, "state" | "detail">;
 

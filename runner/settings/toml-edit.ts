@@ -56,7 +56,8 @@ function rewritesFor({ section, key, value }: Edit, isSet: boolean, newline: str
     ];
   }
   // Without an exponent it would be an integer, which the parser refuses past 2^53.
-  const spelled = Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER ? Number(value).toExponential() : value;
+  const spelled =
+    Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER ? Number(value).toExponential() : value;
   if (isSet) return [[`(${assigned})${SCALAR}`, ([, start]) => `${start}${spelled}`]];
   const pair = `${key} = ${spelled}`;
   const header = `${lineStart}\\[${GAP}${named(section)}\\]${REST_OF_LINE}`;

@@ -51,7 +51,12 @@ test("any run of edits says what was asked, and keeps the comments in order", ()
     "# 1\nlimits.a = 7 # 2\nlimits . b=8 # 3\n[x]\na = 9\n",
     "limits = { a = 7, b = 8 } # 1\r\n[x] # 2\r\na = 9\r\n",
   );
-  const values = fc.oneof(fc.constant(null), fc.boolean(), fc.nat(), fc.constantFrom(0.5, 1e-7, 1e20));
+  const values = fc.oneof(
+    fc.constant(null),
+    fc.boolean(),
+    fc.nat(),
+    fc.constantFrom(0.5, 1e-7, 1e20),
+  );
   const edits = fc.array(fc.tuple(fc.constantFrom("a", "b", "ab"), values), { maxLength: 8 });
   const holds = (start, changes) => {
     const text = changes.reduce((sofar, [key, value]) => edit(sofar, key, value), start);
