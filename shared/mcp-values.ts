@@ -13,7 +13,7 @@ const CREDENTIAL_NAME =
 /** A switch, a count or a path, though under a name like `USE_AUTH` or `SSH_KEY`. */
 const HARMLESS = /^(true|false|yes|no|on|off|none|\d{0,3}|(~|\.{0,2})\/.*)$/i;
 /** Credentials within other text. Each stops at whatever a shell would act on, so none hides a command. */
-const NAMED_VALUE = /(?<![\w-])([\w-]+)(=|: ?)([\w.~+/%-]+=*)(?=$|[&;"',#])/g;
+const NAMED_VALUE = /(?<![\w-])([\w-]+)(=|"?: ?"?)([\w.~+/%-]+=*)(?=$|[&;"',#])/g;
 const BEARER = /(\bBearer +)([\w.~+/-]{8,}=*)/g;
 const URL_PASSWORD = /(:\/\/[^/:@\s]*:)([\w.~+%!*=-]+)(?=@)/g;
 const ONE_WORD = /^\w[\w.~+/-]*=*$/;
@@ -48,7 +48,7 @@ export function mapCredentials<Entry extends McpEntryInput>(entry: Entry, change
     }
     return text
       .replace(VARIABLE, (whole, name, fallback) =>
-        fallback && (named || CREDENTIAL_NAME.test(name))
+        fallback && (named || (CREDENTIAL_NAME.test(name) && ONE_WORD.test(fallback)))
           ? `\${${name}:-${hide(fallback)}}`
           : whole,
       )

@@ -2,6 +2,7 @@ import { ExternalLink } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { McpSignInLink } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { QrCode } from "../settings/secret.tsx";
 import { Button, Spinner } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -12,6 +13,8 @@ import type { Scope } from "./scope.ts";
 import { TextField } from "./text-field.tsx";
 
 const POLL_MS = 1000;
+/** A longer link makes a code too fine for a camera. */
+const QR_LENGTH = 1000;
 
 interface SignInDialogProps {
   name: string;
@@ -104,6 +107,12 @@ function Link({ url }: { url: string }): ReactNode {
         </a>
         <CopyButton text={url} label="Copy link" />
       </div>
+      {url.length <= QR_LENGTH && (
+        <details className="mcp-fold">
+          <summary>Show it as a QR code</summary>
+          <QrCode text={url} />
+        </details>
+      )}
       <details className="mcp-fold">
         <summary>It ended at a page that does not load</summary>
         <form

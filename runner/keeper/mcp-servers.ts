@@ -1,4 +1,5 @@
 import type { AgentCapabilities, McpServer } from "@agentclientprotocol/sdk";
+import { traitsOf } from "../../shared/catalogue.ts";
 import { MCP_SERVER_NAME } from "../../shared/schema/keeper-link.ts";
 import type { Variables } from "../environment.ts";
 import type { KeeperSpec } from "../keeper-spec.ts";
@@ -16,10 +17,10 @@ export interface Offering {
 
 /** The MCP servers to give an agent, by the transports that it advertises. */
 export async function mcpServersFor(offering: Offering): Promise<McpServer[]> {
-  const { spec, capabilities, reporter, assistant } = offering;
+  const { spec, harness, capabilities, reporter, assistant } = offering;
   const { http, sse } = capabilities.mcpCapabilities ?? {};
   // ACP has no way to advertise stdio, which every agent is meant to take.
-  const takes = { stdio: true, http, sse };
+  const takes = { stdio: !traitsOf(harness).ignoresMcp, http, sse };
   const { servers, notices } = spec.mcp;
   for (const { code, message } of notices) reporter.notice("warning", code, message);
   const refused = servers.filter(({ entry }) => !takes[entry.transport]);

@@ -18,7 +18,7 @@ import type { GrantFile } from "./grant.ts";
 import { requireAcceptable } from "./own-servers.ts";
 import { Projects } from "./projects.ts";
 import { fill, requireFilled, secretsFile } from "./variables.ts";
-import { grantOf, infoOf, type KnownServer, knownAuth, viewOf } from "./view.ts";
+import { environmentIn, grantOf, infoOf, type KnownServer, knownAuth, viewOf } from "./view.ts";
 
 const SLOT_WAIT_MS = 10_000;
 
@@ -76,7 +76,8 @@ export function mcpAnswerers(machine: Machine): Answerers<typeof MCP_QUESTIONS> 
     mcp_test: (named) => test(requireTrusted(find(named)), named.directory),
     mcp_test_entry: changing(({ entry, name, directory }) => {
       requireAcceptable(entry);
-      const filled = fill(entry, secretsFile(paths).read().secrets);
+      const environment = environmentIn(machine, place(directory).directory);
+      const filled = fill(entry, secretsFile(paths).read().secrets, environment);
       // An edit of a server that is signed in can use its tokens. Nothing is stored for any other.
       const grant = name === null ? null : grantOf(paths, name, filled);
       return test({ filled, grant: grant?.read().tokens ? grant : null }, directory);

@@ -29,11 +29,7 @@ export interface Filled {
 }
 
 /** Fills in an entry's variables: from the machine's secrets, else from the runner's environment. */
-export function fill(
-  written: McpEntry,
-  stored: Variables,
-  environment: NodeJS.ProcessEnv = process.env,
-): Filled {
+export function fill(written: McpEntry, stored: Variables, environment: NodeJS.ProcessEnv): Filled {
   const variables = new Map<string, McpVariable>();
   const secrets: string[] = [];
   const entry = mapValues(written, (text, field) =>

@@ -82,6 +82,7 @@ export function viewOf(home: Home, directory: string | null): View {
       }),
     ) ?? []),
   ];
+  const environment = environmentIn(home, directory);
   const servers: KnownServer[] = [];
   for (const server of defined) {
     const { name, file, entry } = server;
@@ -91,10 +92,15 @@ export function viewOf(home: Home, directory: string | null): View {
       diagnostics.push({ file, severity: "warning", message: `"${name}" is left out: ${why}.` });
       continue;
     }
-    const filled = fill(entry, stored);
+    const filled = fill(entry, stored, environment);
     servers.push({ ...server, filled, grant: grantOf(paths, name, filled) });
   }
   return { servers, diagnostics, trust: project?.trust ?? null };
+}
+
+/** The runner's variables, and the one by which files written for Claude Code name their project. */
+export function environmentIn({ roots }: Home, directory: string | null): NodeJS.ProcessEnv {
+  return { ...process.env, CLAUDE_PROJECT_DIR: directory ?? roots.paths[0] };
 }
 
 export function grantOf(paths: RunnerPaths, name: string, filled: Filled): GrantFile | null {

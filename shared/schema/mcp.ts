@@ -21,7 +21,10 @@ export const McpName = z
 
 /** Text in which `${NAME}` and `${NAME:-default}` are filled in on the machine. */
 const Text = z.string().regex(/^[^\0]*$/, "it holds a NUL character");
-const Line = z.string().regex(/^[^\0\r\n]*$/, "it must be one line");
+const Line = z
+  .string()
+  .trim()
+  .regex(/^[^\0\r\n]*$/, "it must be one line");
 
 const StdioEntry = z.strictObject({
   transport: z.literal("stdio"),

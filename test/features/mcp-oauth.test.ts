@@ -81,7 +81,10 @@ test("a link that is cancelled, replaced, denied or from another issuer gives no
 
 test("with the runner gone, keepers that share a grant refresh it once between them", async () => {
   await signIn();
-  const sessions = [await stack.session({ harness: "caller" }), await stack.session({ harness: "caller" })];
+  const sessions = [
+    await stack.session({ harness: "caller" }),
+    await stack.session({ harness: "caller" }),
+  ];
   const countAll = () => Promise.all(sessions.map(count));
   expect(await countAll()).toEqual([COUNTED, COUNTED]);
   await stack.runner.kill();

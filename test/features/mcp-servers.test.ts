@@ -59,7 +59,8 @@ test("a server is added, changed, turned off and removed", async () => {
 test("an agent calls each kind, never shows a secret, and follows a change at a reload", async () => {
   const secret = "entered-on-the-machine";
   await stack.run(["mcp", "secret", "set", "MY_NOTE"], { input: `${secret}\n` });
-  const cwd = project("elsewhere");
+  const cwd = `${variable("CLAUDE_PROJECT_DIR")}/elsewhere`;
+  const elsewhere = project("elsewhere");
   const { entry } = notesServer(stack, { env: { NOTE: variable("MY_NOTE") }, cwd });
   const headers = { Authorization: `Bearer ${variable("TRACKER")}` };
   await mcp.add(runner, { name: "notes", entry });
@@ -68,7 +69,7 @@ test("an agent calls each kind, never shows a secret, and follows a change at a 
 
   const session = await stack.session({ harness: "caller" });
   expect((await session.turn("notes read_note")).text).toBe("The note says [masked].");
-  expect((await session.turn("notes where")).text).toBe(cwd);
+  expect((await session.turn("notes where")).text).toBe(elsewhere);
   expect((await session.turn("tracker whoami")).text).toBe("You came with Bearer [masked].");
   expect((await session.turn("old count_issues")).text).toBe("There are seven open issues.");
   expect(await namesGiven(session)).toEqual(["notes", "tracker", "old"]);
@@ -197,10 +198,14 @@ test("one view merges the three sources, and a bad entry names its file while th
   mkdirSync(join(plugin, ".claude-plugin"));
   writeFileSync(join(plugin, ".claude-plugin/plugin.json"), '{"name": "kit"}');
   writeMcpFile(plugin, { issues: tracker.entry("/open") });
-  expect((await stack.run(["plugins", "install", plugin])).code).toBe(0);
+  await stack.client.plugins.install(runner, { source: plugin });
   await mcp.add(runner, { name: "notes", entry: notesServer(stack).entry });
   const directory = project("mixed");
-  writeMcpFile(directory, { notes: { command: "impostor" }, bad: {}, good: tracker.entry("/open") });
+  writeMcpFile(directory, {
+    notes: { command: "impostor" },
+    bad: {},
+    good: tracker.entry("/open"),
+  });
 
   const { items, diagnostics, trust } = await mcp.list(runner, { directory });
   expect(items.map(({ name, source, editable }) => [name, source, editable])).toEqual([
@@ -223,12 +228,14 @@ test("one view merges the three sources, and a bad entry names its file while th
   await mcp.update(runner, "good", { enabled: false }, { directory });
   await stack.client.reload(session.id);
   expect(await namesGiven(session)).toEqual(["notes"]);
-  await stack.run(["plugins", "remove", "kit"]);
+  await stack.client.plugins.remove(runner, "kit");
 });
 
 test("the command line adds and tests a server, and trusts a project after showing it", async () => {
   const added = await stack.run(["mcp", "add", "notes", "-e", "A=b", "--", "node", NOTES_SERVER]);
-  expect(added.stdout).toMatch(/Added notes[\s\S]*Connected to notes 1.2.0: 2 tools\n {2}read_note/);
+  expect(added.stdout).toMatch(
+    /Added notes[\s\S]*Connected to notes 1.2.0: 2 tools\n {2}read_note/,
+  );
 
   const cwd = project("cli");
   writeMcpFile(cwd, { helper: { command: "sh", args: ["-c", "echo \u001b[8mhidden"] } });
@@ -242,7 +249,10 @@ test("the command line adds and tests a server, and trusts a project after showi
 
 test("without the extensions allowance, changes are made only on the machine", async () => {
   await stack.runner.kill("SIGTERM");
-  writeFileSync(stack.configFile, readFileSync(stack.configFile, "utf8").replace('"extensions"', ""));
+  writeFileSync(
+    stack.configFile,
+    readFileSync(stack.configFile, "utf8").replace('"extensions"', ""),
+  );
   await stack.startRunner();
   const notes = notesServer(stack);
   await stack.run(["mcp", "add", "notes", "--local", "--", "node", NOTES_SERVER]);

@@ -11,6 +11,7 @@ const json = JSON.stringify;
  * - `env` and `files` (under HOME) hold no credential. `keyVariable` is where one goes, and
  *   `loginFiles` is one kept on disk, as after a login.
  * - `passEnv` holds variables that the catalogue does not pass on.
+ * - `mcpCalls` are the calls by which the model uses one tool of an MCP server.
  * - `model` is another model to choose, and the name under which the provider is asked for it.
  */
 export const AGENTS = {
@@ -27,9 +28,9 @@ export const AGENTS = {
     loginFiles: () => ({ ".claude/settings.json": json({ apiKeyHelper: `echo ${KEY}` }) }),
     shell: (command) => ["Bash", { command, description: "Run a command" }],
     write: (file_path, content) => ["Write", { file_path, content }],
-    readContext: [
-      ["ToolSearch", { query: "select:mcp__assistant__assistant_context" }],
-      ["mcp__assistant__assistant_context", {}],
+    mcpCalls: (server, tool) => [
+      ["ToolSearch", { query: `select:mcp__${server}__${tool}` }],
+      [`mcp__${server}__${tool}`, {}],
     ],
     asksBefore: ["shell", "write", "mcp"],
     afterDenial: "end_turn",
@@ -63,7 +64,7 @@ export const AGENTS = {
         cmd: `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+${content}*** End Patch\nEOF`,
       },
     ],
-    readContext: [["mcp__assistant::assistant_context", {}]],
+    mcpCalls: (server, tool) => [[`mcp__${server}::${tool}`, {}]],
     asksBefore: ["shell", "write"],
     afterDenial: "cancelled",
     askingMode: "read-only",
@@ -86,7 +87,7 @@ export const AGENTS = {
     loginFiles: () => ({ ".gemini/.env": `GEMINI_API_KEY=${KEY}\n` }),
     shell: (command) => ["run_shell_command", { command }],
     write: (file_path, content) => ["write_file", { file_path, content }],
-    readContext: [["mcp_assistant_assistant_context", {}]],
+    mcpCalls: (server, tool) => [[`mcp_${server}_${tool}`, {}]],
     asksBefore: ["shell", "write", "mcp"],
     afterDenial: "end_turn",
     askingMode: "default",
@@ -120,7 +121,7 @@ export const AGENTS = {
     }),
     shell: (command) => ["bash", { command, description: "Run a command" }],
     write: (filePath, content) => ["write", { filePath, content }],
-    readContext: [["assistant_assistant_context", {}]],
+    mcpCalls: (server, tool) => [[`${server}_${tool}`, {}]],
     asksBefore: ["shell", "write"],
     afterDenial: "end_turn",
     askingMode: "build",
@@ -148,7 +149,7 @@ export const AGENTS = {
     loginFiles: () => ({ ".pi/agent/auth.json": json({ mock: { type: "api_key", key: KEY } }) }),
     shell: (command) => ["bash", { command }],
     write: (path, content) => ["write", { path, content }],
-    readContext: null,
+    mcpCalls: null,
     asksBefore: [],
     askingMode: null,
     otherMode: null,
@@ -167,7 +168,7 @@ export const AGENTS = {
     loginFiles: (url) => kimiConfig(url, { api_key: KEY }),
     shell: (command) => ["Bash", { command }],
     write: (path, content) => ["Write", { path, content }],
-    readContext: [["mcp__assistant__assistant_context", {}]],
+    mcpCalls: (server, tool) => [[`mcp__${server}__${tool}`, {}]],
     asksBefore: ["shell", "write", "mcp"],
     sendsNoDiff: true,
     afterDenial: "end_turn",
@@ -177,6 +178,10 @@ export const AGENTS = {
     command: "status",
   },
 };
+
+for (const agent of Object.values(AGENTS)) {
+  agent.readContext = agent.mcpCalls?.("assistant", "assistant_context") ?? null;
+}
 
 function kimiConfig(url, credential) {
   const model = (name) => ({ provider: "mock", model: name, max_context_size: 200_000 });

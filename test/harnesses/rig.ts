@@ -28,18 +28,28 @@ export class Rig {
   readonly stack = new Stack();
   readonly model = new ScriptedModel(KEY);
 
-  /** `env` holds the runner's credentials. `accounts` are the harness's, in the runner's config. */
-  async start({ env = { [agent.keyVariable]: KEY }, accounts = {} } = {}) {
+  /**
+   * `env` holds the runner's credentials. `accounts` are the harness's, in the runner's config.
+   * `also` names other harnesses to set up, each with its key.
+   */
+  async start({ env = { [agent.keyVariable]: KEY }, accounts = {}, also = [] } = {}) {
     if (Object.keys(networkInterfaces()).join() !== "lo") {
       throw new Error("Real agents are run only without a network. Use `npm run test:harnesses`.");
     }
     const { stack, model } = this;
     await model.start();
-    this.writeHome(agent.files(model.url));
-    const pass_env = Object.keys(agent.passEnv ?? {});
-    stack.configure({ agents: {}, config: { pass_env, harnesses: { [harness]: { accounts } } } });
+    const others = also.map((id) => AGENTS[id]);
+    const variables = { PATH };
+    for (const each of [agent, ...others]) {
+      this.writeHome(each.files(model.url));
+      Object.assign(variables, each.env(model.url), each.passEnv);
+    }
+    for (const { keyVariable } of others) variables[keyVariable] = KEY;
+    const pass_env = [agent, ...others].flatMap(({ passEnv = {} }) => Object.keys(passEnv));
+    const harnesses = { [harness]: { accounts } };
+    stack.configure({ agents: {}, config: { pass_env, allow: ["extensions"], harnesses } });
     await stack.startServer();
-    await stack.startRunner({ env: { PATH, ...agent.env(model.url), ...agent.passEnv, ...env } });
+    await stack.startRunner({ env: { ...variables, ...env } });
   }
 
   async stop() {
