@@ -11,8 +11,10 @@ export interface Action {
   keys?: string;
   detail?: string;
   danger?: boolean;
+  /** Why it cannot be done now. It is then listed with this reason, and does nothing. */
+  unavailable?: string | undefined;
 }
 
 export function perform(action: Action): void {
-  attempt(() => action.run());
+  if (action.unavailable === undefined) attempt(() => action.run());
 }

@@ -28,10 +28,14 @@ export function ActionMenu({ label, icon = Ellipsis, actions }: ActionMenuProps)
           role="menuitem"
           className="option"
           data-danger={action.danger}
+          aria-disabled={action.unavailable !== undefined}
           onClick={() => perform(action)}
         >
           <action.icon />
-          {action.label}
+          <span>
+            {action.label}
+            {action.unavailable && <small>{action.unavailable}</small>}
+          </span>
         </button>
       ))}
     </MenuPopover>
