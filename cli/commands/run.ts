@@ -4,8 +4,10 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Client, Policy, SessionEvent, Summary, WhenBusy } from "../../runner/node-client.ts";
 import { isWithin } from "../../runner/roots.ts";
 import { SetupError } from "../../runner/system/files.ts";
+import { readFiles, upload } from "../attachments.ts";
 import { connect } from "../connection.ts";
 import { explain } from "../explain.ts";
+import { repeated } from "../flags.ts";
 import { findSession, shortId, shortPath } from "../listing.ts";
 import { invocation, oneLine, stderr } from "../terminal.ts";
 import { turnFrom } from "../typed-turn.ts";
@@ -16,9 +18,12 @@ interface RunFlags {
   account?: string;
   runner?: string;
   dir?: string;
+  worktree?: boolean;
+  branch?: string;
   session?: string;
   permissions?: Policy;
   set?: Record<string, string>;
+  attach?: string[];
   whenBusy: WhenBusy;
   json?: boolean;
 }
@@ -39,6 +44,12 @@ export function addRun(program: Command): void {
     .addOption(
       forNew("--dir <dir>", "where the agent works (default: here, if a runner allows it)"),
     )
+    .addOption(forNew("--worktree", "work in a new git worktree and branch, from the last commit"))
+    .addOption(
+      forNew("--branch <name>", "the name of that branch; implies --worktree").implies({
+        worktree: true,
+      }),
+    )
     .option("--session <id>", "go on with a session: its id, the start of it, or `current`")
     .addOption(
       new Option(
@@ -47,6 +58,7 @@ export function addRun(program: Command): void {
       ).choices(["ask", "allow_once", "deny"]),
     )
     .option("--set <option=value>", "choose a model, a mode or another option; repeatable", choice)
+    .option("--attach <file>", "send a file with the prompt; repeatable", repeated)
     .addOption(
       new Option("--when-busy <what>", "if the session has a turn open")
         .choices(["refuse", "queue", "interrupt"])
@@ -62,6 +74,7 @@ The exit code is 0 only if the turn completed and was not cancelled.
 
 Examples:
   longline run "fix the failing test" --harness claude-code
+  longline run "try the other approach" --worktree
   longline run "now explain the fix" --session current > explanation.md`,
     )
     .action(run);
@@ -76,6 +89,7 @@ function choice(text: string, earlier: Record<string, string> = {}): Record<stri
 async function run(words: string[], flags: RunFlags): Promise<void> {
   const prompt = words.join(" ");
   if (prompt.trim() === "") throw new SetupError("The prompt is blank.");
+  const files = readFiles(flags.attach);
   const client = connect();
   const session = await (flags.session === undefined
     ? create(client, flags)
@@ -83,9 +97,11 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   const sessionId = session.session_id;
   const after =
     flags.session === undefined ? undefined : (await client.events(sessionId, { limit: 1 })).head;
+  const attachments = await upload(client, sessionId, files);
   const turn_id: string = crypto.randomUUID();
   const accepted = client.prompt(sessionId, {
     ...turnFrom(prompt, session),
+    attachments,
     turn_id,
     when_busy: flags.whenBusy,
   });
@@ -139,6 +155,7 @@ async function create(client: Client, flags: RunFlags): Promise<Summary> {
     permissions,
     config,
     workdir: await workdirFor(client, flags),
+    ...(flags.worktree && { worktree: { branch: flags.branch } }),
   });
 }
 
@@ -179,6 +196,7 @@ function introduce(session: Summary): void {
   say(
     [`Session ${shortId(session_id)}`, oneLine(harness), shortPath(workdir), ...policy].join(" · "),
   );
+  if (session.worktree) say(`In a worktree, on the branch ${oneLine(session.worktree.branch)}.`);
   if (turns === turns_ended) return;
   const needsYou = ` that needs you: ${invocation()} attach ${shortId(session_id)}`;
   say(`Queued behind a turn${activity === "waiting" ? needsYou : "."}`);

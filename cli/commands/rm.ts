@@ -1,0 +1,38 @@
+import { type Command, Option } from "commander";
+import type { DeleteSession } from "../../runner/node-client.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import { LonglineError } from "../../shared/errors.ts";
+import { connect } from "../connection.ts";
+import { findSession, shortId, shortPath } from "../listing.ts";
+import { oneLine, stdout } from "../terminal.ts";
+
+export function addRm(program: Command): void {
+  program
+    .command("rm")
+    .description("stop a session and erase it")
+    .argument("<id>", "the session's id, the start of it, or `current`")
+    .addOption(
+      new Option(
+        "--worktree <what>",
+        "what becomes of its worktree and branch (default: removed, if no work would be lost)",
+      ).choices(["keep", "discard"]),
+    )
+    .action(rm);
+}
+
+async function rm(id: string, query: DeleteSession): Promise<void> {
+  const client = connect();
+  const { session_id, runner, worktree } = await findSession(client, id);
+  await client.delete(session_id, query).catch((error) => {
+    if (!(error instanceof LonglineError && "work" in error.details)) throw error;
+    throw new SetupError(`${error.message} Add --worktree keep or --worktree discard.`);
+  });
+  stdout.line(`Deleted session ${shortId(session_id)}.`);
+  if (!worktree) return;
+  const listed = await client.workspace.worktrees(runner).catch((error) => {
+    if (!(error instanceof LonglineError)) throw error;
+  });
+  const isGone = listed?.items.every((each) => each.id !== worktree.id);
+  const fate = isGone ? "was removed" : `stays at ${shortPath(worktree.path)}`;
+  stdout.line(`The worktree of ${oneLine(worktree.branch)} ${fate}.`);
+}

@@ -1,0 +1,63 @@
+import type { Command } from "commander";
+import type { Client, RunnerInfo, WorktreeStatus } from "../../runner/node-client.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import { LonglineError } from "../../shared/errors.ts";
+import { describeWork } from "../../shared/unsaved-work.ts";
+import { connect } from "../connection.ts";
+import { shortId, shortPath } from "../listing.ts";
+import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
+
+type Found = WorktreeStatus & { runner: RunnerInfo };
+
+export function addWorktrees(program: Command): void {
+  const worktrees = program
+    .command("worktrees")
+    .description("list the git worktrees of sessions, and those kept from deleted ones")
+    .action(list);
+  worktrees
+    .command("rm")
+    .description("remove a worktree that no session works in, and its branch")
+    .argument("<which>", "its branch, its id, or the start of its id")
+    .option("--discard", "even if it has uncommitted or unmerged work")
+    .action(remove);
+}
+
+async function findAll(client: Client): Promise<Found[]> {
+  const found: Found[] = [];
+  for (const runner of (await client.describe()).runners) {
+    if (!runner.online) stderr.line(`${oneLine(runner.name)} is offline, so it was not asked.`);
+    else {
+      const { items } = await client.workspace.worktrees(runner.id);
+      found.push(...items.map((item) => ({ ...item, runner })));
+    }
+  }
+  return found;
+}
+
+async function list(): Promise<void> {
+  const found = await findAll(connect());
+  const { bold, dim } = stdout.style;
+  for (const { id, branch, work, sessions, runner, path } of found) {
+    const standing = work ? (describeWork(work) ?? "nothing unsaved") : "could not be checked";
+    const use =
+      sessions.length > 0 ? `in use by ${sessions.map(shortId).join(", ")}` : "no session";
+    stdout.line(`${shortId(id)}  ${bold(oneLine(branch))}  ${standing}; ${use}`);
+    stdout.line(dim(`          ${oneLine(runner.name)}: ${shortPath(path)}`));
+  }
+  if (found.length === 0)
+    stdout.line(`No worktrees. Start a session in one with: ${invocation()} run --worktree "…"`);
+}
+
+async function remove(which: string, { discard = false }: { discard?: boolean }): Promise<void> {
+  const client = connect();
+  const [only, other] = (await findAll(client)).filter(
+    ({ id, branch }) => branch === which || (which !== "" && id.startsWith(which)),
+  );
+  if (!only) throw new SetupError(`No worktree is "${which}". \`longline worktrees\` lists them.`);
+  if (other) throw new SetupError(`More than one worktree is "${which}". Give its id.`);
+  await client.workspace.removeWorktree(only.runner.id, only.id, { discard }).catch((error) => {
+    if (!(error instanceof LonglineError && "work" in error.details)) throw error;
+    throw new SetupError(`${error.message} To do that, add --discard.`);
+  });
+  stdout.line(`Removed the worktree of ${oneLine(only.branch)}.`);
+}
