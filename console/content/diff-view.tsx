@@ -1,13 +1,13 @@
 import "./diff-view.css";
-import { type CSSProperties, type ReactNode, useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import type { Change } from "./diff.tsx";
 import { type DiffLine, diffLines } from "./diff-lines.ts";
+import { hangingIndent } from "./hanging-indent.ts";
 import Highlighted from "./highlighted.tsx";
 import { Panel, PanelText, useFirstLines } from "./panel.tsx";
 
 /** In characters. */
 const SIGN_WIDTH = 4;
-const DEEPEST_HANG = 16;
 const ELEMENTS = { added: "ins", removed: "del", same: "span", gap: "span" } as const;
 
 export default function DiffView({ path, before, after }: Change): ReactNode {
@@ -30,7 +30,12 @@ export default function DiffView({ path, before, after }: Change): ReactNode {
         {shown.map(({ kind, text }, at) => {
           const Line = ELEMENTS[kind];
           return (
-            <Line key={at} className="diff-line" data-kind={kind} style={hangingIndent(text)}>
+            <Line
+              key={at}
+              className="diff-line"
+              data-kind={kind}
+              style={hangingIndent(text, SIGN_WIDTH)}
+            >
               <Highlighted code={text} language={language} />
             </Line>
           );
@@ -39,10 +44,4 @@ export default function DiffView({ path, before, after }: Change): ReactNode {
       {more}
     </Panel>
   );
-}
-
-/** A line that wraps carries on under its own start, so that the code keeps its shape. */
-function hangingIndent(line: string): CSSProperties {
-  const hang = Math.min(line.search(/[^ ]|$/) + 2, DEEPEST_HANG);
-  return { paddingLeft: `${hang + SIGN_WIDTH}ch`, textIndent: `-${hang}ch` };
 }

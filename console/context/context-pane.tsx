@@ -1,19 +1,18 @@
 import "./context-pane.css";
-import { FileUp } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
+import { useStore } from "zustand";
 import { prefaceOf } from "../../shared/client/index.ts";
-import { formatBytes, MAX_DOCUMENT_BYTES } from "../../shared/limits.ts";
 import { Panel, PanelText } from "../content/panel.tsx";
 import { useScope, useSession } from "../session/session-scope.ts";
-import { Button, IconButton } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { askToConfirm } from "../ui/question.tsx";
-import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { EditReview } from "./edit-review.tsx";
 import { Editor } from "./editor.tsx";
+import { OpenFromDevice, OpenFromWorkspace } from "./open-file.tsx";
+import { SaveFile } from "./save-file.tsx";
 import { useBuffer } from "./use-buffer.ts";
 
 const STANDINGS = {
@@ -27,6 +26,7 @@ export default function ContextPane(): ReactNode {
   const shared = useSession((view) => view.shared);
   const ended = useSession((view) => view.summary.state === "ended");
   const { document, standing } = useBuffer();
+  const { file } = useStore(buffer.disk);
   const task = useTask();
   if (!shared) return <Loading />;
   if (standing === "edited") return <EditReview shared={shared} mine={document} />;
@@ -34,16 +34,20 @@ export default function ContextPane(): ReactNode {
     <>
       <div className="context-file row">
         <input
+          ref={(input) => showEnd(input)}
           className="input grow"
           aria-label="Document name"
           spellCheck={false}
           value={document.path}
           onChange={({ target }) => buffer.changes.setState({ path: target.value })}
         />
-        <OpenFile />
+        {file?.path === document.path && <SaveFile file={file} text={document.text} />}
+        <OpenFromWorkspace />
+        <OpenFromDevice />
         <CopyButton text={document.text} label="Copy document" />
       </div>
-      <Editor document={document} onChange={buffer.changes.setState} />
+      {/* Each file has an editor of its own, so that undo cannot bring in another's text. */}
+      <Editor key={file?.path} document={document} onChange={buffer.changes.setState} />
       <div className="context-foot stack">
         <Preview />
         <Failure of={task} />
@@ -75,6 +79,11 @@ export default function ContextPane(): ReactNode {
   );
 }
 
+/** Of a path that does not fit, the file's name is the part to see. */
+function showEnd(input: HTMLInputElement | null): void {
+  if (input && !input.matches(":focus")) input.scrollLeft = input.scrollWidth;
+}
+
 /** The very text that will go before the next prompt, from the function that the keeper uses. */
 function Preview(): ReactNode {
   const told = useSession((view) => view.shared?.told);
@@ -91,43 +100,5 @@ function Preview(): ReactNode {
         <PanelText wrap>{prefaceOf(context)}</PanelText>
       </Panel>
     </figure>
-  );
-}
-
-function OpenFile(): ReactNode {
-  const { buffer } = useScope();
-  const picker = useRef<HTMLInputElement>(null);
-
-  async function open(file: File): Promise<void> {
-    if (file.size > MAX_DOCUMENT_BYTES) {
-      throw new Error(`${file.name} is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)}.`);
-    }
-    const text = await file.text();
-    if (text.includes("\0")) throw new Error(`${file.name} is not a text file.`);
-    const warning = "The text that is in the editor now will be replaced.";
-    const hasText = Boolean(buffer.changes.getState().text?.trim());
-    if (hasText && !(await askToConfirm({ title: `Open ${file.name}?`, verb: "Replace", warning })))
-      return;
-    buffer.changes.setState({ path: file.name, text, selection: null, cursor: null });
-  }
-
-  return (
-    <>
-      <IconButton
-        label="Open a file from this device"
-        icon={FileUp}
-        onClick={() => picker.current?.click()}
-      />
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        onChange={({ target }) => {
-          const file = target.files?.[0];
-          if (file) attempt(() => open(file));
-          target.value = "";
-        }}
-      />
-    </>
   );
 }

@@ -1,5 +1,5 @@
 import type { StoreApi } from "zustand";
-import type { Context } from "../../shared/client/index.ts";
+import type { Context, WorkspaceFile } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { remembered } from "../app/remembered.ts";
 import type { LiveSession } from "../session/live-session.ts";
@@ -9,20 +9,31 @@ import { type BufferState, bufferState, type LocalChanges } from "./buffer-state
 /** The document in the context pane: what the server holds, under what was changed here since. */
 export class SharedBuffer {
   readonly changes: StoreApi<LocalChanges>;
+  /** The file that the document was opened from, as it was then or when it was last saved. */
+  readonly disk: StoreApi<{ file: WorkspaceFile | null }>;
   readonly #session: LiveSession;
 
   constructor(session: LiveSession) {
     this.#session = session;
     this.changes = remembered<LocalChanges>(`session.${session.id}.document`, {});
+    this.disk = remembered<{ file: WorkspaceFile | null }>(`session.${session.id}.file`, {
+      file: null,
+    });
+  }
+
+  /** Replaces the document. Only one that comes `from` a file on the machine can be saved there. */
+  open({ path, text }: { path: string; text: string }, from: WorkspaceFile | null): void {
+    this.disk.setState({ file: from });
+    this.changes.setState({ path, text, selection: null, cursor: null });
   }
 
   share(): Promise<void> {
-    return this.#put(this.#state().context, this.changes.getState());
+    return this.#put(this.state().context, this.changes.getState());
   }
 
   /** Ends the review of the agent's edits, with this as the text. */
   settle(text: string): Promise<void> {
-    const { context, document } = this.#state();
+    const { context, document } = this.state();
     const path = context.document?.path ?? document.path;
     const settled = { path, text, selection: null, cursor: null };
     return this.#put({ ...context, document: settled }, this.changes.getState());
@@ -30,20 +41,20 @@ export class SharedBuffer {
 
   /** Takes the document away from the agent, and keeps it here. */
   async stopSharing(): Promise<void> {
-    const { context, document } = this.#state();
+    const { context, document } = this.state();
     this.changes.setState(document);
     await client.shareContext(this.#session.id, { ...context, document: null });
   }
 
   /** Calls `send` with the context that should go with a prompt, if any should. */
   async accompany(send: (context: Context | null) => Promise<unknown>): Promise<void> {
-    const { context, standing } = this.#state();
+    const { context, standing } = this.state();
     const sent = this.changes.getState();
     await send(standing === "changed" ? context : null);
     if (standing === "changed") this.#forget(sent).catch(reportUnlessOffline);
   }
 
-  #state(): BufferState {
+  state(): BufferState {
     return bufferState(this.#session.view.getState().shared, this.changes.getState());
   }
 

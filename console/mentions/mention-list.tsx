@@ -1,10 +1,11 @@
 import { type ReactNode, type RefObject, useEffect, useState } from "react";
 import type { FileMatch } from "../../shared/client/index.ts";
-import { Listbox, type Suggestions, useSuggestions } from "../ui/listbox.tsx";
+import { Listbox, type Suggestions } from "../ui/listbox.tsx";
 import { Message } from "../ui/message.tsx";
 import { FileOption } from "./file-option.tsx";
 import { noteFile, type Place } from "./known-files.ts";
 import { mentionAt, mentionOf } from "./mention-text.ts";
+import { useFileChoice } from "./use-file-choice.ts";
 import { useFileMatches } from "./use-file-matches.ts";
 
 export interface Mentions extends Suggestions<FileMatch> {
@@ -28,7 +29,7 @@ export function useMentions(
   const { query, items, failure } = useFileMatches({ runner, workdir }, typed?.query ?? null);
   const onSelect = (): void => setCaret(field.current?.selectionEnd ?? null);
 
-  const suggestions = useSuggestions(query ?? "", items, ({ path }) => {
+  const suggestions = useFileChoice(typed?.query ?? null, { query, items }, ({ path }) => {
     if (!typed || !field.current) return;
     noteFile({ runner, workdir }, path);
     const end = text[typed.end] === " " ? typed.end + 1 : typed.end;

@@ -6,7 +6,7 @@ export function mentionOf(path: string): string {
 }
 
 export interface TypedMention {
-  /** Where the whole word is, which a pick replaces. */
+  /** From the `@` to the caret, which is what a pick replaces. */
   start: number;
   end: number;
   query: string;
@@ -17,8 +17,7 @@ export function mentionAt(text: string, caret: number): TypedMention | null {
   const near = text.slice(Math.max(0, caret - MAX_NAME_LENGTH), caret);
   const query = /(?<![^\s([])@([^\s"]*)$/.exec(near)?.[1];
   if (query === undefined) return null;
-  const rest = text.slice(caret).search(/[\s)\],]|$/);
-  return { start: caret - query.length - 1, end: caret + rest, query };
+  return { start: caret - query.length - 1, end: caret, query };
 }
 
 /** Those of `paths` that the text mentions. `@a.ts` is not in `@a.tsx`, but is in `@a.ts.` */

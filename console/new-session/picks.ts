@@ -5,6 +5,7 @@ import type {
   Inventory,
   Policy,
   RunnerInfo,
+  WorktreeRequest,
 } from "../../shared/client/index.ts";
 
 /** What the person has explicitly chosen. The rest follows from it, and from what is on offer. */
@@ -16,6 +17,7 @@ export interface Picks {
   account?: string | null;
   permissions?: Policy;
   config?: Choices;
+  worktree?: WorktreeRequest | null;
 }
 
 export interface Setup {
@@ -47,6 +49,7 @@ export function setupFrom(picks: Picks, inventory: Inventory, firstOnline: Runne
       account: picks.account ?? null,
       permissions: picks.permissions ?? "ask",
       config: picks.config ?? {},
+      worktree: picks.worktree ?? null,
     },
   };
 }

@@ -1,5 +1,5 @@
 import { ArrowRight } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
 import type { CreateSession, Inventory, RunnerInfo } from "../../shared/client/index.ts";
@@ -7,6 +7,8 @@ import { client } from "../app/client.ts";
 import { sessionPath } from "../app/paths.ts";
 import { remembered } from "../app/remembered.ts";
 import { draftOf } from "../composer/draft.ts";
+import { mentionedFiles } from "../mentions/known-files.ts";
+import { MentionList, useMentions } from "../mentions/mention-list.tsx";
 import { POLICIES } from "../sessions/policies.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
@@ -18,23 +20,24 @@ import { useTask } from "../ui/use-task.ts";
 import { DirectoryField } from "./directory-field.tsx";
 import { AgentSettings, HarnessField } from "./harness-field.tsx";
 import { type Picks, setupFrom } from "./picks.ts";
+import { ShowWorktrees, WorktreeFields } from "./worktree-field.tsx";
 
 /** The place and the unsent prompt outlast the page. A policy or a mode is chosen each time. */
 const kept = remembered("new-session", { text: "", runner: "", workdirs: {} });
 
-async function start(request: CreateSession, text: string): Promise<void> {
+async function start(request: CreateSession, text: string, mentions: string[]): Promise<void> {
   const { session_id: id } = await client.create(request);
   if (text === "") attempt(() => client.resume(id));
-  else await sendFirstPrompt(id, text);
+  else await sendFirstPrompt(id, text, mentions);
   kept.setState({ text: "" });
   navigate(sessionPath(id));
 }
 
 /** The session exists by now, so a prompt that fails waits in its draft. */
-async function sendFirstPrompt(id: string, text: string): Promise<void> {
+async function sendFirstPrompt(id: string, text: string, mentions: string[]): Promise<void> {
   const prompt = { turn_id: crypto.randomUUID(), text };
   try {
-    await client.prompt(id, { ...prompt, when_busy: "queue" });
+    await client.prompt(id, { ...prompt, mentions, when_busy: "queue" });
   } catch (error) {
     draftOf(id).setState({ text, unanswered: [prompt] });
     reportFailure(error);
@@ -53,23 +56,31 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
   const setup = setupFrom({ ...place, ...picks }, inventory, firstOnline);
   const { runner, harness, runnable, request } = setup;
   const pick = (more: Picks): void => setPicks({ ...picks, ...more });
+  const field = useRef<HTMLTextAreaElement>(null);
+  const where = { runner: runner.id, workdir: request.workdir };
+  const mentions = useMentions(where, field, text, (text) => kept.setState({ text }));
 
-  function submit(): void {
-    if (runnable && !task.busy) task.run(() => start(request, text.trim()));
+  function submit(instead: CreateSession = {}): void {
+    if (!runnable || task.busy) return;
+    task.run(() => start({ ...request, ...instead }, text.trim(), mentionedFiles(where, text)));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     const keys = keysOf(event.nativeEvent);
-    if (keys !== "Mod+Enter" && (keys !== "Enter" || hasTouchKeyboard())) return;
-    event.preventDefault();
-    submit();
+    if (mentions.press(keys)) event.preventDefault();
+    else if (keys === "Mod+Enter" || (keys === "Enter" && !hasTouchKeyboard())) {
+      event.preventDefault();
+      submit();
+    }
   }
 
   return (
     <div className="session-form">
       <h2>What shall we work on?</h2>
       <div className="message-box">
+        <MentionList mentions={mentions} />
         <GrowingText
+          ref={field}
           aria-label="First message"
           placeholder="Describe a task, or leave this empty"
           rows={3}
@@ -77,6 +88,8 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
           value={text}
           onChange={({ target }) => kept.setState({ text: target.value })}
           onKeyDown={onKeyDown}
+          onSelect={mentions.onSelect}
+          {...mentions.aria}
         />
         <div className="message-box-bar">
           <Button
@@ -84,7 +97,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
             icon={ArrowRight}
             busy={task.busy}
             disabled={!runnable}
-            onClick={submit}
+            onClick={() => submit()}
           >
             Start session
           </Button>
@@ -117,7 +130,12 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
           value={request.permissions}
           onChange={(permissions) => pick({ permissions })}
         />
+        <WorktreeFields
+          worktree={picks.worktree ?? null}
+          onChange={(worktree) => pick({ worktree })}
+        />
       </div>
+      <ShowWorktrees runner={runner} onStartIn={(workdir) => submit({ workdir, worktree: null })} />
     </div>
   );
 }

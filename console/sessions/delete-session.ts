@@ -1,18 +1,49 @@
 import { navigate } from "wouter/use-browser-location";
-import type { Summary } from "../../shared/client/index.ts";
+import type { DeleteSession, Summary } from "../../shared/client/index.ts";
+import { describeWork } from "../../shared/unsaved-work.ts";
 import { client } from "../app/client.ts";
 import { HOME, sessionPath } from "../app/paths.ts";
-import { askToConfirm } from "../ui/question.tsx";
+import { askToConfirm, askWhichWay } from "../ui/question.tsx";
 import { titleOf } from "./names.ts";
 
+const TITLE = "Delete this session?";
+
 export async function deleteSession(session: Summary): Promise<void> {
-  const confirmed = await askToConfirm({
-    title: "Delete this session?",
-    warning: `“${titleOf(session)}” will be stopped and erased. Files that the agent changed stay as they are.`,
-    verb: "Delete",
-  });
-  if (!confirmed) return;
+  const query = await askAboutDeleting(session);
+  if (!query) return;
   const isOpen = location.pathname.startsWith(sessionPath(session.session_id));
   if (isOpen) navigate(HOME, { replace: true });
-  await client.delete(session.session_id);
+  await client.delete(session.session_id, query);
+}
+
+/** Says what will become of the files. Null if the person cancels. */
+async function askAboutDeleting(session: Summary): Promise<DeleteSession | null> {
+  const erased = `“${titleOf(session)}” will be stopped and erased.`;
+  async function confirm(files: string, query: DeleteSession): Promise<DeleteSession | null> {
+    const question = { title: TITLE, warning: `${erased} ${files}`, verb: "Delete" };
+    return (await askToConfirm(question)) ? query : null;
+  }
+  if (!session.worktree) return confirm("Files that the agent changed stay as they are.", {});
+
+  const { branch, work, sessions } = await client.workspace.worktree(session.session_id);
+  const keep = { worktree: "keep" } as const;
+  if (sessions.length > 1)
+    return confirm("Its worktree stays, since another session works in it.", keep);
+  if (work === null)
+    return confirm(
+      `Its worktree cannot be checked now, so it stays, with the branch ${branch}.`,
+      keep,
+    );
+  const lost = describeWork(work);
+  if (lost === null) {
+    const files = `Its worktree and the branch ${branch} have no uncommitted or unmerged work. They will be removed, with any ignored files there.`;
+    return confirm(files, {});
+  }
+  const way = await askWhichWay({
+    title: TITLE,
+    warning: `${erased} Its worktree, on the branch ${branch}, has ${lost}. Discarded work cannot be brought back.`,
+    gentler: "Delete, keep work",
+    verb: "Delete and discard",
+  });
+  return way && (way === "gentler" ? keep : { worktree: "discard" });
 }

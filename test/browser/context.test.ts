@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { script } from "../support/follower.ts";
+import { Repository } from "../support/repository.ts";
 import { Rig, SIZES } from "./rig.ts";
 
 const rig = new Rig();
@@ -86,4 +87,43 @@ test("a file from the device opens in the editor, and a binary one is refused", 
   await open("tide.bin", "\0\0");
   await page.getByText("tide.bin is not a text file.").waitFor();
   expect(await page.getByLabel("Document name").inputValue()).toBe("tide.json");
+});
+
+test("a file on the machine is opened and saved, but not over a change on disk without a word", async () => {
+  const repo = Repository.create(rig.stack.workspace, { "docs/tide.md": "low\r\n", other: "" });
+  const { tab, page } = await rig.session("desktop", { workdir: repo.path });
+  tab.expectsError(/status of 409/);
+  async function type(text) {
+    await editorOf(tab).press("Control+End");
+    await page.keyboard.insertText(text);
+  }
+  await tab.button("Context").click();
+  await tab.button("Open a file from the working directory").click();
+  // Enter is pressed while the matches on show are still those of no query, with `other` first.
+  await page.getByRole("option", { name: "other" }).waitFor();
+  const held = new Promise((resolve) => page.route(/query=tid/, resolve));
+  await page.getByLabel("File name").fill("tid");
+  await page.keyboard.press("Enter");
+  await (await held).continue();
+  await tab.button("Saved").waitFor();
+  await type("high\n");
+  await page.reload();
+  await tab.button("Save").click();
+  await tab.button("Saved").waitFor();
+  expect(repo.read("docs/tide.md")).toBe("low\r\nhigh\r\n");
+
+  repo.write({ "docs/tide.md": "theirs\n" });
+  await type("mine");
+  await page.keyboard.press("Control+s");
+  await page.getByRole("deletion").getByText("theirs").waitFor();
+  expect([repo.read("docs/tide.md"), await tab.violations()]).toEqual(["theirs\n", []]);
+  await tab.button("Discard my edits").click();
+  await expect.poll(() => linesOf(tab)).toEqual(["theirs", "\n"]);
+
+  repo.write({ "docs/tide.md": "theirs again\n" });
+  await type("mine");
+  await tab.button("Save").click();
+  await tab.button("Overwrite").click();
+  await tab.button("Saved").waitFor();
+  expect(repo.read("docs/tide.md")).toBe("theirs\nmine");
 });

@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { script } from "../support/follower.ts";
+import { Repository } from "../support/repository.ts";
 import { Stack } from "../support/stack.ts";
 import { Rig } from "./rig.ts";
 
@@ -49,4 +51,37 @@ test("from no machine to a session with a chosen directory, account, model and p
   const [created] = (await stack.client.events(id)).events;
   expect(created).toMatchObject({ workdir, account: "work", permissions: "allow_once" });
   expect(created.config).toEqual({ model: "large" });
+});
+
+test("a session takes a worktree, whose work outlasts it until it is discarded", async () => {
+  const { stack } = rig;
+  if (!stack.runner) await stack.startRunner();
+  const repo = new Repository(stack.workspace);
+  repo.git("init", "--initial-branch=main");
+  repo.commit({ "tide.ts": "" });
+  const tab = await rig.open("/new");
+  const { page } = tab;
+  await page.getByRole("radio", { name: "scripted" }).check();
+  await page.getByLabel("Work in").selectOption("A new worktree");
+  await page.getByLabel("New branch").fill("spring-tide");
+  await page.getByLabel("First message").pressSequentially("Fix @tid");
+  await page.getByRole("option", { name: "tide.ts" }).click();
+  const sent = page.waitForRequest(/turns$/);
+  await page.keyboard.press("Enter");
+  expect((await sent).postDataJSON().mentions).toEqual(["tide.ts"]);
+  await tab.shows("Fix @tide.ts");
+  const tree = new Repository((await stack.client.current()).workdir).write({ new: "kept" });
+
+  await tab.choose("Session actions", "Delete");
+  await page.getByText("on the branch spring-tide, has 1 uncommitted file").waitFor();
+  const deleted = page.waitForResponse((it) => it.request().method() === "DELETE");
+  await tab.button("Delete, keep work").click();
+  expect([(await deleted).status(), tree.read("new")]).toEqual([204, "kept"]);
+
+  await page.goto("/new");
+  await tab.button("Worktrees on laptop").click();
+  await tab.button("Remove spring-tide").click();
+  await tab.button("Discard").click();
+  await page.getByText("There are none.").waitFor();
+  expect([existsSync(tree.path), repo.branches()]).toEqual([false, ["main"]]);
 });

@@ -1,0 +1,10 @@
+import type { CSSProperties } from "react";
+
+/** In characters, as is `margin`. */
+const DEEPEST_HANG = 16;
+
+/** A line that wraps carries on under its own start, so that the code keeps its shape. */
+export function hangingIndent(line: string, margin = 0): CSSProperties {
+  const hang = Math.min(line.search(/[^ ]|$/) + 2, DEEPEST_HANG);
+  return { paddingLeft: `${hang + margin}ch`, textIndent: `-${hang}ch` };
+}

@@ -1,0 +1,89 @@
+import { Trash2 } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import type { RunnerInfo, WorktreeStatus } from "../../shared/client/index.ts";
+import { describeWork } from "../../shared/unsaved-work.ts";
+import { client } from "../app/client.ts";
+import { sessionPath } from "../app/paths.ts";
+import { Button, IconButton, Spinner } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { baseName } from "../ui/format.ts";
+import { askToConfirm } from "../ui/question.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+import { useTask } from "../ui/use-task.ts";
+
+interface WorktreesDialogProps {
+  runner: RunnerInfo;
+  /** With a path, to start a session there. */
+  onClose(path: string | null): void;
+}
+
+function standingOf({ work }: WorktreeStatus): string {
+  return work === null ? "could not be checked" : (describeWork(work) ?? "nothing unsaved");
+}
+
+/** Where the worktrees that were kept from deleted sessions are taken up again, or removed. */
+export default function WorktreesDialog({ runner, onClose }: WorktreesDialogProps): ReactNode {
+  const listing = useLoaded(useCallback(() => client.workspace.worktrees(runner.id), [runner.id]));
+  const [removed, setRemoved] = useState<string[]>([]);
+  const task = useTask();
+  const items = listing.value?.items.filter(({ id }) => !removed.includes(id));
+
+  async function remove(worktree: WorktreeStatus): Promise<void> {
+    const { id, branch, work } = worktree;
+    const discard = work === null || describeWork(work) !== null;
+    const confirmed = await askToConfirm({
+      title: "Remove this worktree?",
+      warning: `Its files and the branch ${branch} will be erased (${standingOf(worktree)}).`,
+      verb: discard ? "Discard" : "Remove",
+    });
+    if (!confirmed) return;
+    await client.workspace.removeWorktree(runner.id, id, { discard });
+    setRemoved((ids) => [...ids, id]);
+  }
+
+  return (
+    <Dialog label="Worktrees" className="worktrees-dialog" onClose={() => onClose(null)}>
+      <div className="dialog-body stack">
+        <h2>Worktrees on {runner.name}</h2>
+        {!items && listing.failure === null && <Spinner label="Loading" />}
+        {items?.length === 0 && (
+          <p className="muted">There are none. A new session can take one, under “Work in”.</p>
+        )}
+        <ul className="bare-list stack">
+          {items?.map((worktree) => (
+            <li key={worktree.id} className="row">
+              <div className="grow" title={worktree.path}>
+                <p className="truncate">{worktree.branch}</p>
+                <p className="muted small">
+                  {baseName(worktree.repository)} · {standingOf(worktree)}
+                </p>
+              </div>
+              {worktree.sessions[0] ? (
+                <Button onClick={() => navigate(sessionPath(worktree.sessions[0] ?? ""))}>
+                  Open session
+                </Button>
+              ) : (
+                <>
+                  <IconButton
+                    label={`Remove ${worktree.branch}`}
+                    icon={Trash2}
+                    disabled={task.busy}
+                    onClick={() => task.run(() => remove(worktree))}
+                  />
+                  <Button onClick={() => onClose(worktree.path)}>Start here</Button>
+                </>
+              )}
+            </li>
+          ))}
+        </ul>
+        <Failure of={listing} />
+        <Failure of={task} />
+        <div className="dialog-buttons">
+          <Button onClick={() => onClose(null)}>Close</Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
