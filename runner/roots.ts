@@ -5,7 +5,7 @@ import { LonglineError, messageOf } from "../shared/errors.ts";
 import { MAX_DIRECTORY_ENTRIES } from "../shared/limits.ts";
 import type { Directory } from "../shared/schema/descriptor.ts";
 import { expandHome } from "./config.ts";
-import { SetupError } from "./system/files.ts";
+import { hasCode, SetupError } from "./system/files.ts";
 import { readWorktree } from "./workspace/worktree-records.ts";
 
 export function isWithin(root: string, path: string): boolean {
@@ -27,19 +27,20 @@ export function requirePlainPath(path: string): void {
 /** The directory's real path; null if there is no directory there that can be reached. */
 function realDirectory(path: string): string | null {
   try {
-    return statSync(path).isDirectory() ? realpathSync(path) : null;
+    return statSync(path).isDirectory() ? realpathSync.native(path) : null;
   } catch {
     return null;
   }
 }
 
-/** A path with the links in it resolved, as far along as it exists. */
-function realAsFarAsExists(path: string): string {
+/** A path with the links in it resolved, as far along as it exists. Null if they cannot be followed. */
+function realAsFarAsExists(path: string): string | null {
   try {
     return realpathSync.native(path);
-  } catch {
-    const parent = dirname(path);
-    return parent === path ? path : join(realAsFarAsExists(parent), basename(path));
+  } catch (error) {
+    if (!hasCode(error, "ENOENT", "ENOTDIR") || dirname(path) === path) return null;
+    const parent = realAsFarAsExists(dirname(path));
+    return parent && join(parent, basename(path));
   }
 }
 
@@ -90,6 +91,7 @@ export class Roots {
     const real = realAsFarAsExists(join(workdir, path));
     const refusal = (why: string): LonglineError =>
       new LonglineError("Forbidden", `${path} ${why}.`, { roots: this.paths });
+    if (real === null) throw refusal("cannot be followed to a file");
     if (!this.#allows(real)) throw refusal("leads outside the directories this machine allows");
     // Whoever can write git's config or Longline's can run programs, which takes another grant.
     if (real.toLowerCase().split(sep).includes(".git")) throw refusal("is one of git's own files");
@@ -100,7 +102,9 @@ export class Roots {
   /** Whether a real path is among Longline's own files, as it may be when a root is the home. */
   withholds(path: string): boolean {
     const origin = this.originOf(path);
-    return this.#own?.withheld.some((own) => isWithin(realAsFarAsExists(own), origin)) ?? false;
+    return (
+      this.#own?.withheld.some((own) => isWithin(realAsFarAsExists(own) ?? own, origin)) ?? false
+    );
   }
 
   /** For a real path in a session's worktree, its counterpart in the repository. Else itself. */

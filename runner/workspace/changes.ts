@@ -21,7 +21,8 @@ export async function listChanges(roots: Roots, workdir: string): Promise<Change
   if (!git) return { repository: null, files: [], truncated: false };
   const status = await readStatus(git);
   const listed = status.entries.slice(0, MAX_CHANGED_FILES);
-  const counts = countsIn(await compare(git, status, ["--numstat", "-z"], ["."]));
+  const numstat = compare(git, status, ["--numstat", "-z"], ["."]);
+  const counts = await numstat.then(countsIn, uncounted);
   const untracked = listed.filter((entry) => entry.status === "untracked");
   const newCounts = new Map<string, ChangedFile["lines"]>();
   for (const { path } of untracked.slice(0, MOST_UNTRACKED_COUNTED)) {
@@ -98,6 +99,12 @@ function countsIn(numstat: GitOutput): Map<string, ChangedFile["lines"]> {
     if (path && added !== "-") counts.set(path, { added: Number(added), removed: Number(removed) });
   }
   return counts;
+}
+
+/** Counting needs each file's old content, which a partial clone may lack. The list does not. */
+function uncounted(error: unknown): Map<string, null> {
+  if (error instanceof LonglineError) return new Map();
+  throw error;
 }
 
 /** A file that became a link, or the reverse, has two patches. */

@@ -1,5 +1,5 @@
 import { constants, existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { LonglineError } from "../../shared/errors.ts";
@@ -48,6 +48,8 @@ async function listWithGit(directory: string): Promise<string[]> {
 async function listNested(directory: string, name: string): Promise<string[]> {
   const nested = join(directory, name);
   if (name === "." || !existsSync(join(nested, ".git"))) return [];
+  // A link may have taken a submodule's place, and may lead back here.
+  if ((await realpath(nested)) !== nested) return [];
   return (await listWithGit(nested)).map((path) => `${name}/${path}`);
 }
 

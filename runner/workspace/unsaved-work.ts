@@ -26,14 +26,19 @@ export async function unsavedWork({ path, repository, branch }: Worktree): Promi
   };
 }
 
-/** A checked-out submodule keeps its commits in the worktree's own git directory, unseen from here. */
+/**
+ * With two kinds that a status does not show, and that count whether or not they have changed: a
+ * submodule, whose commits are in the worktree's own git directory, and a file that git is told
+ * to overlook. Either is absent in a new worktree, or outside a sparse checkout.
+ */
 async function countUncommitted(git: Git): Promise<number> {
   const { entries } = await readStatus(git);
-  const submodules = recordsOf(await git.run(["ls-files", "-z", "--stage"]))
-    .filter((record) => record.startsWith("160000 "))
-    .map((record) => record.slice(record.indexOf("\t") + 1))
-    .filter((path) => existsSync(join(git.top, path, ".git")));
-  return new Set([...entries.map(({ path }) => path), ...submodules]).size;
+  const unseen = recordsOf(await git.run(["ls-files", "-z", "-v", "--stage"])).flatMap((record) => {
+    const path = record.slice(record.indexOf("\t") + 1);
+    if (record.startsWith("160000 ", 2)) return existsSync(join(git.top, path, ".git")) ? path : [];
+    return !record.startsWith("H") && existsSync(join(git.top, path)) ? path : [];
+  });
+  return new Set([...entries.map(({ path }) => path), ...unseen]).size;
 }
 
 /** Pushing the branch does not merge it, so its copies on remotes do not count as other branches. */

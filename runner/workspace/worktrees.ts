@@ -128,12 +128,10 @@ async function createBranch(git: Git, branch: string, commit: string): Promise<v
     const message = `worktree.branch: "${branch}" is not a valid name for a git branch.`;
     throw new LonglineError("InvalidRequest", message);
   }
-  if (await git.lookUp(ref))
-    throw new LonglineError(
-      "Conflict",
-      `The branch ${branch} already exists. Choose another name.`,
-    );
-  await git.run(["branch", "--no-track", "--", branch, commit]);
+  const { code, stderr } = await git.attempt(["branch", "--no-track", "--", branch, commit]);
+  if (code === 0) return;
+  const why = stderr.replace(/^fatal: /, "").trim();
+  throw new LonglineError("Conflict", `The branch ${branch} cannot be made: ${why}`);
 }
 
 async function requireNothingToLose(worktree: Worktree): Promise<void> {

@@ -8,7 +8,7 @@ import type {
   WorkspaceFile,
 } from "../schema/workspace.ts";
 import type { WorktreeList, WorktreeStatus } from "../schema/worktree.ts";
-import { route, type Transport } from "./transport.ts";
+import { route, sessionRoute, type Transport } from "./transport.ts";
 
 export interface FileSearch {
   /** By default, the runner's first root. */
@@ -27,7 +27,7 @@ export class WorkspaceClient {
 
   /** The git status of a session's working directory. */
   changes(sessionId: string): Promise<Changes> {
-    return this.#transport.json("GET", route("sessions", sessionId, "changes"));
+    return this.#transport.json("GET", sessionRoute(sessionId, "changes"));
   }
 
   /** How one of those files differs from the last commit. */
@@ -36,7 +36,7 @@ export class WorkspaceClient {
     { path, previous_path }: { path: string; previous_path?: string | null | undefined },
   ): Promise<FileDiff> {
     const query: DiffQuery = { path, previous_path: previous_path ?? undefined };
-    return this.#transport.json("GET", route("sessions", sessionId, "diff"), { query });
+    return this.#transport.json("GET", sessionRoute(sessionId, "diff"), { query });
   }
 
   /** The files whose paths are most like `query`. It needs no session. */
@@ -46,19 +46,19 @@ export class WorkspaceClient {
   }
 
   read(sessionId: string, path: string): Promise<WorkspaceFile> {
-    return this.#transport.json("GET", route("sessions", sessionId, "file"), { query: { path } });
+    return this.#transport.json("GET", sessionRoute(sessionId, "file"), { query: { path } });
   }
 
   /** A `Conflict`, with the present `revision` in its details, if the file has changed on disk. */
   save(sessionId: string, { path, text, revision }: SaveFile): Promise<SavedFile> {
     const body = { path, text, revision };
-    const file = route("sessions", sessionId, "file");
+    const file = sessionRoute(sessionId, "file");
     return this.#transport.json("PUT", file, { body, repeatable: true });
   }
 
   /** A session's worktree, and what removing it would lose. This one also answers offline. */
   worktree(sessionId: string): Promise<WorktreeStatus> {
-    return this.#transport.json("GET", route("sessions", sessionId, "worktree"));
+    return this.#transport.json("GET", sessionRoute(sessionId, "worktree"));
   }
 
   /** Every worktree on a machine, those kept from deleted sessions included. */

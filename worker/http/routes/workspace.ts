@@ -18,9 +18,9 @@ import {
 import { exceeds } from "../../../shared/text.ts";
 import type { Env } from "../../env.ts";
 import { askRunner, sessionOf } from "../../objects.ts";
+import { tooLarge } from "../../platform/streams.ts";
 import { type Api, queryInt } from "../api.ts";
 import type { Caller } from "../auth.ts";
-import { tooLarge } from "../input.ts";
 import { addWorktreeRoutes } from "./worktrees.ts";
 
 interface SessionCall {
