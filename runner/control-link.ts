@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import { LonglineError, messageOf } from "../shared/errors.ts";
 import { Line } from "../shared/line.ts";
 import type { Answerers } from "../shared/schema/question.ts";
@@ -20,6 +21,8 @@ import { mcpAnswerers } from "./mcp/answerers.ts";
 import { pluginAnswerers } from "./plugins/answerers.ts";
 import { settingsAnswerers } from "./settings/answerers.ts";
 import { shellAnswerers } from "./shell/answerers.ts";
+import { Shells } from "./shell/shells.ts";
+import { TerminalRelay } from "./shell/terminal-relay.ts";
 import { openLink } from "./system/network.ts";
 import { workspaceAnswerers } from "./workspace/answerers.ts";
 
@@ -39,38 +42,40 @@ export interface ControlLinkOptions {
 /** A runner's socket to its operator: it reports the machine, takes starts and answers questions. */
 export class ControlLink {
   readonly #options: ControlLinkOptions;
-  readonly #line: Line;
   readonly #keepers: Keepers;
+  readonly #shells: Shells;
+  readonly #terminals: TerminalRelay;
+  readonly #stopWatching: () => void;
   readonly #sweeper: NodeJS.Timeout;
   readonly #answerers: Answerers<typeof QUESTIONS>;
+  #line: Line;
+  #heartbeatMs = 0;
+  #reported = "";
 
   constructor(options: ControlLinkOptions) {
-    const { machine, identity, log } = options;
+    const { machine, identity } = options;
     this.#options = options;
     this.#keepers = new Keepers({ ...options, send: (frame) => this.#send(frame) });
+    const hostScript = join(dirname(options.keeperScript), "shell-host.js");
+    this.#shells = new Shells({ machine, runnerId: identity.id, hostScript });
+    this.#terminals = new TerminalRelay(machine, this.#shells, (terminal, frame) =>
+      this.#send({ type: "terminal", terminal, frame }),
+    );
     this.#answerers = {
       report: () => this.#report(),
       workdir: ({ path }) => ({ path: machine.roots.resolve(path) }),
       browse: ({ path }) => machine.roots.browse(path),
       check_document: (input) =>
         checkDocument(machine.config, { ...input, workdir: machine.roots.resolve(input.workdir) }),
-      ...shellAnswerers(machine),
+      ...shellAnswerers(machine, this.#shells),
       ...workspaceAnswerers(machine),
       ...mcpAnswerers(machine),
       ...pluginAnswerers(machine),
       ...settingsAnswerers(machine),
       ...libraryAnswerers(machine),
     };
-    const heartbeat_ms = heartbeatMs(machine.config);
-    this.#line = new Line({
-      dial: (events) => openLink("runner", identity.server, identity.token, events),
-      heartbeatMs: heartbeat_ms,
-      onOpen: () => this.#send({ type: "hello", report: this.#report(), heartbeat_ms }),
-      onFrame: (frame) => {
-        this.#receive(frame).catch((error) => log("frame_failed", { reason: messageOf(error) }));
-      },
-      onDown: options.onDown,
-    });
+    this.#line = this.#dial();
+    this.#stopWatching = machine.onChange(() => this.#followSettings());
     this.#sweeper = setInterval(() => this.#keepers.sweep(), SWEEP_EVERY_MS);
     this.#keepers.sweep();
   }
@@ -79,6 +84,46 @@ export class ControlLink {
     clearInterval(this.#sweeper);
     this.#line.stop();
     this.#keepers.stop();
+    this.#terminals.closeAll();
+    this.#stopWatching();
+  }
+
+  /** A keeper learns from its own session that the machine is revoked. A shell has no link. */
+  stopShells(): Promise<void> {
+    return this.#shells.stopAll();
+  }
+
+  #dial(): Line {
+    const { machine, identity, log, onDown } = this.#options;
+    this.#heartbeatMs = heartbeatMs(machine.config);
+    return new Line({
+      dial: (events) => openLink("runner", identity.server, identity.token, events),
+      heartbeatMs: this.#heartbeatMs,
+      onOpen: () => this.#hello(this.#report()),
+      onFrame: (frame) => {
+        this.#receive(frame).catch((error) => log("frame_failed", { reason: messageOf(error) }));
+      },
+      onDown: (cause) => {
+        this.#terminals.closeAll();
+        onDown(cause);
+      },
+    });
+  }
+
+  #hello(report: RunnerReport): void {
+    this.#reported = JSON.stringify(report);
+    const holding = this.#shells.holding();
+    this.#send({ type: "hello", report, heartbeat_ms: this.#heartbeatMs, holding });
+  }
+
+  #followSettings(): void {
+    const report = this.#report();
+    if (heartbeatMs(this.#options.machine.config) !== this.#heartbeatMs) {
+      this.#line.stop();
+      this.#terminals.closeAll();
+      this.#line = this.#dial();
+    } else if (JSON.stringify(report) !== this.#reported) this.#hello(report);
+    if (!report.allow.includes("shell")) this.#terminals.reopenAll();
   }
 
   #report(): RunnerReport {
@@ -89,6 +134,7 @@ export class ControlLink {
       version: VERSION,
       roots: roots.paths,
       allow: config.allow,
+      agent_shell: config.allow.includes("shell") && config.experimental.agent_shell,
       harnesses: harnesses.report(),
     };
   }
@@ -107,6 +153,10 @@ export class ControlLink {
         return this.#keepers.start(frame.order);
       case "claimed":
         return this.#keepers.claimed(frame, frame.granted);
+      case "release":
+        return this.#shells[frame.because === "deleted" ? "forget" : "stop"](frame.session_id);
+      case "terminal":
+        return this.#terminals.receive(frame);
       case "ask":
         return this.#send(await this.#reply(frame));
     }

@@ -47,7 +47,7 @@ export class Runner {
     this.refused = this.#run();
   }
 
-  /** Keepers are not touched. */
+  /** Keepers and shells are not touched. */
   stop(): void {
     if (this.#stopped) return;
     this.#stopped = true;
@@ -86,7 +86,8 @@ export class Runner {
         onDown: (cause) => {
           if (cause instanceof LonglineError && cause.type === "Unauthenticated") {
             this.#link?.stop();
-            resolve();
+            // A server that merely does not know this machine has no say over its shells.
+            resolve(cause.details.revoked ? this.#link?.stopShells() : undefined);
           } else this.#noteDown(cause);
         },
       });

@@ -14,8 +14,9 @@ export const MAX_KEPT_COMMANDS = 200;
 export const MAX_KEPT_OUTPUT_LENGTH: number = 256 * KIB;
 /** Characters of output in one answer. Even escaped sixfold, they fit a frame from the runner. */
 export const OUTPUT_PAGE_LENGTH: number = 64 * KIB;
-/** How long one call waits for a command. Agents and proxies give up on a request at a minute. */
-export const MAX_WAIT_SECONDS = 50;
+/** How long one call waits for a command. The agent's calls wait less, as agents give up at a minute. */
+export const MAX_WAIT_SECONDS = 600;
+export const MAX_AGENT_WAIT_SECONDS = 50;
 export const DEFAULT_WAIT_SECONDS = 10;
 /** Characters of input in one call or frame. */
 export const MAX_INPUT_LENGTH: number = 16 * KIB;

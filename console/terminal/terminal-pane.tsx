@@ -1,5 +1,123 @@
-import type { ReactNode } from "react";
+import "./terminal-pane.css";
+import { CloudOff, Lock, RotateCcw, SquareTerminal } from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
+import { useStore } from "zustand";
+import { useSession } from "../session/session-scope.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { Banner } from "../ui/banner.tsx";
+import { Button } from "../ui/button.tsx";
+import { CommandLine } from "../ui/copy.tsx";
+import { Empty, Loading } from "../ui/empty.tsx";
+import { Message } from "../ui/message.tsx";
+import { askToConfirm } from "../ui/question.tsx";
+import { KeyStrip } from "./key-strip.tsx";
+import { LiveTerminal, type TerminalPhase } from "./live-terminal.ts";
 
 export default function TerminalPane(): ReactNode {
-  return null;
+  const { session_id, state, runner } = useSession((view) => view.summary);
+  const inventory = useOverview((overview) => overview.inventory);
+  const machine = inventory?.runners.find(({ id }) => id === runner);
+  // Once it shows, the terminal stays through the machine's absences.
+  const [reached, setReached] = useState(false);
+  useEffect(() => {
+    if (machine?.online) setReached(true);
+  }, [machine?.online]);
+
+  if (!inventory) return <Loading />;
+  if (state === "ended" || !machine) {
+    return (
+      <Empty icon={SquareTerminal} title="This session has no shell any more">
+        <p>{machine ? "It stopped when the session ended." : "Its machine has been revoked."}</p>
+      </Empty>
+    );
+  }
+  if (!machine.online && !reached) {
+    return (
+      <Empty icon={CloudOff} title={`Waiting for ${machine.name}`}>
+        <p>The terminal opens when it reconnects. If its runner is not running, start it there:</p>
+        <CommandLine command="longline runner --allow shell" />
+      </Empty>
+    );
+  }
+  if (!machine.allow.includes("shell")) {
+    return (
+      <Empty icon={Lock} title={`${machine.name} does not allow a shell`}>
+        <p>Only the machine itself can allow one. Start its runner again with this flag:</p>
+        <CommandLine command="longline runner --allow shell" />
+        <p>Or put this at the top of its config file:</p>
+        <CommandLine command={`allow = ${JSON.stringify([...machine.allow, "shell"])}`} />
+      </Empty>
+    );
+  }
+  return <ShellTerminal key={session_id} sessionId={session_id} machine={machine.name} />;
+}
+
+function ShellTerminal({ sessionId, machine }: { sessionId: string; machine: string }): ReactNode {
+  const [terminal] = useState(() => new LiveTerminal(sessionId));
+  const phase = useStore(terminal.view, (view) => view.phase);
+  const mount = useCallback((element: HTMLDivElement) => terminal.mount(element), [terminal]);
+
+  async function reset(): Promise<void> {
+    const warning = "Everything running in it is stopped, and its directory and variables are lost.";
+    if (await askToConfirm({ title: "Reset the shell?", verb: "Reset", warning }))
+      await terminal.open("reset");
+  }
+
+  if (phase.name === "failed" && phase.lacksGrant) {
+    return (
+      <Empty icon={Lock} title="This sign-in cannot use the shell">
+        <p>It lacks the shell grant. Ask whoever gave you access for a sign-in that has it.</p>
+      </Empty>
+    );
+  }
+  return (
+    <div className="terminal-pane" data-phase={phase.name}>
+      <div className="terminal-stage">
+        <div ref={mount} className="terminal-screen" />
+        {phase.name === "opening" && <Loading />}
+        <Notice phase={phase} machine={machine} open={() => void terminal.open("attach")} />
+      </div>
+      <footer className="terminal-foot">
+        <span className="grow">Keeps running on {machine} when you leave</span>
+        <Button variant="quiet" icon={RotateCcw} onClick={() => void reset()}>
+          Reset
+        </Button>
+      </footer>
+      <KeyStrip terminal={terminal} />
+    </div>
+  );
+}
+
+interface NoticeProps {
+  phase: TerminalPhase;
+  machine: string;
+  open(): void;
+}
+
+function Notice({ phase, machine, open }: NoticeProps): ReactNode {
+  const serverLost = useOverview((overview) => overview.serverLost);
+  switch (phase.name) {
+    case "away":
+      return (
+        <Banner tone="warning" role="status" icon={CloudOff}>
+          Waiting for {serverLost ? "the server" : machine}. Keys are not sent until it is back.
+        </Banner>
+      );
+    case "closed":
+      return (
+        <Banner tone="info" role="status" action={<Button onClick={open}>New shell</Button>}>
+          {phase.exitCode === null
+            ? "The shell was stopped."
+            : `The shell exited with code ${phase.exitCode}.`}
+        </Banner>
+      );
+    case "failed":
+      return (
+        <Banner tone="danger" role="alert" action={<Button onClick={open}>Try again</Button>}>
+          <Message text={phase.message} />
+        </Banner>
+      );
+    default:
+      return null;
+  }
 }

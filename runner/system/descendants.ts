@@ -27,11 +27,16 @@ export function withDescendants(roots: readonly ProcessId[], also: number[] = []
   return Array.from(found, ({ pid, started }) => ({ pid, started }));
 }
 
-/** Stops everything that an epoch's agent started. */
-export async function stopDescendants(mark: string, noted: readonly ProcessId[]): Promise<void> {
+/** Stops everything that an epoch's agent, or a shell, started. */
+export function stopDescendants(mark: string, noted: readonly ProcessId[]): Promise<void> {
+  return stopMarked(`${EPOCH_VARIABLE}=${mark}`, noted);
+}
+
+/** Stops these processes, those started with this `NAME=value`, and everything below either. */
+export async function stopMarked(variable: string, noted: readonly ProcessId[]): Promise<void> {
   let known = noted;
   for (let round = 0; round < KILL_ROUNDS; round += 1) {
-    const left = withDescendants(known, processes.carrying(`${EPOCH_VARIABLE}=${mark}`));
+    const left = withDescendants(known, processes.carrying(variable));
     if (left.length === 0) return;
     for (const id of left) signal(id, round === 0 ? "SIGTERM" : "SIGKILL");
     await awaitExit(left, TERM_GRACE_MS);

@@ -8,7 +8,7 @@ import { PLUGIN_QUESTIONS } from "./plugins.ts";
 import { Count, ErrorAnswer, Message, Name, Path, Uuid } from "./primitives.ts";
 import type { QuestionShape } from "./question.ts";
 import { SETTINGS_QUESTIONS } from "./settings.ts";
-import { SHELL_QUESTIONS } from "./shell.ts";
+import { FromTerminal, SHELL_QUESTIONS, ToTerminal } from "./shell.ts";
 import { WORKSPACE_QUESTIONS } from "./workspace.ts";
 
 /** The control socket between a runner and its operator. docs/protocol.md describes it. */
@@ -33,6 +33,8 @@ export const RunnerReport = z.object({
   version: Name,
   roots: z.array(Path).min(1),
   allow: z.array(Name),
+  /** Whether its agents are given the shell as tools. */
+  agent_shell: z.boolean().optional(),
   harnesses: z.array(HarnessReport),
 });
 export type RunnerReport = z.infer<typeof RunnerReport>;
@@ -91,6 +93,7 @@ export const RunnerFrame = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("claim"), ...epochOf, digest: z.string().length(64) }),
   z.object({ type: z.literal("decline"), ...epochOf, message: Message }),
+  z.object({ type: z.literal("terminal"), terminal: Uuid, frame: ToTerminal }),
   z.object({ type: z.literal("answer"), id: Uuid, value: z.unknown() }),
   z.object({ type: z.literal("refusal"), id: Uuid, error: ErrorAnswer }),
 ]);
@@ -101,6 +104,15 @@ export const OperatorFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("start"), order: StartOrder }),
   z.object({ type: z.literal("claimed"), ...epochOf, granted: z.boolean() }),
   z.object({ type: z.literal("release"), session_id: Uuid, because: z.enum(["ended", "deleted"]) }),
+  z.object({
+    type: z.literal("terminal"),
+    terminal: Uuid,
+    frame: z.discriminatedUnion("type", [
+      z.object({ type: z.literal("open"), session_id: Uuid }),
+      z.object({ type: z.literal("close") }),
+      FromTerminal,
+    ]),
+  }),
   z.object({ type: z.literal("ask"), id: Uuid, question: z.string(), input: z.unknown() }),
 ]);
 export type OperatorFrame = z.infer<typeof OperatorFrame>;

@@ -1,1 +1,167 @@
-export const SHELL_QUESTIONS = {} as const;
+import { z } from "zod";
+import { formatBytes } from "../limits.ts";
+import {
+  MAX_COLUMNS,
+  MAX_COMMAND_BYTES,
+  MAX_INPUT_LENGTH,
+  MAX_ROWS,
+  MAX_WAIT_SECONDS,
+} from "../limits-shell.ts";
+import { exceeds } from "../text.ts";
+import { Count, ErrorAnswer, Name, Path, Uuid } from "./primitives.ts";
+
+export const ExecutionId = z
+  .string()
+  .regex(/^\w[\w.:-]{0,127}$/, "expected up to 128 letters, digits and `_.:-`, such as a UUID");
+
+export const CommandText = z
+  .string()
+  .regex(/\S/, "is blank")
+  .refine((text) => !text.includes("\0"), "cannot hold a NUL character")
+  .refine(
+    (text) => !exceeds(text, MAX_COMMAND_BYTES),
+    `is limited to ${formatBytes(MAX_COMMAND_BYTES)}`,
+  );
+
+export const TerminalSize = z.strictObject({
+  cols: z.int().min(2).max(MAX_COLUMNS),
+  rows: z.int().min(1).max(MAX_ROWS),
+});
+export type TerminalSize = z.infer<typeof TerminalSize>;
+
+export const ShellStatus = z
+  .object({
+    command_running: z.boolean().describe("In the foreground, whether sent or typed."),
+    command_generation: Count.describe("That of the running command, else of the last."),
+    execution_id: ExecutionId.nullable().describe("Null unless the running command was sent."),
+    command: z.string().nullable().describe("Its start; for a typed one, its program's name."),
+    ready: z.boolean().describe("False until the shell's first prompt."),
+    cwd: z.string().describe("As of the last prompt."),
+    shell: Path,
+    ...TerminalSize.shape,
+    background: z.array(z.object({ execution_id: ExecutionId, command: z.string() })),
+  })
+  .meta({ id: "ShellStatus" });
+export type ShellStatus = z.infer<typeof ShellStatus>;
+
+const probed = { status: ShellStatus.nullable().describe("Null if the shell did not answer.") };
+
+export const ShellAttachment = z.object({
+  transition: z.enum(["created", "attached_existing"]),
+  ...probed,
+});
+export type ShellAttachment = z.infer<typeof ShellAttachment>;
+
+export const ShellState = z.object({ open: z.boolean(), ...probed });
+export type ShellState = z.infer<typeof ShellState>;
+
+export const WaitSeconds = z.number().min(0).max(MAX_WAIT_SECONDS);
+
+export const RunCommand = z.strictObject({
+  command: CommandText,
+  background: z.boolean().nullish(),
+  wait_for_seconds: WaitSeconds.nullish().describe("By default 10, or 0 in the background."),
+  execution_id: ExecutionId.nullish().describe("A command sent again under its id runs once."),
+});
+export type RunCommand = z.infer<typeof RunCommand>;
+
+export const ReadCommand = z.object({
+  cursor: Count.nullish().describe("Where to read from. Without it, the output's last page."),
+  wait_for_seconds: WaitSeconds.nullish().describe("How long to wait for it to complete."),
+});
+export type ReadCommand = z.infer<typeof ReadCommand>;
+
+export const Execution = z
+  .object({
+    execution_id: ExecutionId,
+    command_generation: Count.nullable().describe("Null for a background command."),
+    status: z.enum(["running", "completed"]),
+    exit_code: z
+      .int()
+      .nullable()
+      .describe("Null while it runs, or if its shell was stopped first."),
+    output: z.string().describe("Both streams, without escape sequences."),
+    truncated: z.boolean().describe("Output before this was left out, or is no longer kept."),
+    next_cursor: Count,
+    has_more: z.boolean().describe("More output can be read from `next_cursor` now."),
+  })
+  .meta({ id: "Execution" });
+export type Execution = z.infer<typeof Execution>;
+
+export const ShellInput = z.strictObject({ data: z.string().min(1).max(MAX_INPUT_LENGTH) });
+export const Interrupt = z.strictObject({ command_generation: Count });
+export const Interrupted = z.object({
+  interrupted: z.boolean().describe("False if that command is not the one running."),
+});
+export type Interrupted = z.infer<typeof Interrupted>;
+
+/** What a terminal sends on its socket. `ack` names the `sent` of a frame that it has drawn. */
+export const FromTerminal = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("input"), ...ShellInput.shape }),
+  z.object({ type: z.literal("resize"), ...TerminalSize.shape }),
+  z.object({ type: z.literal("ack"), sent: Count }),
+]);
+export type FromTerminal = z.infer<typeof FromTerminal>;
+
+const drawn = { data: z.string(), sent: Count };
+
+/** What a terminal is sent. A `screen` replaces all that it shows, and `output` adds to that. */
+export const ToTerminal = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("screen"), ...drawn, ...TerminalSize.shape }),
+  z.object({ type: z.literal("output"), ...drawn }),
+  z.object({ type: z.literal("presence"), online: z.boolean() }),
+  z.object({ type: z.literal("input_refused"), message: z.string() }),
+  z.object({ type: z.literal("closed"), exit_code: z.int().nullable() }),
+  ErrorAnswer.extend({ type: z.literal("error") }),
+]);
+export type ToTerminal = z.infer<typeof ToTerminal>;
+
+/** The longest that one question waits for a command. A call that waits longer asks again. */
+export const WAIT_SLICE_MS = 15_000;
+/** How long a foreground command waits for the shell to come to its prompt. */
+export const PROMPT_DEADLINE_MS = 10_000;
+/** Room for a shell to stop or start, on a machine that is busy. */
+const SLOW_MS = 15_000;
+
+const target = z.object({ session_id: Uuid, workdir: Path });
+const ofExecution = target.extend({ execution_id: ExecutionId });
+const wait = { wait_ms: z.number().min(0).max(WAIT_SLICE_MS) };
+const nothing: z.ZodType<object> = z.object({});
+
+export const SHELL_QUESTIONS = {
+  shell_attach: { input: target, answer: ShellAttachment, deadlineMs: SLOW_MS },
+  shell_state: { input: target, answer: ShellState, deadlineMs: 5000 },
+  shell_reset: { input: target, answer: ShellAttachment, deadlineMs: SLOW_MS },
+  shell_close: { input: target, answer: nothing, deadlineMs: SLOW_MS },
+  shell_run: {
+    input: ofExecution.extend({ command: CommandText, background: z.boolean(), ...wait }),
+    answer: Execution,
+    deadlineMs: WAIT_SLICE_MS + PROMPT_DEADLINE_MS + SLOW_MS,
+  },
+  shell_read: {
+    input: ofExecution.extend({ cursor: Count.nullable(), ...wait }),
+    answer: Execution,
+    deadlineMs: WAIT_SLICE_MS + 5000,
+  },
+  shell_stop: { input: ofExecution, answer: Execution, deadlineMs: SLOW_MS },
+  shell_input: { input: target.extend(ShellInput.shape), answer: nothing, deadlineMs: 5000 },
+  shell_resize: { input: target.extend(TerminalSize.shape), answer: nothing, deadlineMs: 5000 },
+  shell_interrupt: { input: target.extend(Interrupt.shape), answer: Interrupted, deadlineMs: 5000 },
+  /** Refused unless the agent may use the shell, and `texts` hold none of its credentials. */
+  shell_admit_agent: {
+    input: target.extend({ harness: Name, account: Name.nullable(), texts: z.array(z.string()) }),
+    answer: nothing,
+    deadlineMs: 5000,
+  },
+} as const;
+
+export type ShellQuestion = keyof typeof SHELL_QUESTIONS;
+export type ShellAnswer<Asked extends ShellQuestion> = z.infer<
+  (typeof SHELL_QUESTIONS)[Asked]["answer"]
+>;
+/** Which shell a question is about. The operator's object says so, from its own index. */
+export type ShellTarget = z.infer<typeof target>;
+export type ShellRequest<Asked extends ShellQuestion> = Omit<
+  z.infer<(typeof SHELL_QUESTIONS)[Asked]["input"]>,
+  keyof ShellTarget
+>;

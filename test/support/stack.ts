@@ -15,6 +15,7 @@ import { runnerPaths } from "../../runner/data-dir.ts";
 import { EpochDir } from "../../runner/epoch-dir.ts";
 import { liveAgents } from "../../runner/live-agents.ts";
 import { Client } from "../../runner/node-client.ts";
+import { ShellDir } from "../../runner/shell/shell-dir.ts";
 import { stopDescendants, withDescendants } from "../../runner/system/descendants.ts";
 import { awaitExit, identify, processes, signal } from "../../runner/system/processes.ts";
 import { Follower } from "./follower.ts";
@@ -180,6 +181,12 @@ export class Stack {
     return liveAgents(this.paths.epochs).find(({ order }) => order.session_id === id);
   }
 
+  /** The process that holds a session's shell, while that is open. */
+  shellHostOf({ id }) {
+    const dir = new ShellDir(this.paths.sessions, id);
+    return dir.open ? dir.record().host : undefined;
+  }
+
   /** The process that a session's keeper started. */
   agentOf(session) {
     const keeper = this.keeperOf(session);
@@ -191,13 +198,16 @@ export class Stack {
     for (const { subscription } of this.#followers) subscription.close();
     for (const proxy of this.#proxies) await proxy.stop();
     const mine = this.#programs.filter((it) => it.running).map((it) => identify(it.child.pid));
-    const tree = withDescendants([...mine.filter(Boolean), ...liveAgents(this.paths.epochs)]);
+    const shells = ShellDir.unsettled(this.paths.sessions).map((dir) => dir.record());
+    const detached = [...liveAgents(this.paths.epochs), ...shells.map(({ host }) => host)];
+    const tree = withDescendants([...mine, ...detached].filter(Boolean));
     for (const id of tree) signal(id, "SIGKILL");
     await awaitExit(tree, 10_000);
     for (const dir of EpochDir.all(this.paths.epochs)) {
       const { mark } = JSON.parse(readFileSync(join(dir.path, "record.json"), "utf8"));
       await stopDescendants(mark, dir.notedProcesses());
     }
+    for (const { mark } of shells) await stopDescendants(mark, []);
     rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }

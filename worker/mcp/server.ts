@@ -3,17 +3,19 @@ import { LonglineError } from "../../shared/errors.ts";
 import { MAX_BODY_BYTES } from "../../shared/limits.ts";
 import { MCP_SERVER_NAME } from "../../shared/schema/keeper-link.ts";
 import { VERSION } from "../../shared/version.ts";
-import { TOOLS, type ToolScope } from "./tools.ts";
+import type { Tool, ToolScope } from "./tools.ts";
 
 /** Answers one MCP request. The server is stateless: all that it knows is in the session. */
-export function serveMcp(request: Request, scope: ToolScope): Promise<Response> {
-  const handler = createMcpHandler(() => serverFor(scope), { maxRequestBodySize: MAX_BODY_BYTES });
+export function serveMcp(request: Request, tools: Tool[], scope: ToolScope): Promise<Response> {
+  const handler = createMcpHandler(() => serverFor(tools, scope), {
+    maxRequestBodySize: MAX_BODY_BYTES,
+  });
   return handler.fetch(request);
 }
 
-function serverFor(scope: ToolScope): McpServer {
+function serverFor(tools: Tool[], scope: ToolScope): McpServer {
   const server = new McpServer({ name: MCP_SERVER_NAME, version: VERSION });
-  for (const { name, description, input, readOnly, run } of TOOLS) {
+  for (const { name, description, input, readOnly, run } of tools) {
     const config = { description, inputSchema: input, annotations: { readOnlyHint: readOnly } };
     server.registerTool(name, config, (args) => run(scope, args).then(asResult, asRefusal));
   }

@@ -7,6 +7,7 @@ import type { OperatorCalls } from "../operator/operator-calls.ts";
 import type { Remote } from "../platform/rpc.ts";
 import { requireDocument } from "../session/decide/context.ts";
 import type { SessionCalls } from "../session/session-calls.ts";
+import { SHELL_TOOLS } from "./shell-tools.ts";
 import { checkSyntax, type Diagnostic } from "./syntax-check.ts";
 
 /** All that a session's token reaches. */
@@ -17,7 +18,7 @@ export interface ToolScope {
   secret: string;
 }
 
-interface Tool<Input = unknown> {
+export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
@@ -99,4 +100,6 @@ const documentCheck: Tool = {
 };
 
 /** The MCP server offers these, and the descriptor lists them. */
-export const TOOLS: readonly Tool[] = [context, documentEdit, documentCheck];
+export function toolsOnOffer({ shell }: { shell: boolean }): Tool[] {
+  return [context, documentEdit, documentCheck, ...(shell ? SHELL_TOOLS : [])];
+}

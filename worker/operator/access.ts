@@ -109,6 +109,7 @@ export async function revoke(operator: Operator, id: string): Promise<void> {
   const ids = credentials.family(id);
   credentials.suspend(ids);
   operator.watchers.revoke(ids);
+  operator.sockets.terminals.revoke(ids);
   await Promise.all([
     ...runners.enrolledBy(ids).map((runner) => operator.revokeRunner(runner)),
     ...index.followed().map(({ summary }) => operator.session(summary.session_id).revoke(ids)),

@@ -9,6 +9,7 @@ import { Operator } from "./operator.ts";
 import { callsOn } from "./operator-calls.ts";
 import { receiveFromRunner } from "./runner-frames.ts";
 import { attachmentOf, RUNNER_TAG } from "./runner-sockets.ts";
+import { TERMINAL_TAG } from "./terminals.ts";
 
 /** One per person. It only connects the runtime to the modules beside it. */
 export class OperatorObject extends DurableObject<Env> {
@@ -32,9 +33,12 @@ export class OperatorObject extends DurableObject<Env> {
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
-    if (!this.#isRunner(socket) || !isOpen(socket) || !this.#operator.exists) return;
+    const operator = this.#operator;
+    if (!isOpen(socket) || !operator.exists) return;
     try {
-      await receiveFromRunner(this.#operator, socket, message);
+      if (this.#is(socket, RUNNER_TAG)) await receiveFromRunner(operator, socket, message);
+      else if (this.#is(socket, TERMINAL_TAG))
+        operator.sockets.terminals.fromTerminal(socket, message);
     } catch (error) {
       refuseFrame(socket, error, { runner: attachmentOf(socket).runner });
     }
@@ -43,16 +47,20 @@ export class OperatorObject extends DurableObject<Env> {
   override async webSocketClose(socket: WebSocket): Promise<void> {
     // A hibernatable socket stays half open until this end closes too.
     close(socket, "closed");
-    if (!this.#isRunner(socket)) return;
-    this.#operator.sockets.abandonQuestions(socket);
-    if (this.#operator.exists) await this.#operator.announceRunner(attachmentOf(socket).runner);
+    const { sockets } = this.#operator;
+    if (this.#is(socket, TERMINAL_TAG)) sockets.terminals.closed(socket);
+    if (!this.#is(socket, RUNNER_TAG)) return;
+    const { runner } = attachmentOf(socket);
+    sockets.abandonQuestions(socket);
+    if (!sockets.isOnline(runner)) sockets.terminals.runnerChanged(runner);
+    if (this.#operator.exists) await this.#operator.announceRunner(runner);
   }
 
   override webSocketError(socket: WebSocket): Promise<void> {
     return this.webSocketClose(socket);
   }
 
-  #isRunner(socket: WebSocket): boolean {
-    return this.ctx.getTags(socket).includes(RUNNER_TAG);
+  #is(socket: WebSocket, tag: string): boolean {
+    return this.ctx.getTags(socket).includes(tag);
   }
 }

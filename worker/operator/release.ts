@@ -1,6 +1,8 @@
 import type { Holding } from "../../shared/schema/runner-link.ts";
 import type { Summary } from "../../shared/schema/session.ts";
+import { noSuchSession } from "../session/refusals.ts";
 import type { Operator } from "./operator.ts";
+import { shellEnded } from "./terminals.ts";
 
 /** Tells a session's machine to stop its shell, and, if it is deleted, to drop all it keeps for it. */
 export function releaseSession(
@@ -8,6 +10,7 @@ export function releaseSession(
   { runner, session_id }: Pick<Summary, "runner" | "session_id">,
   because: "ended" | "deleted",
 ): void {
+  sockets.terminals.dismiss(session_id, because === "ended" ? shellEnded() : noSuchSession());
   sockets.tell(runner, { type: "release", session_id, because });
 }
 

@@ -5,7 +5,7 @@ import { withdrawn } from "../platform/audience.ts";
 import { readFrame, type Socket, send } from "../platform/sockets.ts";
 import type { Operator } from "./operator.ts";
 import { releaseMissed } from "./release.ts";
-import { attachmentOf, type RunnerAttachment } from "./runner-sockets.ts";
+import { asRevocation, attachmentOf, type RunnerAttachment } from "./runner-sockets.ts";
 
 /** Acts on one frame from a runner. What it throws closes the socket, and the runner reconnects. */
 export async function receiveFromRunner(
@@ -16,7 +16,7 @@ export async function receiveFromRunner(
   const frame = readFrame(RunnerFrame, message, MAX_RUNNER_FRAME_BYTES);
   const attachment = attachmentOf(socket);
   const { runner } = attachment;
-  if (!operator.runners.isActive(runner)) throw withdrawn();
+  if (!operator.runners.isActive(runner)) throw asRevocation(withdrawn());
   // A runner is believed only about its own sessions.
   const owns = (id: string): boolean => operator.index.find(id)?.summary.runner === runner;
   switch (frame.type) {
@@ -28,6 +28,8 @@ export async function receiveFromRunner(
       send<OperatorFrame>(socket, { type: "welcome" });
       for (const indexed of operator.index.activeOn(runner)) operator.orderStart(indexed);
       if (frame.holding) releaseMissed(operator, runner, frame.holding);
+      // It says hello again whenever its report changes.
+      if (!attachment.greeted) operator.sockets.terminals.runnerChanged(runner);
       return operator.announceRunner(runner);
     }
     case "claim": {
@@ -38,6 +40,8 @@ export async function receiveFromRunner(
     case "decline":
       if (!owns(frame.session_id)) return;
       return operator.session(frame.session_id).decline(frame.epoch, frame.message);
+    case "terminal":
+      return operator.sockets.terminals.fromRunner(runner, frame.terminal, frame.frame);
     case "answer":
       return operator.sockets.receiveReply(socket, frame.id, { value: frame.value });
     case "refusal": {

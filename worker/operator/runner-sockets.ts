@@ -20,6 +20,7 @@ import {
   send,
 } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
+import { machineRevoked, Terminals } from "./terminals.ts";
 
 export const RUNNER_TAG = "runner";
 
@@ -35,19 +36,29 @@ export function runnerOffline(): LonglineError {
   return new LonglineError("RunnerOffline", message);
 }
 
+/** On this refusal alone a runner stops its shells. */
+export function asRevocation({ type, message }: LonglineError): LonglineError {
+  return new LonglineError(type, message, { revoked: true });
+}
+
 export function attachmentOf(socket: Socket): RunnerAttachment {
   return socket.deserializeAttachment() as RunnerAttachment;
 }
 
 /** The control sockets of an operator's runners, one each, and the questions out on them. */
 export class RunnerSockets {
+  readonly terminals: Terminals;
   readonly #host: SocketHost;
   readonly #waiting = new Map<string, { socket: Socket; settle(reply: Reply): void }>();
   readonly #onLost: (runner: string) => void;
 
   constructor(host: SocketHost, onLost: (runner: string) => void) {
     this.#host = host;
-    this.#onLost = onLost;
+    this.terminals = new Terminals(host, this);
+    this.#onLost = (runner) => {
+      this.terminals.runnerChanged(runner);
+      onLost(runner);
+    };
   }
 
   admit(accept: Accept, runner: string): void {
@@ -60,9 +71,11 @@ export class RunnerSockets {
     } satisfies RunnerAttachment);
   }
 
+  /** With a refusal it is for good: the runner has been revoked. */
   dismiss(runner: string, refusal?: LonglineError): void {
+    if (refusal) this.terminals.dismiss(runner, machineRevoked());
     for (const socket of openSockets(this.#host, runner)) {
-      if (refusal) refuse(socket, refusal);
+      if (refusal) refuse(socket, asRevocation(refusal));
       else close(socket, "replaced");
       this.abandonQuestions(socket);
     }

@@ -3,14 +3,13 @@ import { ALL_GRANTS, GRANTS } from "../../../shared/grants.ts";
 import { Descriptor, type Inventory } from "../../../shared/schema/descriptor.ts";
 import { MCP_ROUTE, MCP_SERVER_NAME } from "../../../shared/schema/keeper-link.ts";
 import { VERSION } from "../../../shared/version.ts";
-import { TOOLS } from "../../mcp/tools.ts";
+import { toolsOnOffer } from "../../mcp/tools.ts";
 import { operatorOf } from "../../objects.ts";
 import type { Api } from "../api.ts";
 
-const ASSISTANT_TOOLS: Descriptor["tools"]["assistant"] = {
+const ASSISTANT_TOOLS: Omit<Descriptor["tools"]["assistant"], "tools"> = {
   server: MCP_SERVER_NAME,
   route: MCP_ROUTE,
-  tools: TOOLS.map(({ name }) => name),
   token: {
     kind: "bearer",
     minted_by: "server",
@@ -31,13 +30,14 @@ export function addDescriptorRoutes(api: Api): void {
       answer: Descriptor,
     },
     async ({ env, caller }) => {
-      const inventory = await operatorOf(env, caller.subject)
-        .inventory(caller.subject)
-        .then(enabled, disabledByStore);
+      const operator = operatorOf(env, caller.subject);
+      const inventory = await operator.inventory(caller.subject).then(enabled, disabledByStore);
+      const shell = inventory.sessions_enabled && (await operator.offersAgentShell(null));
+      const tools = toolsOnOffer({ shell }).map(({ name }) => name);
       return {
         version: VERSION,
         ...inventory,
-        tools: { assistant: ASSISTANT_TOOLS },
+        tools: { assistant: { ...ASSISTANT_TOOLS, tools } },
         grants: ALL_GRANTS.map((name) => ({
           name,
           description: GRANTS[name],

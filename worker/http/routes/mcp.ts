@@ -1,6 +1,7 @@
 import type { ErrorBody } from "../../../shared/errors.ts";
 import { MCP_ROUTE } from "../../../shared/schema/keeper-link.ts";
 import { serveMcp } from "../../mcp/server.ts";
+import { toolsOnOffer } from "../../mcp/tools.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
 import type { Api } from "../api.ts";
 import { notAccepted, presentedClaims } from "../auth.ts";
@@ -17,7 +18,9 @@ export function addMcpRoute(api: Api): void {
       const { subject, session: id, digest, secret } = await presentedClaims(request, "mcp");
       const session = sessionOf(env, subject, id);
       if (!(await session.admitsTools(digest))) throw notAccepted();
-      return serveMcp(request, { session, secret, operator: operatorOf(env, subject) });
+      const operator = operatorOf(env, subject);
+      const tools = toolsOnOffer({ shell: await operator.offersAgentShell(id) });
+      return serveMcp(request, tools, { session, secret, operator });
     },
   );
 

@@ -1,0 +1,84 @@
+import "@xterm/xterm/css/xterm.css";
+import { FitAddon } from "@xterm/addon-fit";
+import { Terminal } from "@xterm/xterm";
+import type { TerminalSize } from "../../shared/client/index.ts";
+import { SCROLLBACK_LINES } from "../../shared/limits-shell.ts";
+import { onThemeChange, terminalTheme } from "./colours.ts";
+import { styledDocument } from "./styled-document.ts";
+
+const FONT_SIZE = 13;
+const RESET = "\x1bc";
+/** WCAG's for text. Programs choose their colours for a background that they cannot see. */
+const MINIMUM_CONTRAST = 4.5;
+
+function fontFamily(): string {
+  return getComputedStyle(document.documentElement).getPropertyValue("--mono");
+}
+
+/** The emulator measures its font once, as it opens. One that fails to load has a fallback. */
+export async function loadFont(): Promise<void> {
+  await Promise.allSettled([document.fonts.load(`${FONT_SIZE}px ${fontFamily()}`)]);
+}
+
+/** xterm.js, in the console's type and colours. */
+export class Emulator {
+  readonly #styles = styledDocument();
+  readonly #fit = new FitAddon();
+  readonly #terminal = new Terminal({
+    documentOverride: this.#styles.document,
+    fontFamily: fontFamily(),
+    fontSize: FONT_SIZE,
+    lineHeight: 1.15,
+    minimumContrastRatio: MINIMUM_CONTRAST,
+    scrollback: SCROLLBACK_LINES,
+    theme: terminalTheme(),
+    logLevel: "off",
+  });
+  readonly #stopTheming = onThemeChange(() => {
+    this.#terminal.options.theme = terminalTheme();
+  });
+
+  constructor(element: HTMLElement, onKeys: (keys: string) => void) {
+    const terminal = this.#terminal;
+    terminal.loadAddon(this.#fit);
+    terminal.attachCustomKeyEventHandler((event) => !this.#isForBrowser(event));
+    terminal.onData(onKeys);
+    terminal.open(element);
+  }
+
+  /** The size that fills its element. */
+  get room(): TerminalSize | null {
+    const room = this.#fit.proposeDimensions();
+    return room && Number.isFinite(room.cols + room.rows) ? room : null;
+  }
+
+  /** What an arrow key sends depends on a mode that the program sets. */
+  arrow(letter: string): string {
+    return (this.#terminal.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[") + letter;
+  }
+
+  draw(data: string, screen: TerminalSize | null): Promise<void> {
+    const terminal = this.#terminal;
+    // Writes are queued, so the resize has to take its place among them.
+    if (screen) terminal.write(RESET, () => terminal.resize(screen.cols, screen.rows));
+    return new Promise((drawn) => terminal.write(data, drawn));
+  }
+
+  focus(): void {
+    this.#terminal.focus();
+  }
+
+  dispose(): void {
+    this.#stopTheming();
+    this.#terminal.dispose();
+    this.#styles.dispose();
+  }
+
+  /** Ctrl-C copies when there is a selection, and Shift-Tab is a keyboard's way out. */
+  #isForBrowser({ ctrlKey, shiftKey, key }: KeyboardEvent): boolean {
+    if (shiftKey && key === "Tab") return true;
+    if (!ctrlKey || key !== "c" || !this.#terminal.hasSelection()) return false;
+    setTimeout(() => this.#terminal.clearSelection());
+    return true;
+  }
+}

@@ -1,0 +1,131 @@
+import { createStore, type StoreApi } from "zustand";
+import type { TerminalConnection } from "../../shared/client/index.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { client } from "../app/client.ts";
+import { onWake } from "../app/waking.ts";
+import { hasTouchKeyboard } from "../ui/keys.ts";
+import { reportFailure } from "../ui/toasts.tsx";
+import { Emulator, loadFont } from "./emulator.ts";
+
+/** A window that is being dragged takes many sizes, and the shell is told only the last. */
+const RESIZE_SETTLE_MS = 100;
+
+export type TerminalPhase =
+  | { name: "opening" | "live" | "away" }
+  | { name: "closed"; exitCode: number | null }
+  | { name: "failed"; message: string; lacksGrant: boolean };
+
+export interface TerminalView {
+  phase: TerminalPhase;
+  /** Whether the next key is sent with Ctrl. */
+  ctrl: boolean;
+}
+
+/** An emulator in the page, joined to a session's shell. */
+export class LiveTerminal {
+  readonly view: StoreApi<TerminalView> = createStore<TerminalView>(() => ({
+    phase: { name: "opening" },
+    ctrl: false,
+  }));
+  readonly #sessionId: string;
+  #element: HTMLElement | null = null;
+  #emulator: Emulator | null = null;
+  #connection: TerminalConnection | null = null;
+
+  constructor(sessionId: string) {
+    this.#sessionId = sessionId;
+  }
+
+  /** Shows the shell in this element, opening it if need be. Returns the undoing, which leaves it running. */
+  mount(element: HTMLElement): () => void {
+    this.#element = element;
+    let settling = 0;
+    const resizes = new ResizeObserver(() => {
+      clearTimeout(settling);
+      settling = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
+    });
+    resizes.observe(element);
+    const stopWaking = onWake(() => this.#connection?.reconnect());
+    void this.open("attach");
+    return () => {
+      stopWaking();
+      resizes.disconnect();
+      this.#connection?.close();
+      this.#emulator?.dispose();
+      this.#element = null;
+      this.#emulator = null;
+      this.#connection = null;
+    };
+  }
+
+  /** It never rejects: a failure shows in the view. */
+  async open(how: "attach" | "reset"): Promise<void> {
+    this.#connection?.close();
+    this.#enter({ name: "opening" });
+    try {
+      await Promise.all([client.shell[how](this.#sessionId), loadFont()]);
+      if (this.#element) this.#join(this.#element);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  type(keys: string): void {
+    const { ctrl, phase } = this.view.getState();
+    if (phase.name !== "live") return;
+    // Another terminal may have taken the size since.
+    this.#fit();
+    this.#connection?.type(ctrl ? withCtrl(keys) : keys);
+    if (ctrl) this.view.setState({ ctrl: false });
+  }
+
+  pressArrow(letter: string): void {
+    if (this.#emulator) this.type(this.#emulator.arrow(letter));
+  }
+
+  toggleCtrl(): void {
+    this.view.setState(({ ctrl }) => ({ ctrl: !ctrl }));
+    this.#emulator?.focus();
+  }
+
+  #join(element: HTMLElement): void {
+    this.#emulator ??= new Emulator(element, (keys) => this.type(keys));
+    const emulator = this.#emulator;
+    this.#connection?.close();
+    this.#connection = client.shell.terminal(this.#sessionId, {
+      onOutput: (data, screen) => {
+        if (screen && this.view.getState().phase.name !== "live") {
+          this.#enter({ name: "live" });
+          this.#fit();
+        }
+        return emulator.draw(data, screen);
+      },
+      onPresence: (online) => online || this.#enter({ name: "away" }),
+      onConnection: (connected) => connected || this.#enter({ name: "away" }),
+      onInputRefused: (message) => reportFailure(new Error(message)),
+      onClosed: (exitCode) => this.#enter({ name: "closed", exitCode }),
+      onError: (error) => this.#fail(error),
+    });
+    // On a phone that would raise the keyboard over what the person came to read.
+    if (!hasTouchKeyboard()) emulator.focus();
+  }
+
+  #fit(): void {
+    const room = this.view.getState().phase.name === "live" && this.#emulator?.room;
+    if (room) this.#connection?.resize(room);
+  }
+
+  #fail(error: unknown): void {
+    const lacksGrant = error instanceof LonglineError && "grant" in error.details;
+    this.#enter({ name: "failed", message: messageOf(error), lacksGrant });
+  }
+
+  #enter(phase: TerminalPhase): void {
+    this.view.setState({ phase });
+  }
+}
+
+/** Ctrl keeps the low five bits of a letter or of the signs around the alphabet. */
+function withCtrl(keys: string): string {
+  return /^[ @-_a-z]$/.test(keys) ? String.fromCharCode(keys.charCodeAt(0) & 0x1f) : keys;
+}

@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { LonglineError } from "../../../shared/errors.ts";
+import type { Variables } from "../../environment.ts";
+import { stopMarked } from "../../system/descendants.ts";
+import { identify, type ProcessId } from "../../system/processes.ts";
+import { type Command, codeOfSignal } from "./command.ts";
+import { SequenceReader } from "./sequences.ts";
+import { throttle } from "./throttle.ts";
+
+/** Set in a background command's environment, so that stopping it finds what it has orphaned. */
+const COMMAND_VARIABLE = "LONGLINE_COMMAND";
+/** What a command leaves running may keep its pipe open. Its own output is read within this long. */
+const DRAIN_MS = 500;
+
+/** A command beside the terminal, in a shell of its own with no input. */
+export class BackgroundProcess {
+  readonly started: Promise<void>;
+  readonly #mark = crypto.randomUUID();
+  readonly #id: ProcessId | null;
+
+  constructor(command: Command, shell: string, cwd: string, env: Variables) {
+    if (!existsSync(cwd)) {
+      const message = `The shell's directory, ${cwd}, is gone. Change to another first.`;
+      throw new LonglineError("Conflict", message, { command_started: false });
+    }
+    // One pipe for both streams keeps them in order.
+    const child = spawn(
+      shell,
+      ["-c", 'exec 2>&1; eval "shift; $1"', shell, command.record.command],
+      {
+        cwd,
+        env: { ...env, [COMMAND_VARIABLE]: this.#mark },
+        stdio: ["ignore", "pipe", "ignore"],
+        detached: true,
+      },
+    );
+    this.#id = child.pid === undefined ? null : identify(child.pid);
+    this.started = once(child, "spawn").then(() => undefined);
+
+    const reader = new SequenceReader();
+    child.stdout.setEncoding("utf8").on("data", throttle(child.stdout));
+    child.stdout.on("data", (chunk: string) => {
+      for (const piece of reader.read(chunk)) if ("text" in piece) command.append(piece.text);
+    });
+    child.on("exit", (code, signal) => {
+      const complete = (): void => command.complete(signal ? codeOfSignal(signal) : code);
+      child.on("close", complete);
+      setTimeout(complete, DRAIN_MS);
+    });
+  }
+
+  /** Asks it and all that it started to end, and kills what has not after a second. */
+  stop(): Promise<void> {
+    return stopMarked(`${COMMAND_VARIABLE}=${this.#mark}`, this.#id ? [this.#id] : []);
+  }
+}

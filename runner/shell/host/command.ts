@@ -1,0 +1,75 @@
+import { constants } from "node:os";
+import { stripVTControlCharacters } from "node:util";
+import { MAX_KEPT_OUTPUT_LENGTH } from "../../../shared/limits-shell.ts";
+import type { CommandRecord, SentCommand } from "../command-log.ts";
+
+/** The exit code that a shell gives a process that this signal ended. */
+export function codeOfSignal(signal: NodeJS.Signals | number): number {
+  return 128 + (typeof signal === "number" ? signal : constants.signals[signal]);
+}
+
+/** A command that was sent, from then until it completes, and the end of its output as plain text. */
+export class Command {
+  readonly record: CommandRecord;
+  /** Settles when it has started, or when it is certain that it never will. */
+  started: Promise<void> = Promise.resolve();
+  readonly #onChange: (command: Command) => void;
+  readonly #waiting = new Set<() => void>();
+  /** A terminal ends a line with CR LF, and a chunk may end between the two. */
+  #heldReturn = "";
+
+  constructor(
+    { execution_id, command, background }: SentCommand,
+    onChange: (command: Command) => void,
+  ) {
+    this.record = {
+      ...{ execution_id, command, background, command_generation: null },
+      ...{ status: "running", exit_code: null, output: "", dropped: 0 },
+    };
+    this.#onChange = onChange;
+  }
+
+  setGeneration(generation: number): void {
+    this.record.command_generation = generation;
+    this.#onChange(this);
+  }
+
+  /** `text` must not end inside an escape sequence. */
+  append(text: string): void {
+    if (this.record.status === "completed") return;
+    const plain = (this.#heldReturn + stripVTControlCharacters(text)).replaceAll("\r\n", "\n");
+    this.#heldReturn = plain.endsWith("\r") ? "\r" : "";
+    this.record.output += plain.slice(0, plain.length - this.#heldReturn.length);
+    // Cutting copies what is kept, so it is not done for every chunk.
+    if (this.record.output.length > 2 * MAX_KEPT_OUTPUT_LENGTH) this.#cut();
+  }
+
+  complete(exitCode: number | null): void {
+    if (this.record.status === "completed") return;
+    this.record.output += this.#heldReturn;
+    this.#cut();
+    this.record.status = "completed";
+    this.record.exit_code = exitCode;
+    this.#onChange(this);
+    for (const wake of this.#waiting) wake();
+  }
+
+  /** Resolves when it completes, or after this long. */
+  wait(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#waiting.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, this.record.status === "completed" ? 0 : ms);
+      this.#waiting.add(wake);
+    });
+  }
+
+  #cut(): void {
+    const excess = Math.max(0, this.record.output.length - MAX_KEPT_OUTPUT_LENGTH);
+    this.record.output = this.record.output.slice(excess);
+    this.record.dropped += excess;
+  }
+}

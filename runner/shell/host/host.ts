@@ -1,0 +1,238 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { type IPty, spawn } from "@lydell/node-pty";
+import { Timer } from "../../../shared/clock.ts";
+import { LonglineError, messageOf } from "../../../shared/errors.ts";
+import {
+  type Execution,
+  type Interrupted,
+  PROMPT_DEADLINE_MS,
+  type ShellRequest,
+  type ShellStatus,
+  type TerminalSize,
+  type ToTerminal,
+} from "../../../shared/schema/shell.ts";
+import type { Variables } from "../../environment.ts";
+import type { Log } from "../../log-file.ts";
+import { EPOCH_VARIABLE, stopDescendants, withDescendants } from "../../system/descendants.ts";
+import { awaitExit, identify, type ProcessId, signal } from "../../system/processes.ts";
+import type { HostCalls, HostSpec } from "../host-protocol.ts";
+import { ShellDir, type ShellRecord } from "../shell-dir.ts";
+import { BackgroundProcess } from "./background.ts";
+import { type Command, codeOfSignal } from "./command.ts";
+import { Commands } from "./commands.ts";
+import { Foreground } from "./foreground.ts";
+import { Hooks } from "./hooks.ts";
+import { Keyboard } from "./keyboard.ts";
+import { FIRST_SIZE, Screen } from "./screen.ts";
+import { SequenceReader, withoutQueries } from "./sequences.ts";
+import { throttle } from "./throttle.ts";
+import { Viewer } from "./viewer.ts";
+
+/** Time for a shell that is hung up on to save its history. */
+const HANGUP_GRACE_MS = 500;
+/** Time for the last answers and frames to leave. */
+const FAREWELL_MS = 50;
+
+/** One session's shell on a PTY. It needs nothing from the runner that started it. */
+export class Host implements HostCalls {
+  readonly #spec: HostSpec;
+  readonly #log: Log;
+  readonly #exit: () => void;
+  readonly #dir: ShellDir;
+  readonly #record: ShellRecord;
+  readonly #hooks: Hooks;
+  readonly #pty: IPty;
+  readonly #shell: ProcessId | null;
+  readonly #keyboard: Keyboard;
+  readonly #reader = new SequenceReader();
+  readonly #screen = new Screen((answer) => this.#keyboard.press(answer));
+  readonly #viewers = new Set<Viewer>();
+  readonly #foreground: Foreground;
+  readonly #commands: Commands;
+  readonly #idle = new Timer();
+  /** The shell's exported variables, as of its last prompt. */
+  #env: Variables;
+  #onPrompt: () => void = () => undefined;
+  readonly #prompted = new Promise<void>((resolve) => {
+    this.#onPrompt = resolve;
+    setTimeout(resolve, PROMPT_DEADLINE_MS);
+  });
+
+  constructor(spec: HostSpec, log: Log, exit: () => void) {
+    this.#spec = spec;
+    this.#log = log;
+    this.#exit = exit;
+    this.#dir = new ShellDir(spec.sessions, spec.session_id);
+    this.#record = this.#dir.record() as ShellRecord;
+    this.#hooks = new Hooks(this.#dir.scratch);
+    const { workdir, mark, generation } = this.#record;
+    this.#env = { ...spec.env, PWD: workdir, [EPOCH_VARIABLE]: mark };
+
+    const { args, env } = this.#hooks.install(spec.shell.dialect, this.#env);
+    const terminal = { ...FIRST_SIZE, name: "xterm-256color" };
+    this.#pty = spawn(spec.shell.path, args, { ...terminal, cwd: workdir, env });
+    this.#shell = identify(this.#pty.pid);
+    this.#keyboard = new Keyboard((this.#pty as IPty & { fd: number }).fd);
+    this.#foreground = new Foreground({
+      hooks: this.#hooks,
+      generation,
+      onGeneration: (next) => this.#save({ generation: next }),
+      press: (keys) => this.#keyboard.press(keys),
+      program: () => this.#pty.process,
+    });
+    this.#commands = new Commands({
+      kept: this.#dir.commands,
+      foreground: this.#foreground,
+      spawn: (command) => this.#spawnBeside(command),
+      log,
+    });
+    this.#pty.onData((chunk) => this.#read(chunk));
+    this.#pty.onData(throttle(this.#pty, (then) => this.#screen.write("", then)));
+    this.#pty.onExit(
+      ({ exitCode, signal }) => void this.close(signal ? codeOfSignal(signal) : exitCode),
+    );
+    this.#touch();
+  }
+
+  status(): ShellStatus {
+    return {
+      ...this.#foreground.standing,
+      ...this.#screen.size,
+      cwd: this.#cwd,
+      shell: this.#spec.shell.path,
+      background: this.#commands.background,
+    };
+  }
+
+  run(request: ShellRequest<"shell_run">): Promise<Execution> {
+    this.#requireOpen();
+    return this.#commands.run(request);
+  }
+
+  read(request: ShellRequest<"shell_read">): Promise<Execution> {
+    this.#touch();
+    return this.#commands.read(request);
+  }
+
+  stop(request: ShellRequest<"shell_stop">): Promise<Execution> {
+    return this.#commands.stop(request);
+  }
+
+  input({ data }: ShellRequest<"shell_input">): object {
+    this.#requireOpen();
+    this.#keyboard.type(data);
+    return {};
+  }
+
+  resize({ cols, rows }: TerminalSize): object {
+    const { size } = this.#screen;
+    if (this.#record.closing || (size.cols === cols && size.rows === rows)) return {};
+    this.#pty.resize(cols, rows);
+    this.#screen.resize({ cols, rows });
+    for (const viewer of this.#viewers) viewer.redraw();
+    return {};
+  }
+
+  interrupt({ command_generation }: ShellRequest<"shell_interrupt">): Interrupted {
+    const now = this.#foreground.standing;
+    const interrupted = now.command_running && now.command_generation === command_generation;
+    if (interrupted) this.#keyboard.type("\x03");
+    return { interrupted };
+  }
+
+  watch(send: (frame: ToTerminal) => void): Viewer {
+    const viewer = new Viewer({
+      screen: this.#screen,
+      send,
+      input: (data) => this.input({ data }),
+      resize: (size) => this.resize(size),
+    });
+    this.#viewers.add(viewer);
+    return viewer;
+  }
+
+  unwatch(viewer: Viewer): void {
+    viewer.close();
+    this.#viewers.delete(viewer);
+    this.#touch();
+  }
+
+  /** Stops all that the shell started, and exits. `exitCode` is the shell's, if it went first. */
+  async close(exitCode: number | null): Promise<void> {
+    if (this.#record.closing) return;
+    this.#log("closing", { exit_code: exitCode ?? undefined });
+    this.#keyboard.close();
+    this.#foreground.end(exitCode);
+    this.#commands.abandon();
+    this.#save({ closing: true, exit_code: exitCode });
+    const family = withDescendants([], [process.pid]).filter(({ pid }) => pid !== process.pid);
+    if (this.#shell) {
+      signal(this.#shell, "SIGHUP");
+      await awaitExit([this.#shell], HANGUP_GRACE_MS);
+    }
+    await stopDescendants(this.#record.mark, family);
+    await new Promise<void>((drawn) => this.#screen.write("", drawn));
+    for (const viewer of this.#viewers) viewer.finish();
+    await delay(FAREWELL_MS);
+    this.#exit();
+  }
+
+  get #cwd(): string {
+    return this.#env.PWD ?? this.#record.workdir;
+  }
+
+  #read(chunk: string): void {
+    for (const piece of this.#reader.read(chunk)) {
+      if ("control" in piece) this.#obey(piece.control);
+      else {
+        this.#foreground.output(piece.text);
+        this.#screen.write(piece.text, () => {
+          for (const viewer of this.#viewers) viewer.show(withoutQueries(piece.text));
+        });
+      }
+    }
+  }
+
+  /** No control string goes further, so none can set a viewer's title or write to its clipboard. */
+  #obey(control: string): void {
+    const mark = this.#hooks.read(control);
+    if (mark?.type === "done") {
+      this.#env = mark.env ?? this.#env;
+      this.#onPrompt();
+      this.#touch();
+    }
+    if (mark) this.#foreground.mark(mark);
+  }
+
+  /** It waits for the startup files, which may set what the command needs. */
+  async #spawnBeside(command: Command): Promise<BackgroundProcess> {
+    await this.#prompted;
+    this.#requireOpen();
+    const env = { ...this.#env, [EPOCH_VARIABLE]: this.#record.mark };
+    return new BackgroundProcess(command, this.#spec.shell.path, this.#cwd, env);
+  }
+
+  #requireOpen(): void {
+    this.#touch();
+    if (!this.#record.closing) return;
+    const message = "The shell has just ended. Try again, in a new one.";
+    throw new LonglineError("Conflict", message, { command_started: false });
+  }
+
+  #touch(): void {
+    this.#idle.set(this.#spec.idle_ms, () => {
+      const working = this.#foreground.running || this.#commands.background.length > 0;
+      if (working || this.#viewers.size > 0) this.#touch();
+      else void this.close(null);
+    });
+  }
+
+  /** A full disk must not stop the shell in which a person would clear it. */
+  #save(changes: Partial<ShellRecord>): void {
+    try {
+      this.#dir.save(Object.assign(this.#record, changes));
+    } catch (error) {
+      this.#log("record_not_saved", { reason: messageOf(error) });
+    }
+  }
+}

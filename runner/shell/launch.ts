@@ -1,0 +1,92 @@
+import { spawn } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import which from "which";
+import { LonglineError } from "../../shared/errors.ts";
+import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
+import { MAX_SHELL_IDLE_MS } from "../../shared/limits-shell.ts";
+import { shorten } from "../../shared/text.ts";
+import { baseEnvironment, toolEnvironment } from "../environment.ts";
+import type { Machine } from "../machine.ts";
+import { PRIVATE_DIR } from "../system/files.ts";
+import { identify } from "../system/processes.ts";
+import type { Dialect, HostSpec } from "./host-protocol.ts";
+import type { ShellDir } from "./shell-dir.ts";
+
+const MAC = process.platform === "darwin";
+/** Best first. The bash that comes with macOS is too old for the hooks. */
+const DIALECTS: Dialect[] = MAC ? ["zsh", "bash"] : ["bash", "zsh"];
+/** The terminal speaks UTF-8, and a service is often started with no locale. */
+const DEFAULT_LOCALE = MAC ? "en_US.UTF-8" : "C.UTF-8";
+
+/** The person's own shell if it is one that can tell when a command completes, else one that can. */
+function chooseShell(): HostSpec["shell"] {
+  for (const name of [process.env.SHELL ?? "", ...DIALECTS]) {
+    const dialect = DIALECTS.find((each) => each === basename(name));
+    const path = dialect && which.sync(name, { nothrow: true });
+    if (dialect && path) return { path, dialect };
+  }
+  const message = "A shell needs bash or zsh, and neither is on the runner's PATH. Install one.";
+  throw new LonglineError("HarnessUnavailable", message);
+}
+
+export function specFor({ config, paths }: Machine, dir: ShellDir): HostSpec {
+  return {
+    sessions: paths.sessions,
+    session_id: dir.sessionId,
+    shell: chooseShell(),
+    env: { LANG: DEFAULT_LOCALE, ...toolEnvironment(process.env, config) },
+    idle_ms: MAX_SHELL_IDLE_MS,
+    log: join(paths.logs, `${dir.sessionId}.shell.log`),
+  };
+}
+
+/**
+ * Starts a host, and resolves when it listens. It does nothing until it has its spec, and is
+ * recorded before it is given that, so no shell runs that the data directory does not know of.
+ */
+export function launchHost(
+  script: string,
+  dir: ShellDir,
+  workdir: string,
+  spec: HostSpec,
+): Promise<void> {
+  mkdirSync(dir.scratch, PRIVATE_DIR);
+  // The session is an argument only so that `ps` shows whose shell this is.
+  const child = spawn(process.execPath, [script, dir.sessionId], {
+    cwd: dir.scratch,
+    env: baseEnvironment(process.env),
+    detached: true,
+  });
+  child.unref();
+  return new Promise((resolve, reject) => {
+    let said = "";
+    const fail = (why: string): void => {
+      const message = shorten(`The shell could not start: ${why.trim()}`, MAX_MESSAGE_LENGTH);
+      reject(new LonglineError("HarnessFailed", message));
+    };
+    child.on("error", (error) => fail(error.message));
+    child.on("close", (code, signal) => fail(said || (signal ?? `exit code ${code}`)));
+    child.stdin.on("error", (error) => {
+      said ||= error.message;
+    });
+    child.stderr.on("data", (text) => {
+      said += text;
+    });
+    child.stdout.once("data", () => {
+      child.stdout.destroy();
+      child.stderr.destroy();
+      resolve();
+    });
+    if (child.pid === undefined) return;
+    try {
+      dir.save({
+        ...{ host: identify(child.pid), mark: crypto.randomUUID(), workdir },
+        ...{ closing: false, exit_code: null, generation: dir.record()?.generation ?? 0 },
+      });
+      child.stdin.write(JSON.stringify(spec));
+    } finally {
+      child.stdin.end();
+    }
+  });
+}

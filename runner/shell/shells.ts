@@ -1,0 +1,118 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../../shared/limits-shell.ts";
+import type { Holding } from "../../shared/schema/runner-link.ts";
+import type { ShellAttachment, ShellTarget } from "../../shared/schema/shell.ts";
+import type { Machine } from "../machine.ts";
+import { ownerOf, sessionFolder, sessionsWithFolders } from "../session-folders.ts";
+import { launchHost, specFor } from "./launch.ts";
+import { ShellDir } from "./shell-dir.ts";
+
+export interface ShellsOptions {
+  machine: Machine;
+  runnerId: string;
+  /** The bundle that a host runs. */
+  hostScript: string;
+}
+
+/** Starts and stops the shells of one server's sessions. It holds nothing that they need. */
+export class Shells {
+  readonly #options: ShellsOptions;
+  readonly #sessions: string;
+  /** The last start or stop asked of each session, while there is one under way. */
+  readonly #changes = new Map<string, Promise<unknown>>();
+  readonly #launches = new Map<string, Promise<void>>();
+
+  constructor(options: ShellsOptions) {
+    this.#options = options;
+    this.#sessions = options.machine.paths.sessions;
+  }
+
+  /** The session's shell, open or not, once what was starting or stopping it is done. */
+  async settled(sessionId: string): Promise<ShellDir> {
+    await this.#changes.get(sessionId);
+    await this.#launches.get(sessionId);
+    return this.#dir(sessionId);
+  }
+
+  /** It does not wait for a new shell to be ready; `settled` does. */
+  ensure(target: ShellTarget): Promise<ShellAttachment["transition"]> {
+    return this.#inTurn(target.session_id, async (dir) => {
+      if (dir.open) return "attached_existing";
+      await this.#replace(dir, target);
+      return "created";
+    });
+  }
+
+  reset(target: ShellTarget): Promise<void> {
+    return this.#inTurn(target.session_id, (dir) => this.#replace(dir, target));
+  }
+
+  stop(sessionId: string): Promise<void> {
+    return this.#inTurn(sessionId, (dir) => dir.stop());
+  }
+
+  /** Stops the session's shell and removes all that this machine keeps in its folder. */
+  forget(sessionId: string): Promise<void> {
+    return this.#inTurn(sessionId, async (dir) => {
+      await dir.stop();
+      if (!this.#owns(sessionId)) return;
+      await rm(join(this.#sessions, sessionId), { recursive: true, force: true, maxRetries: 3 });
+    });
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.#unsettled().map((id) => this.stop(id)));
+  }
+
+  holding(): Holding {
+    const shells = this.#unsettled().slice(0, MAX_SHELLS);
+    const folders = sessionsWithFolders(this.#sessions).filter((id) => this.#owns(id));
+    return { shells, folders: [...new Set([...shells, ...folders])].slice(0, MAX_HELD_SESSIONS) };
+  }
+
+  async #replace(dir: ShellDir, target: ShellTarget): Promise<void> {
+    const { machine, runnerId, hostScript } = this.#options;
+    const workdir = machine.roots.resolve(target.workdir);
+    const spec = specFor(machine, dir);
+    await dir.stop();
+    if (ShellDir.unsettled(this.#sessions).filter(({ open }) => open).length >= MAX_SHELLS) {
+      const message = `A machine is limited to ${MAX_SHELLS} shells. Type \`exit\` in one, or run \`longline stop ID\` there.`;
+      throw new LonglineError("RateLimited", message);
+    }
+    sessionFolder(this.#sessions, dir.sessionId, runnerId);
+    const launch = launchHost(hostScript, dir, workdir, spec);
+    const over = (): void => {
+      if (this.#launches.get(dir.sessionId) === launch) this.#launches.delete(dir.sessionId);
+    };
+    this.#launches.set(dir.sessionId, launch);
+    launch.then(over, over);
+  }
+
+  #inTurn<Result>(sessionId: string, change: (dir: ShellDir) => Promise<Result>): Promise<Result> {
+    const before = this.#changes.get(sessionId) ?? Promise.resolve();
+    const result = before.then(() => change(this.#dir(sessionId)));
+    // A failure is its own caller's, and must not fail the change after it.
+    const over = result.catch(messageOf).then(() => {
+      if (this.#changes.get(sessionId) === over) this.#changes.delete(sessionId);
+    });
+    this.#changes.set(sessionId, over);
+    return result;
+  }
+
+  #dir(sessionId: string): ShellDir {
+    const owner = ownerOf(this.#sessions, sessionId) ?? this.#options.runnerId;
+    if (owner === this.#options.runnerId) return new ShellDir(this.#sessions, sessionId);
+    throw new LonglineError("Forbidden", "This machine keeps that session for another server.");
+  }
+
+  #owns(sessionId: string): boolean {
+    return ownerOf(this.#sessions, sessionId) === this.#options.runnerId;
+  }
+
+  #unsettled(): string[] {
+    const ids = ShellDir.unsettled(this.#sessions).map(({ sessionId }) => sessionId);
+    return ids.filter((id) => this.#owns(id));
+  }
+}
