@@ -14,14 +14,16 @@ const CLEAR = `${MAIN_SCREEN}${PLAIN_MODES}\x1b[H\x1b[2J`;
 
 export type TerminalEnd = "detached" | { exitCode: number | null };
 
+function write(text: string): Promise<void> {
+  return new Promise((resolve) => process.stdout.write(text, () => resolve()));
+}
+
 /** Gives this process's terminal over to the session's shell, until one of them leaves. */
 export async function joinTerminal(client: Client, sessionId: string): Promise<TerminalEnd> {
   const { stdin, stdout } = process;
-  const write = (text: string): Promise<void> =>
-    new Promise((resolve) => stdout.write(text, () => resolve()));
   /** On the last line, until the screen is next drawn. */
   const tell = (text: string): void =>
-    void write(`\x1b7\x1b[999;1H\x1b[0;7m\x1b[2K ${text.slice(0, stdout.columns - 2)} \x1b8`);
+    void stdout.write(`\x1b7\x1b[999;1H\x1b[0;7m\x1b[2K ${text.slice(0, stdout.columns - 2)} \x1b8`);
 
   let close = (): void => undefined;
   const ended = new Promise<TerminalEnd>((resolve, reject) => {

@@ -21,7 +21,10 @@ export function addShell(program: Command): void {
     .argument("[id]", "its id, or the start of it", "current")
     .option("-c, --command <line>", "run one command, print its output and exit with its code")
     .option("--reset", "first stop the shell, with all that it started, and open a new one")
-    .addHelpText("after", "\nCtrl-] detaches: the shell and its command go on. `exit` ends the shell.")
+    .addHelpText(
+      "after",
+      "\nCtrl-] detaches: the shell and its command go on. `exit` ends the shell.",
+    )
     .action(shell);
 }
 

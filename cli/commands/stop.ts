@@ -33,7 +33,11 @@ async function stop(id: string | undefined, flags: { data?: string }): Promise<v
   if (id !== undefined && new Set(ids).size > 1) {
     throw new SetupError(`Several sessions have an id that starts with "${id}". Give more of it.`);
   }
-  await Promise.all([stopAgents(agents), stopOrphans(epochs, wanted), ...shells.map((shell) => shell.stop())]);
+  await Promise.all([
+    stopAgents(agents),
+    stopOrphans(epochs, wanted),
+    ...shells.map((shell) => shell.stop()),
+  ]);
   for (const agent of agents) stdout.line(`Stopped ${describeAgent(agent)}`);
   for (const shell of open) {
     const workdir = shortPath(shell.record()?.workdir ?? "");

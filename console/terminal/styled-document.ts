@@ -29,7 +29,9 @@ export function styledDocument(): { document: Document; dispose(): void } {
       },
     }),
     dispose(): void {
-      document.adoptedStyleSheets = document.adoptedStyleSheets.filter((it) => !sheets.includes(it));
+      document.adoptedStyleSheets = document.adoptedStyleSheets.filter(
+        (it) => !sheets.includes(it),
+      );
     },
   };
 }

@@ -58,7 +58,8 @@ function ShellTerminal({ sessionId, machine }: { sessionId: string; machine: str
   const mount = useCallback((element: HTMLDivElement) => terminal.mount(element), [terminal]);
 
   async function reset(): Promise<void> {
-    const warning = "Everything running in it is stopped, and its directory and variables are lost.";
+    const warning =
+      "Everything running in it is stopped, and its directory and variables are lost.";
     if (await askToConfirm({ title: "Reset the shell?", verb: "Reset", warning }))
       await terminal.open("reset");
   }

@@ -35,9 +35,9 @@ describe.each(["bash", "zsh"])("in %s", (name) => {
     await shell.output("mkdir -p 'a;b é' && cd 'a;b é'; own=1; export SHARED=$'two\\nlines'");
     const where = join(stack.workspace, "a;b é");
     expect(await shell.output('echo "$PWD $own"')).toBe(`${where} 1\n`);
-    expect(await shell.output('echo "$PWD $SHARED $FROM_STARTUP $#" >&2', { background: true })).toBe(
-      `${where} two\nlines yes 0\n`,
-    );
+    expect(
+      await shell.output('echo "$PWD $SHARED $FROM_STARTUP $#" >&2', { background: true }),
+    ).toBe(`${where} two\nlines yes 0\n`);
     expect((await shell.attach()).status).toMatchObject({ cwd: where, shell: which.sync(name) });
 
     const env = await shell.output("command env");

@@ -12,7 +12,17 @@ export const held = ({ path }) => `until [ -e '${path}' ]; do sleep 0.02; done`;
 export async function shellOf(stack, body = {}) {
   const { session_id: id } = await stack.client.create({ harness: "scripted", ...body });
   const { shell: sdk } = stack.client;
-  const calls = ["attach", "state", "reset", "close", "read", "stop", "interrupt", "input", "resize"];
+  const calls = [
+    "attach",
+    "state",
+    "reset",
+    "close",
+    "read",
+    "stop",
+    "interrupt",
+    "input",
+    "resize",
+  ];
   const shell = {
     id,
     ...Object.fromEntries(calls.map((name) => [name, (...args) => sdk[name](id, ...args)])),

@@ -41,7 +41,8 @@ __longline_take() {
   __longline_mark took
   # What the person had begun to type is one press of Up further back.
   [[ -z $READLINE_LINE ]] || builtin history -s -- "$READLINE_LINE"
-  READLINE_LINE=$(<"$__longline_folder/taken")
+  # Not $(<file): in bash 5.2 a substitution here leaves the parser reading only the first word.
+  IFS= builtin read -r READLINE_LINE <"$__longline_folder/taken" || :
   READLINE_POINT=${#READLINE_LINE}
   __longline_bind '"\e[9002~": accept-line'
 }
