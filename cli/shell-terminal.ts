@@ -23,13 +23,15 @@ export async function joinTerminal(client: Client, sessionId: string): Promise<T
   const { stdin, stdout } = process;
   /** On the last line, until the screen is next drawn. */
   const tell = (text: string): void =>
-    void stdout.write(`\x1b7\x1b[999;1H\x1b[0;7m\x1b[2K ${text.slice(0, stdout.columns - 2)} \x1b8`);
+    void stdout.write(
+      `\x1b7\x1b[999;1H\x1b[0;7m\x1b[2K ${text.slice(0, stdout.columns - 2)} \x1b8`,
+    );
 
   let close = (): void => undefined;
   const ended = new Promise<TerminalEnd>((resolve, reject) => {
     let joining = true;
     const connection = client.shell.terminal(sessionId, {
-      onOutput(data, screen): Promise<void> {
+      onOutput: (data, screen) => {
         if (screen && joining) fit();
         joining = false;
         return write(screen ? CLEAR + data : data);

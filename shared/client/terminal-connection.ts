@@ -10,7 +10,7 @@ export interface TerminalOptions extends FollowOptions {
    * on each connection, after a resize, and when output was skipped. Return a promise that resolves
    * once the text is drawn, and no more is sent than the emulator can take.
    */
-  onOutput(data: string, screen: TerminalSize | null): void | Promise<void>;
+  onOutput(data: string, screen: TerminalSize | null): unknown;
   /** Whether the machine can be reached. What is typed while it cannot is dropped. */
   onPresence?(online: boolean): void;
   onInputRefused?(message: string): void;

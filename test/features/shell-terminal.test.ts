@@ -68,7 +68,8 @@ test("a program's query gets one answer, and its control strings reach no termin
   await shell.output("printf '\\e]52;c;aGk=\\a\\e]0;title\\e\\\\\\e[1m%s\\n' $((40 + 2))");
   await watcher.shows(/^42$/m);
   expect(watcher.raw).toContain("\x1b[1m42");
-  for (const sequence of ["\x1b]", "\x1b[5n", "\x1b[c"]) expect(watcher.raw).not.toContain(sequence);
+  for (const sequence of ["\x1b]", "\x1b[5n", "\x1b[c"])
+    expect(watcher.raw).not.toContain(sequence);
 });
 
 test("`yes` waits for no terminal, sends a stalled one a window at most, and turns go on", async () => {

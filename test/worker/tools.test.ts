@@ -1,6 +1,7 @@
 import { evictDurableObject } from "cloudflare:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, test } from "vitest";
+import { eventually } from "../support/eventually.ts";
 import { call, expectRefusal, ORIGIN, ok, send, sessionObject, sql } from "./support/api.ts";
 import { Machine } from "./support/machine.ts";
 
@@ -190,4 +191,46 @@ test("a token is stored only as a digest, is new at each spawn, and dies with it
   expect((await attempt(next.setup.mcp_token)).status).toBe(200);
   await session.ok("POST", "/end");
   expectRefusal(await attempt(next.setup.mcp_token), 401, "Unauthenticated");
+});
+
+async function withShell(permissions) {
+  const machine = await Machine.start({ allow: ["shell"], agent_shell: true });
+  const typed = [];
+  machine.answers.shell_admit_agent = () => ({});
+  machine.answers.shell_input = ({ data }) => ({ count: typed.push(data) });
+  const { session, keeper, turn_id } = await machine.working({ permissions });
+  return { session, keeper, turn_id, typed, ...(await toolsOf(keeper)) };
+}
+
+test("the shell's tools are offered, and listed, only where the machine has them on", async () => {
+  const plain = await toolsOf((await (await Machine.start()).idle()).keeper);
+  const machine = await Machine.start({ name: "other", agent_shell: true });
+  const { client } = await toolsOf((await machine.idle({ runner: machine.id })).keeper);
+  const names = (await client.listTools()).tools.map(({ name }) => name);
+  expect(names).toEqual((await ok("GET", "")).tools.assistant.tools);
+  expect(names).toContain("assistant_shell_run");
+  expect((await plain.client.listTools()).tools).toHaveLength(3);
+});
+
+test.each([
+  ["allow_once", { typed: true }, ["y"]],
+  ["deny", { refused: expect.stringContaining("refused") }, []],
+])("the policy %s decides a shell tool's call, on the record", async (policy, result, reached) => {
+  const { session, use, typed } = await withShell(policy);
+  expect(await use("shell_input", { data: "y" })).toEqual(result);
+  expect(typed).toEqual(reached);
+  expect(await session.events("permission_decided")).toMatchObject([{ by: "policy" }]);
+});
+
+test("a shell tool's call waits for a person, and is refused when its turn ends first", async () => {
+  const { session, keeper, turn_id, use, typed } = await withShell("ask");
+  const secret = await use("shell_input", { data: keeper.setup.mcp_token });
+  expect(secret.refused).toContain("token");
+
+  const waiting = use("shell_input", { data: "y" });
+  await eventually(async () => (await session.summary()).activity === "waiting");
+  await keeper.complete(turn_id);
+  expect((await waiting).refused).toContain("refused");
+  expect((await use("shell_input", { data: "y" })).refused).toContain("during a turn");
+  expect(typed).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { SerializeAddon } from "@xterm/addon-serialize";
+import { SerializeAddon } from "@xterm/addon-serialize/lib/addon-serialize.mjs";
 import { Terminal } from "@xterm/headless";
 import { SCROLLBACK_LINES, TERMINAL_WINDOW_LENGTH } from "../../../shared/limits-shell.ts";
 import type { TerminalSize } from "../../../shared/schema/shell.ts";
