@@ -8,12 +8,12 @@ import type {
   TerminalSize,
 } from "../schema/shell.ts";
 import { TerminalConnection, type TerminalOptions } from "./terminal-connection.ts";
-import { route, type Transport } from "./transport.ts";
+import { sessionRoute, type Transport } from "./transport.ts";
 
 export type { TerminalConnection, TerminalOptions };
 
 function shell(id: string, ...rest: string[]): string {
-  return route("sessions", id, "shell", ...rest);
+  return sessionRoute(id, "shell", ...rest);
 }
 
 /** Each session's shell. Every call takes the session's id first. */

@@ -21,7 +21,8 @@ test("a person types in the shell, finds it as it was after a reload, and resets
   const { tab, page, pane, screen, shows, status } = await openTerminal("desktop");
   await page.keyboard.type("printf '\\e[38;2;0;0;200m%s\\e[m <b>x</b>\\n' $((6 * 7)); cat\n");
   await shows(/42 <b>x<\/b>/);
-  const colour = () => screen.getByText("42", { exact: true }).evaluate((it) => getComputedStyle(it).color);
+  const colour = () =>
+    screen.getByText("42", { exact: true }).evaluate((it) => getComputedStyle(it).color);
   expect(await colour()).toBe("rgb(0, 0, 200)");
   const { cols } = await status();
   await page.setViewportSize({ width: 1000, height: 700 });

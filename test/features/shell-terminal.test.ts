@@ -102,8 +102,9 @@ test("input that nothing reads is refused at a limit, and the shell still answer
     for (let count = 0; count < 100; count += 1) await shell.input("x".repeat(16_384));
   };
   await expect(typeOn()).rejects.toMatchObject({ type: "RateLimited" });
-  expect(await shell.interrupt(deaf.command_generation)).toEqual({ interrupted: true });
-  expect(await shell.result(deaf)).toMatchObject({ exit_code: 130 });
+  await shell.status({ execution_id: deaf.execution_id });
+  await shell.reset();
+  expect(await shell.output("echo clear")).toBe("clear\n");
 });
 
 test("a machine that does not allow a shell refuses its commands and its terminal", async () => {

@@ -18,7 +18,8 @@ function read(chunks) {
 }
 
 test("output and marks are the same wherever the chunks end", () => {
-  const stream = "a\r\n\x1b[1;31mb\x1b(B\x1b[m\x1b]one\x07c\r\x1b]two\x1b\\d\x1bPcut\x1b]three\x07\r\n";
+  const stream =
+    "a\r\n\x1b[1;31mb\x1b(B\x1b[m\x1b]one\x07c\r\x1b]two\x1b\\d\x1bPcut\x1b]three\x07\r\n";
   const cuts = fc.uniqueArray(fc.nat(stream.length)).map((all) => all.sort((a, b) => a - b));
   const property = fc.property(cuts, (at) => {
     expect(read([0, ...at].map((from, index) => stream.slice(from, at[index])))).toMatchObject({
@@ -30,7 +31,11 @@ test("output and marks are the same wherever the chunks end", () => {
 });
 
 test("a control string that never ends is not kept, and does not hide the next mark", () => {
-  const { controls, output } = read(["\x1b]", ...Array(100).fill("x".repeat(4096)), "\x1b]m\x07ok"]);
+  const { controls, output } = read([
+    "\x1b]",
+    ...Array(100).fill("x".repeat(4096)),
+    "\x1b]m\x07ok",
+  ]);
   expect([controls[0].length < 2000, controls[1], output]).toEqual([true, "]m", "ok"]);
 });
 
