@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { hasCode } from "../runner/system/files.ts";
 import { VERSION } from "../shared/version.ts";
 import { addActivity } from "./commands/activity.ts";
+import { addAgents } from "./commands/agents.ts";
 import { addAttach } from "./commands/attach.ts";
 import { addDemoAgent } from "./commands/demo-agent.ts";
 import { addDeploy } from "./commands/deploy.ts";
@@ -61,6 +62,7 @@ for (const add of [
   addRestore,
   addActivity,
   addShell,
+  addAgents,
   addMcp,
   addPlugins,
   addSettings,

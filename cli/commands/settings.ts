@@ -9,7 +9,6 @@ import {
   withMachineFlag,
 } from "../machine-flag.ts";
 import { oneLine, spelledOut, stderr, stdout } from "../terminal.ts";
-import { addAgents } from "./agents.ts";
 
 interface SettingsFlags extends MachineFlags {
   json?: boolean;
@@ -24,7 +23,6 @@ interface Change {
 }
 
 export function addSettings(program: Command): void {
-  addAgents(program);
   const settings = program.command("settings").description("show or change a machine's settings");
   const common = (command: Command): Command =>
     withMachineFlag(command).option("--json", "print the settings as the API gives them");

@@ -1,3 +1,4 @@
+import { RequestError } from "@agentclientprotocol/sdk";
 import { traitsOf } from "../../shared/catalogue.ts";
 import { Timer } from "../../shared/clock.ts";
 import { messageOf } from "../../shared/errors.ts";
@@ -132,6 +133,7 @@ export class Keeper {
       masker: this.#reporter.masker,
       log,
       hasRoom: () => this.#hasRoom(),
+      onNoise: (text) => this.#stopIfSigningIn(text),
     });
     this.#process = agent;
     this.#noteDescendants();
@@ -160,6 +162,13 @@ export class Keeper {
       onProgress: (message) => this.#reporter.notice("info", "download", message),
     });
     return programIn(bin, launch, env);
+  }
+
+  /** An agent that has begun a sign-in of its own on stdio will never answer. */
+  #stopIfSigningIn(printed: string): void {
+    const traits = traitsOf(this.#options.record.order.harness);
+    if (!traits.signsInUnasked?.prints.test(printed)) return;
+    this.#stop("auth_required", failureOf(RequestError.authRequired(), traits).message);
   }
 
   #obey(orders: Order[]): void {

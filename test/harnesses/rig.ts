@@ -15,7 +15,7 @@ export const agent = AGENTS[harness];
 /** Starting an agent on a busy machine can take many times its usual few seconds. */
 export const TURN_DEADLINE_MS = 120_000;
 const MODULES = fileURLToPath(new URL("node_modules", import.meta.url));
-const PATH = [
+export const PATH = [
   // Without its install script, OpenCode's entry in .bin is a stub.
   join(MODULES, `opencode-linux-${process.arch}/bin`),
   join(MODULES, ".bin"),

@@ -11,6 +11,8 @@ export const wordsOf = ({ content }) =>
 /** A model on loopback, in every provider's wire format, that answers only the holder of its key. */
 export class ScriptedModel {
   url = null;
+  /** Each request as the agent sent it, images and all. */
+  readonly bodies = [];
   readonly #mock;
   readonly #front = createServer((incoming, outgoing) => this.#relay(incoming, outgoing));
   readonly #tasks = new Map();
@@ -67,6 +69,9 @@ export class ScriptedModel {
       });
       outgoing.end(body.replace(/"name":"(\w+)::(\w+)"/g, '"namespace":"$1","name":"$2"'));
     });
+    const chunks = [];
+    incoming.on("data", (chunk) => chunks.push(chunk));
+    incoming.on("end", () => this.bodies.push(Buffer.concat(chunks).toString()));
     incoming.pipe(onward).on("error", () => outgoing.destroy());
   }
 }

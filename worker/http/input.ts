@@ -54,5 +54,3 @@ export async function readBody(request: Request): Promise<unknown> {
   if (!isTooDeep(body)) return body;
   throw new LonglineError("TooLarge", `JSON is limited to ${MAX_JSON_DEPTH} levels of nesting.`);
 }
-
-export { tooLarge };

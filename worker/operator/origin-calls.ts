@@ -127,7 +127,7 @@ export class OriginCalls {
 
   /** A fork is like its source in whatever is not asked for, and that the caller could have chosen. */
   #inherit(
-    { summary, choices }: ForkPoint,
+    { summary, choices, title }: ForkPoint,
     request: ForkSession,
     mayApprove: boolean,
   ): CreateSession {
@@ -141,6 +141,7 @@ export class OriginCalls {
       mode !== undefined && (asksIn(harness, mode) || (mayApprove && !asked.permissions));
     return {
       harness,
+      title,
       permissions: permissions === "allow_once" && !mayApprove ? "ask" : permissions,
       ...(sameMachine && { runner, workdir }),
       ...(sameMachine && sameAgent && { account, config: keepsMode ? choices : others }),

@@ -22,6 +22,8 @@ export interface Cut {
 export interface ForkPoint {
   summary: Summary;
   choices: Choices;
+  /** The title, if the person gave it. Any other may be about turns that are left behind. */
+  title: string | null;
   cut: Cut;
   /** The agent's own session, if that holds exactly what is to be copied. */
   agent_ref: string | null;
@@ -55,6 +57,7 @@ export function forkPoint({ state, transcript }: Session, wanted: ForkSession): 
   return {
     summary: summaryOf(state),
     choices: state.choices,
+    title: state.title?.by === "operator" ? state.title.text : null,
     cut: { head: state.head, turns },
     agent_ref: knowsAll && turns === state.turns ? agent.ref : null,
   };

@@ -9,7 +9,7 @@ const PARAGRAPH = "\n\n";
 
 /** Text on one line that Markdown shows as it is. */
 export function inline(text: string): string {
-  return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&|~]/g, "\\$&");
+  return text.replace(/[\s\p{Cc}]+/gu, " ").replace(/[\\`*_[\]<>&|~]/g, "\\$&");
 }
 
 function quoted(text: string): string {
