@@ -12,7 +12,7 @@ export function Diagnostics({ items }: { items: readonly Diagnostic[] }): ReactN
         <li key={at}>
           <Banner
             tone={severity === "warning" ? "warning" : "danger"}
-            title={line ? `${file}, line ${line}` : file}
+            title={line ? `${file}, line\u00a0${line}` : file}
           >
             <Message text={message} />
           </Banner>

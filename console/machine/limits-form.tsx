@@ -82,7 +82,7 @@ export function LimitsForm({ current, editable, save }: LimitsFormProps): ReactN
                     className="input"
                     type="number"
                     step="any"
-                    placeholder={usual}
+                    placeholder={`${usual} (default)`}
                     value={typed[path] ?? (value === usual ? "" : value)}
                     onChange={({ target }) => setTyped({ ...typed, [path]: target.value })}
                   />

@@ -78,7 +78,8 @@ async function runNpx(download: Download): Promise<string> {
   if (child.stderr) {
     createInterface(child.stderr).on("line", (line) => {
       if (!line.startsWith("npm http")) problems = [...problems, line].slice(-ERROR_LINES);
-      else if (line.includes(".tgz")) {
+      // npm also logs a tarball as it looks for it in its cache, before anything has arrived.
+      else if (/^npm http fetch GET 200 \S+\.tgz/.test(line)) {
         fetched += 1;
         onFetched?.(fetched);
       }
@@ -88,6 +89,9 @@ async function runNpx(download: Download): Promise<string> {
     const seconds = Math.round((Date.now() - startedAt) / 1000);
     onProgress(`Still downloading after ${seconds} s. Packages fetched: ${fetched}.`);
   }, PROGRESS_EVERY_MS);
+  // Left running, it would collide with the next download of the same packages.
+  const stop = (): unknown => child.kill();
+  process.once("exit", stop);
   try {
     const code = await new Promise((resolve, reject) => {
       child.on("close", resolve).on("error", reject);
@@ -96,5 +100,6 @@ async function runNpx(download: Download): Promise<string> {
     throw new Error(`The download failed (${launch.line}):\n${problems.join("\n")}`);
   } finally {
     clearInterval(progress);
+    process.off("exit", stop);
   }
 }

@@ -15,7 +15,7 @@ export function loginStep(machine: Machine, harness: string, account: string | n
   const mapping = (account && machine.config.harnesses[harness]?.accounts[account]?.env) || {};
   const variables = Object.entries(mapping).map(([name, from]) => `${name}="$${from}"`);
   return {
-    text: `Run this on the machine${loginStep ? `, and ${loginStep}` : " to log in"}.`,
+    text: `Run this on the machine${loginStep ? `, and ${loginStep}` : ""}.`,
     command: [...variables, line].join(" "),
   };
 }

@@ -148,7 +148,7 @@ export class HarnessReadiness {
     }
     return {
       state: "unknown",
-      detail: "It is installed, and has not been checked.",
+      detail: "It is installed.",
       next_step: { text: "Check it.", command: `longline agents check ${harness}` },
     };
   }
@@ -165,9 +165,13 @@ export class HarnessReadiness {
       };
     }
     if (!harnesses.isInstalled(launch)) {
+      const failure = this.#installs.get(harness)?.failure;
+      if (failure === null) {
+        return { state: "not_installed", detail: "It is being downloaded.", next_step: null };
+      }
       return {
         state: "not_installed",
-        detail: this.#installs.get(harness)?.failure ?? "Its first session would download it.",
+        detail: failure ?? "Downloaded at first use.",
         next_step: { text: "Install it now.", command: `longline agents install ${harness}` },
       };
     }

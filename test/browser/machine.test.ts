@@ -89,7 +89,7 @@ test("a broken file is named with its line, and the form waits until it is mende
   const tab = await rig.open(`/machine/${runner.id}/settings`);
   const { page } = tab;
   const problems = page.getByRole("list", { name: "Problems" });
-  expect(await problems.textContent()).toContain("config.toml, line 2<b>x</b>: unknown key");
+  expect(await problems.textContent()).toContain("config.toml, line\u00a02<b>x</b>: unknown key");
   expect(await page.getByLabel("Idle stop").inputValue()).toBe("90");
   expect(await page.getByLabel("Idle stop").isDisabled()).toBe(true);
   expect(await tab.violations()).toEqual([]);

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { withDescendants } from "../../runner/system/descendants.ts";
-import { identify } from "../../runner/system/processes.ts";
+import { awaitExit, identify } from "../../runner/system/processes.ts";
 import { confineDownloads, publishAgent } from "../support/agent-package.ts";
 import { eventually } from "../support/eventually.ts";
 import { Registry } from "../support/registry.ts";
@@ -163,6 +163,7 @@ test("a failed install says why; the next shows its progress, happens once, and 
   const joined = settings.install(id, "gemini", { onProgress: (it) => seen.push(it) });
   await eventually(() => seen.at(-1)?.progress.seconds > 0);
   expect(seen[0]).toMatchObject({ state: "not_installed", busy: "installing" });
+  expect(seen.at(-1).progress.packages).toBe(0);
   release();
   expect(await joined).toMatchObject({ state: "ready", installable: false, progress: null });
   expect([await cli.exited, cli.stdout]).toEqual([0, "✓ gemini: Ready. It is logged in.\n"]);
@@ -184,4 +185,24 @@ test("the command line and doctor name each state and its next step", async () =
   }
   const one = await stack.run(["agents", "check", "kimi", "--json"]);
   expect([one.code, JSON.parse(one.stdout).state]).toEqual([1, "needs_login"]);
+});
+
+test("an install ends with its runner, and can be begun again", async () => {
+  publishAgent(stack, registry, "opencode");
+  const release = registry.hold();
+  await settings.beginInstall(id, "opencode");
+  await eventually(() => registry.requests.some((it) => it.endsWith(".tgz")));
+  const tree = withDescendants([identify(stack.runner.child.pid)]);
+  await stack.runner.kill("SIGTERM");
+  expect(await awaitExit(tree, 45_000)).toEqual([]);
+
+  release();
+  await stack.startRunner({ env: { PATH } });
+  expect(await listed("opencode")).toMatchObject({ state: "not_installed", busy: null });
+  await settings.beginInstall(id, "opencode");
+  const installed = await eventually(async () => {
+    const now = await listed("opencode");
+    return now.busy !== "installing" && now;
+  });
+  expect(installed.installable).toBe(false);
 });

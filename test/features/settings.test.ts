@@ -142,6 +142,13 @@ describe("a remote change", () => {
     expect((await settings.get(id)).settings.limits.live_agents).toBe(outcomes[0] ? 3 : 2);
   });
 
+  test("of the heartbeat is answered, though the runner then connects anew", async () => {
+    const result = await settings.patch(id, { timeouts: { heartbeat_seconds: 20 } });
+    expect(result.settings.timeouts.heartbeat_seconds).toBe(20);
+    await settings.patch(id, { timeouts: { heartbeat_seconds: null } });
+    expect((await settings.get(id)).settings.timeouts.heartbeat_seconds).toBe(10);
+  });
+
   test("goes through a link to the file", async () => {
     const real = join(stack.folder("dotfiles"), "longline.toml");
     renameSync(stack.configFile, real);
