@@ -23,6 +23,8 @@ export interface HarnessTraits {
   neverAsks?: true;
   /** Set where it accepts MCP servers and then uses none, stdio ones included. */
   ignoresMcp?: true;
+  /** Where in a session's `_meta` it takes the names of `.mcp.json` servers not to start by itself. */
+  skipsMcpFileBy?: readonly [string, ...string[]];
   /** What a person choosing it should know. */
   note?: string;
   /** Keys of a tool update's `_meta` whose `data` is more shell output. */
@@ -100,6 +102,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
     "claude-code",
     {
       title: "Claude Code",
+      skipsMcpFileBy: ["claudeCode", "options", "settings", "disabledMcpjsonServers"],
       command: ["claude-agent-acp"],
       packages: ["@agentclientprotocol/claude-agent-acp@0.101.0"],
       login: "claude auth login",
