@@ -89,9 +89,6 @@ async function runNpx(download: Download): Promise<string> {
     const seconds = Math.round((Date.now() - startedAt) / 1000);
     onProgress(`Still downloading after ${seconds} s. Packages fetched: ${fetched}.`);
   }, PROGRESS_EVERY_MS);
-  // Left running, it would collide with the next download of the same packages.
-  const stop = (): unknown => child.kill();
-  process.once("exit", stop);
   try {
     const code = await new Promise((resolve, reject) => {
       child.on("close", resolve).on("error", reject);
@@ -100,6 +97,5 @@ async function runNpx(download: Download): Promise<string> {
     throw new Error(`The download failed (${launch.line}):\n${problems.join("\n")}`);
   } finally {
     clearInterval(progress);
-    process.off("exit", stop);
   }
 }

@@ -125,7 +125,10 @@ export class LiveSettings {
     if (this.#inForce === before && isDeepStrictEqual(this.#mistakes, mistakesBefore)) return;
     this.#loaded(mistakesBefore.length > 0);
     if (isDeepStrictEqual(this.config, before.config)) return;
-    for (const listener of this.#listeners) listener();
+    // A listener may replace the connection, on which the answer to a write has yet to leave.
+    setImmediate(() => {
+      for (const listener of this.#listeners) listener();
+    });
   }
 
   #read(): string {
