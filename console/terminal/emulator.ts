@@ -4,7 +4,7 @@ import { Terminal } from "@xterm/xterm";
 import type { TerminalSize } from "../../shared/client/index.ts";
 import { SCROLLBACK_LINES } from "../../shared/limits-shell.ts";
 import { onThemeChange, terminalTheme } from "./colours.ts";
-import { styledDocument } from "./styled-document.ts";
+import { withPermittedStyles } from "./permitted-styles.ts";
 
 const FONT_SIZE = 13;
 const RESET = "\x1bc";
@@ -22,10 +22,9 @@ export async function loadFont(): Promise<void> {
 
 /** xterm.js, in the console's type and colours. */
 export class Emulator {
-  readonly #styles = styledDocument();
+  readonly #removeStyles: () => void;
   readonly #fit = new FitAddon();
   readonly #terminal = new Terminal({
-    documentOverride: this.#styles.document,
     fontFamily: fontFamily(),
     fontSize: FONT_SIZE,
     lineHeight: 1.15,
@@ -43,7 +42,7 @@ export class Emulator {
     terminal.loadAddon(this.#fit);
     terminal.attachCustomKeyEventHandler((event) => !this.#isForBrowser(event));
     terminal.onData(onKeys);
-    terminal.open(element);
+    this.#removeStyles = withPermittedStyles(() => terminal.open(element));
   }
 
   /** The size that fills its element. */
@@ -71,7 +70,7 @@ export class Emulator {
   dispose(): void {
     this.#stopTheming();
     this.#terminal.dispose();
-    this.#styles.dispose();
+    this.#removeStyles();
   }
 
   /** Ctrl-C copies when there is a selection, and Shift-Tab is a keyboard's way out. */
