@@ -1,6 +1,6 @@
 import "./mcp.css";
 import { Plus } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
 import type { McpServerInfo, McpServerList, RunnerInfo } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { Diagnostics } from "../machine/diagnostics.tsx";
@@ -19,11 +19,16 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
   const directory = useProject(runner);
   const [revision, setRevision] = useState(0);
   const reload = useCallback(() => setRevision((now) => now + 1), []);
+  // Secrets are entered, and a project's file is edited, in another window.
+  useEffect(() => {
+    addEventListener("focus", reload);
+    return () => removeEventListener("focus", reload);
+  }, [reload]);
   // Apart, so that a project that cannot be read does not hide the person's own servers.
   const machine = useServers(runner.id, undefined, revision);
   const project = useServers(runner.id, directory, revision);
   const [editing, setEditing] = useState<McpServerInfo | "new" | null>(null);
-  /** How often each has been saved here. A row that is saved begins anew, with a test. */
+  /** The names saved here, in order. A row that is saved begins anew, with a test. */
   const [saves, setSaves] = useState<string[]>([]);
 
   const changeable = runner.allow.includes("extensions");

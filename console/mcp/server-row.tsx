@@ -39,7 +39,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
     });
   }
   const onMount = useEffectEvent(() => {
-    if (testAtOnce && missing.length === 0) test();
+    if (testAtOnce) test();
   });
   useEffect(() => onMount(), []);
 
@@ -63,7 +63,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
     ),
     testing.busy && <Testing key="testing" />,
     testing.failure !== null && <Failure key="failure" of={testing} />,
-    result && trusted && <TestResult key="result" result={result} />,
+    result && trusted && missing.length === 0 && <TestResult key="result" result={result} />,
     inUse && needsSignIn(auth) && (
       <div key="sign-in">
         <Button icon={LogIn} disabled={!scope.changeable} onClick={signIn}>

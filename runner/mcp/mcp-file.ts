@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
@@ -20,17 +21,36 @@ export interface ServerFile {
   diagnostics: Diagnostic[];
 }
 
+export function mcpFileOf(directory: string): string {
+  return join(directory, ".mcp.json");
+}
+
 /** Reads a `.mcp.json`. One that is absent defines nothing. It never throws. */
 export function readMcpFile(file: string): ServerFile {
   try {
-    const json = readJson(file);
-    // A plugin's file may leave the wrapper out, and VS Code calls it `servers`.
-    return parseServers(isRecord(json) ? (json.mcpServers ?? json.servers ?? json) : json, file);
+    return parseServers(readMap(file), file);
   } catch (error) {
     if (hasCode(error, "ENOENT")) return { servers: [], diagnostics: [] };
     const line = error instanceof FileProblem ? error.line : undefined;
     return { servers: [], diagnostics: [{ file, line, message: messageOf(error) }] };
   }
+}
+
+/** Every name in the file as it is written, whether or not its entry is of any use. */
+export function namesWrittenIn(file: string): string[] {
+  try {
+    const map = readMap(file);
+    return isRecord(map) ? Object.keys(map) : [];
+  } catch {
+    // `readMcpFile` says why.
+    return [];
+  }
+}
+
+/** A plugin's file may leave the wrapper out, and VS Code calls it `servers`. */
+function readMap(file: string): unknown {
+  const json = readJson(file);
+  return isRecord(json) ? (json.mcpServers ?? json.servers ?? json) : json;
 }
 
 function readJson(file: string): unknown {

@@ -5,7 +5,7 @@ import { isRecord } from "../../shared/json.ts";
 import { shownEntry } from "../../shared/mcp-values.ts";
 import type { NamedEntry, Trust, TrustedDirectories } from "../../shared/schema/mcp.ts";
 import type { Machine } from "../machine.ts";
-import { readMcpFile } from "./mcp-file.ts";
+import { mcpFileOf, readMcpFile } from "./mcp-file.ts";
 import { StoredFile } from "./stored-file.ts";
 
 /** What the person has decided about one directory. It is kept here, out of the project's reach. */
@@ -37,7 +37,7 @@ export class Projects {
   }
 
   read(directory: string): Project {
-    const file = join(directory, ".mcp.json");
+    const file = mcpFileOf(directory);
     const { servers, diagnostics } = readMcpFile(file);
     const { projects } = this.#file.read();
     // A session's worktree follows the repository that it was made from, until it is told otherwise.
