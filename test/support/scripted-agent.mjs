@@ -111,6 +111,8 @@ const steps = {
   stdout: (base64) => write(Buffer.from(base64, "base64")),
   stderr: (text) => process.stderr.write(text),
   exit: (code) => process.exit(code),
+  /** Reported in the answer to the prompt. */
+  spend: (usage) => Object.assign(turn, { usage }),
   mark: (name) => note({ mark: name }),
   sayEnv: (name) => say(`${name}=${process.env[name] ?? "unset"};`),
   sayOptions: () => say(JSON.stringify(values)),
@@ -123,6 +125,27 @@ const steps = {
       await say(`${"·".repeat(padding)}${n} `);
       if (gapMs) await sleep(gapMs);
     }
+  },
+  /**
+   * Lines of `bytes` characters, each with its number and the time at which it was sent: as text, or
+   * as tool calls, which cannot be joined.
+   */
+  async stamped({ count, kind = "text", bytes = 120, perSecond = Number.POSITIVE_INFINITY }) {
+    const start = performance.now();
+    for (let n = 0; n < count && !turn?.cancelled; n += 1) {
+      const early = start + (1000 * n) / perSecond - performance.now();
+      if (early > 0) await sleep(early);
+      const line = `${`${n} ${process.hrtime.bigint()} `.padEnd(bytes - 1, ".")}\n`;
+      if (kind === "text") await chunk("agent_message_chunk", line);
+      else
+        await update({
+          sessionUpdate: "tool_call",
+          toolCallId: `${n}`,
+          title: line,
+          status: "completed",
+        });
+    }
+    note({ stamped: count });
   },
   /** A tool result of `bytes` characters, in one frame. */
   bigOutput: ({ id = "big", bytes }) =>
@@ -303,8 +326,9 @@ const methods = {
     turn = { cancelled: false, id: script[0]?.id };
     await play(script);
     const stopReason = turn.cancelled ? "cancelled" : "end_turn";
+    const { usage } = turn;
     turn = null;
-    return { stopReason };
+    return { stopReason, usage };
   },
 };
 
