@@ -7,6 +7,7 @@ import { Path } from "../../shared/schema/primitives.ts";
 import type { AnswerOf } from "../../shared/schema/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
 import type { Machine } from "../machine.ts";
+import { withoutMcpFile } from "../mcp/own-reading.ts";
 import { type Errand, withThrowawayAgent } from "../throwaway-agent.ts";
 
 /** The conversations that an agent keeps for itself. */
@@ -68,10 +69,15 @@ export function forkAgentSession(
   errand: Errand,
   sessionId: string,
 ): Promise<AnswerOf<"fork_agent_session">> {
-  return withThrowawayAgent(machine, errand, async ({ agent, capabilities, loggedIn }) => {
+  return withThrowawayAgent(machine, errand, async ({ agent, capabilities, traits, loggedIn }) => {
     // Not yet in stable ACP.
     if (!Reflect.get(capabilities.sessionCapabilities ?? {}, "fork")) return { ref: null };
-    const request = { sessionId, cwd: errand.cwd, mcpServers: [] };
+    const request = {
+      sessionId,
+      cwd: errand.cwd,
+      mcpServers: [],
+      ...withoutMcpFile(traits, errand.cwd),
+    };
     const answer = await loggedIn(() => agent.request("session/fork", request));
     return { ref: z.object({ sessionId: Path }).parse(answer).sessionId };
   });

@@ -106,7 +106,10 @@ export const AGENTS = {
     }),
     files: (url) => {
       const limit = { context: 200_000, output: 8000 };
-      const models = { "mock-model": { limit }, "mock-other": { limit } };
+      const models = {
+        "mock-model": { limit, modalities: { input: ["text", "image"], output: ["text"] } },
+        "mock-other": { limit },
+      };
       return {
         ".config/opencode/opencode.json": json({
           share: "disabled",
@@ -140,7 +143,7 @@ export const AGENTS = {
             baseUrl: `${url}/v1`,
             api: "openai-completions",
             apiKey: "$OPENAI_API_KEY",
-            models: [{ id: "mock-model" }, { id: "mock-other" }],
+            models: [{ id: "mock-model", input: ["text", "image"] }, { id: "mock-other" }],
           },
         },
       }),

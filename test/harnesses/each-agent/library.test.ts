@@ -48,11 +48,10 @@ test("sees an image and is told of a file; its fork knows its turns and none tha
     () => source.all("turn_completed")[0] ?? source.all("turn_failed")[0],
   );
   expect(await source.ends(turn)).toMatchObject({ text: first.answer });
-  const sent = model.bodies.findLast(
-    (body) => body.includes(first.prompt) && body.includes('"tools"'),
-  );
-  expect(sent).toMatch(/iVBORw0KGgo|\/9j\//);
-  expect(sent).toContain("minutes.txt");
+  const withImage = model.bodies.filter((body) => /iVBORw0KGgo|\/9j\//.test(body));
+  expect(
+    withImage.some((body) => body.includes(first.prompt) && body.includes("minutes.txt")),
+  ).toBe(true);
 
   const fork = stack.follow((await library.fork(source.id)).session_id);
   await rig.turn(source, later);
