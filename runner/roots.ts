@@ -60,7 +60,8 @@ export class Roots {
   readonly #own: OwnPlaces | undefined;
 
   constructor(given: readonly string[], own?: OwnPlaces) {
-    this.#own = own;
+    const real = (path: string): string => realAsFarAsExists(resolve(path)) ?? path;
+    this.#own = own && { worktrees: real(own.worktrees), withheld: own.withheld.map(real) };
     this.paths = given.map((root) => {
       const real = realDirectory(resolve(expandHome(root)));
       if (real === null) throw new SetupError(`The root ${root} is not a directory.`);
@@ -102,14 +103,12 @@ export class Roots {
   /** Whether a real path is among Longline's own files, as it may be when a root is the home. */
   withholds(path: string): boolean {
     const origin = this.originOf(path);
-    return (
-      this.#own?.withheld.some((own) => isWithin(realAsFarAsExists(own) ?? own, origin)) ?? false
-    );
+    return this.#own?.withheld.some((own) => isWithin(own, origin)) ?? false;
   }
 
   /** For a real path in a session's worktree, its counterpart in the repository. Else itself. */
   originOf(path: string): string {
-    const worktrees = this.#own && realAsFarAsExists(this.#own.worktrees);
+    const worktrees = this.#own?.worktrees;
     if (!worktrees || !isWithin(worktrees, path)) return path;
     const [id = ""] = relative(worktrees, path).split(sep);
     const record = readWorktree(worktrees, id);

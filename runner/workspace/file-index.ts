@@ -1,58 +1,80 @@
-import { setImmediate as nextTick } from "node:timers/promises";
-import fuzzysort, { type Prepared } from "fuzzysort";
-import { MAX_INDEXED_FILES, MAX_SUGGESTIONS } from "../../shared/limits-workspace.ts";
+import fuzzysort from "fuzzysort";
+import { MAX_INDEXED_FILES } from "../../shared/limits-workspace.ts";
 import type { FileMatch } from "../../shared/schema/workspace.ts";
-import { listFiles } from "./file-listing.ts";
+import { Haystack, WAYS } from "./haystack.ts";
+import { inSlices } from "./in-slices.ts";
 
-/** Paths prepared between two looks at the runner's socket. */
-const PREPARED_AT_ONCE = 2000;
+/** Of each kind of match. Ranking all that match one letter would take most of a keystroke. */
+const SHORTLISTED = 200;
 
 /** The files of one directory at one moment, ready to be searched. */
 export class FileIndex {
   readonly truncated: boolean;
-  readonly #byPath: Map<string, Prepared>;
-  readonly #targets: Prepared[];
-  readonly #shallowest: string[];
+  /** Shortest first, so that the first few that match in some way are the best that do. */
+  readonly #paths: string[];
+  readonly #foldedPaths: Haystack;
+  readonly #foldedNames: Haystack;
 
-  /** What `previous` has prepared is used again. */
-  static async build(directory: string, previous: FileIndex | null): Promise<FileIndex> {
-    const paths = await listFiles(directory);
-    const known = previous === null ? null : previous.#byPath;
-    const byPath = new Map<string, Prepared>();
-    const byDepth: string[][] = [];
-    for (const path of paths.slice(0, MAX_INDEXED_FILES)) {
-      byPath.set(path, known?.get(path) ?? fuzzysort.prepare(path));
-      const depth = path.split("/").length;
-      byDepth[depth] ??= [];
-      byDepth[depth].push(path);
-      if (byPath.size % PREPARED_AT_ONCE === 0) await nextTick();
+  static async of(listed: string[]): Promise<FileIndex> {
+    const paths = listed.slice(0, MAX_INDEXED_FILES).sort((a, b) => a.length - b.length);
+    const folded: string[] = [];
+    const names: string[] = [];
+    for await (const slice of inSlices(paths)) {
+      for (const path of slice.map(fold)) {
+        folded.push(path);
+        names.push(path.slice(path.lastIndexOf("/") + 1));
+      }
     }
-    const shallowest = byDepth.flat().slice(0, 2 * MAX_SUGGESTIONS);
-    return new FileIndex(byPath, shallowest, paths.length > MAX_INDEXED_FILES);
+    return new FileIndex(paths, folded, names, listed.length > paths.length);
   }
 
-  private constructor(byPath: Map<string, Prepared>, shallowest: string[], truncated: boolean) {
-    this.#byPath = byPath;
-    this.#targets = [...byPath.values()];
-    this.#shallowest = shallowest.sort((a, b) => rank(a) - rank(b) || a.localeCompare(b));
+  private constructor(paths: string[], folded: string[], names: string[], truncated: boolean) {
+    this.#paths = paths;
+    this.#foldedPaths = new Haystack(folded);
+    this.#foldedNames = new Haystack(names);
     this.truncated = truncated;
   }
 
   get size(): number {
-    return this.#targets.length;
+    return this.#paths.length;
   }
 
-  /** With nothing to go by, the files nearest the top. */
   search(query: string, limit: number): FileMatch[] {
-    if (query.trim() === "")
-      return this.#shallowest.slice(0, limit).map((path) => ({ path, positions: [] }));
-    return fuzzysort
-      .go(query, this.#targets, { limit, threshold: 0 })
+    const words = fold(query)
+      .split(/[\s\0]+/)
+      .filter(Boolean);
+    if (words.length === 0) return this.#nearTheTop(limit).map((path) => ({ path, positions: [] }));
+    const matches = fuzzysort
+      .go(query, this.#shortlist(words), { limit, threshold: 0 })
       .map(({ target, indexes }) => ({ path: target, positions: [...indexes] }));
+    // It would otherwise keep every path and query that it has ever seen.
+    fuzzysort.cleanup();
+    return matches;
+  }
+
+  /** All that match, if they are few. Else some of each kind, so that the loose cannot crowd out the close. */
+  #shortlist(words: string[]): string[] {
+    const places = this.#foldedPaths.find(words, WAYS.scattered, SHORTLISTED);
+    if (places.length === SHORTLISTED) {
+      places.push(...this.#foldedPaths.find(words, WAYS.whole, SHORTLISTED));
+      for (const way of Object.values(WAYS))
+        places.push(...this.#foldedNames.find(words, way, SHORTLISTED));
+    }
+    return [...new Set(places)].flatMap((at) => this.#paths[at] ?? []);
+  }
+
+  /** By depth, with hidden files after the others. */
+  #nearTheTop(limit: number): string[] {
+    const rank = (path: string): number =>
+      path.split("/").length + (/(^|\/)\./.test(path) ? 1.5 : 0);
+    return this.#paths
+      .slice(0, SHORTLISTED)
+      .sort((a, b) => rank(a) - rank(b) || a.localeCompare(b))
+      .slice(0, limit);
   }
 }
 
-/** By depth, and hidden files after the others. */
-function rank(path: string): number {
-  return path.split("/").length + (/(^|\/)\./.test(path) ? 1.5 : 0);
+/** Without case or accents. */
+function fold(text: string): string {
+  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }

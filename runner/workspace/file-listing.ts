@@ -6,6 +6,7 @@ import { LonglineError } from "../../shared/errors.ts";
 import { MAX_INDEXED_FILES } from "../../shared/limits-workspace.ts";
 import { hasCode } from "../system/files.ts";
 import { Git, recordsOf } from "./git.ts";
+import { inSlices } from "./in-slices.ts";
 
 /** The rules of an ignore file, which hold below `base`: a directory with its slash, or "". */
 interface Rules {
@@ -29,20 +30,33 @@ async function listWithGit(directory: string): Promise<string[]> {
   const output = await Git.open(directory)
     .then((git) => git?.run(args))
     .catch(nothingIfGitRefuses);
-  const files = new Set<string>();
-  for (const record of output ? recordsOf(output) : []) {
-    if (files.size > MAX_INDEXED_FILES) break;
-    // `? PATH` if untracked, else `TAG MODE OBJECT STAGE<tab>PATH`.
-    const path = record.slice(record.startsWith("?") ? 2 : record.indexOf("\t") + 1);
-    const isTrackedRepository = !record.startsWith("?") && record.startsWith(SUBMODULE_MODE, 2);
-    if (!isTrackedRepository && !path.endsWith("/")) files.add(path);
-    else for (const file of await listNested(directory, path.replace(/\/$/, ""))) files.add(file);
+  const files: string[] = [];
+  for await (const records of inSlices(output ? recordsOf(output) : [])) {
+    for (const record of records) {
+      if (files.length > MAX_INDEXED_FILES) break;
+      // `? PATH` if untracked, else `TAG MODE OBJECT STAGE<tab>PATH`, once for each side of a conflict.
+      const isTracked = !record.startsWith("?");
+      const path = record.slice(isTracked ? record.indexOf("\t") + 1 : 2);
+      const isRepository = isTracked ? record.startsWith(SUBMODULE_MODE, 2) : path.endsWith("/");
+      if (isRepository)
+        for (const file of await listNested(directory, path.replace(/\/$/, ""))) files.push(file);
+      else if (path !== files.at(-1)) files.push(path);
+    }
   }
-  const paths = [...files];
+  return withoutIgnored(directory, files);
+}
+
+/** Git has applied its own ignore files. These are the ones that it does not read. */
+async function withoutIgnored(directory: string, paths: string[]): Promise<string[]> {
   const own = paths.filter((path) => path === ".ignore" || path.endsWith("/.ignore"));
-  const shallowFirst = own.sort((a, b) => a.length - b.length);
-  const rules = await readRules(directory, shallowFirst);
-  return rules.length === 0 ? paths : paths.filter((path) => !isIgnored(rules, path));
+  const rules = await readRules(
+    directory,
+    own.toSorted((a, b) => a.length - b.length),
+  );
+  const kept: string[] = [];
+  for await (const slice of inSlices(paths))
+    kept.push(...slice.filter((path) => !isIgnored(rules, path)));
+  return kept;
 }
 
 async function listNested(directory: string, name: string): Promise<string[]> {

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { MAX_INDEXED_DIRECTORIES } from "../../shared/limits-workspace.ts";
-import type { FileMatches } from "../../shared/schema/workspace.ts";
+import type { FileMatch, FileMatches } from "../../shared/schema/workspace.ts";
 import type { Roots } from "../roots.ts";
 import { FileIndex } from "./file-index.ts";
+import { listFiles } from "./file-listing.ts";
 import { fittingFrame } from "./frame-budget.ts";
 
 /** Up to this many files are listed afresh for each search, which takes a few milliseconds. */
@@ -35,7 +36,8 @@ class LiveIndex {
   }
 
   #rebuild(): Promise<FileIndex> {
-    this.#building ??= FileIndex.build(this.#directory, this.#index)
+    this.#building ??= listFiles(this.#directory)
+      .then(FileIndex.of)
       .then((index) => {
         this.#index = index;
         this.#builtAt = Date.now();
@@ -62,7 +64,10 @@ export class Suggestions {
     const index = await this.#use(workdir).current();
     // Twice as many, since some may have gone since they were listed, or lead out of the roots.
     const matches = index.search(query.replace(/^\.\//, ""), 2 * limit);
-    const items = matches.filter(({ path }) => this.#isOpenable(workdir, path)).slice(0, limit);
+    const items: FileMatch[] = [];
+    for (const match of matches) {
+      if (items.length < limit && this.#isOpenable(workdir, match.path)) items.push(match);
+    }
     return { items: fittingFrame(items), truncated: index.truncated };
   }
 
