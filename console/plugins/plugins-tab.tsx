@@ -1,7 +1,67 @@
-import type { ReactNode } from "react";
+import "./plugins.css";
+import { Plus, Puzzle } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
 import type { RunnerInfo } from "../../shared/client/index.ts";
-import { Topic } from "../settings/topic.tsx";
+import { client } from "../app/client.ts";
+import { Entries, Topic, useList } from "../settings/topic.tsx";
+import { Button } from "../ui/button.tsx";
+import { Empty, Loading } from "../ui/empty.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { InstallDialog } from "./install-dialog.tsx";
+import { PluginRow } from "./plugin-row.tsx";
 
 export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNode {
-  return <Topic title="Plugins" about={`For every agent on ${runner.name}.`} />;
+  const [plugins, refresh] = useList(
+    useCallback(() => client.plugins.list(runner.id), [runner.id]),
+  );
+  const [installing, setInstalling] = useState(false);
+  const [opened, setOpened] = useState<string | null>(null);
+  const editable = runner.allow.includes("extensions");
+  const items = plugins.value?.items;
+  return (
+    <Topic
+      title="Plugins"
+      about="Commands, skills and MCP servers for every agent, from its next start."
+      action={
+        <Button icon={Plus} disabled={!editable} onClick={() => setInstalling(true)}>
+          Install a plugin
+        </Button>
+      }
+    >
+      <Failure of={plugins} />
+      {!items && plugins.failure === null && <Loading />}
+      {items?.length === 0 && (
+        <Empty icon={Puzzle} title="No plugins yet">
+          <p>
+            Install one made for Claude Code or Kimi Code, from a git URL, a directory or a ZIP
+            file.
+          </p>
+        </Empty>
+      )}
+      <Entries>
+        {items?.map((plugin) => (
+          <PluginRow
+            key={plugin.name}
+            runnerId={runner.id}
+            plugin={plugin}
+            editable={editable}
+            open={opened === plugin.name}
+            onOpen={(open) => setOpened(open ? plugin.name : null)}
+            onChange={refresh}
+          />
+        ))}
+      </Entries>
+      {installing && (
+        <InstallDialog
+          runner={runner}
+          onClose={() => setInstalling(false)}
+          onInstalled={({ name }) => {
+            setInstalling(false);
+            setOpened(name);
+            refresh();
+          }}
+        />
+      )}
+    </Topic>
+  );
 }

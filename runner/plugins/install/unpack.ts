@@ -63,6 +63,7 @@ function choosePlugin(items: Item[], subdirectory: string | null): string {
     throw new Error(`It holds no plugin: there is no ${claude.path} or ${kimi.path} in it.`);
   }
   const wanted = posix.join("/", subdirectory ?? "", "/");
+  if (all.includes(wanted.slice(1))) return wanted.slice(1);
   const matching = all.filter((prefix) => `/${prefix}`.endsWith(wanted));
   // A plugin may hold others, as examples or as its tests' fixtures.
   const outer = matching.filter((it) => !matching.some((up) => up !== it && it.startsWith(up)));

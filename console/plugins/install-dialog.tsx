@@ -1,0 +1,170 @@
+import { FileArchive, Upload, X } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { LonglineError, type Plugin, type RunnerInfo } from "../../shared/client/index.ts";
+import { formatBytes, MAX_NAME_LENGTH, MAX_PATH_LENGTH } from "../../shared/limits.ts";
+import { MAX_PLUGIN_UPLOAD_BYTES } from "../../shared/limits-plugins.ts";
+import { client } from "../app/client.ts";
+import { Banner } from "../ui/banner.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Field, SelectField } from "../ui/field.tsx";
+import { useTask } from "../ui/use-task.ts";
+
+interface InstallDialogProps {
+  runner: RunnerInfo;
+  onClose(): void;
+  onInstalled(plugin: Plugin): void;
+}
+
+/** What the machine asked back. It holds for one source only. */
+interface Asked {
+  /** The plugins that the source holds, and the one chosen. */
+  offered?: string[];
+  subdirectory?: string | undefined;
+  /** The plugin that this one would replace. */
+  installed?: string | undefined;
+}
+
+const LITERAL = { autoCapitalize: "off", autoCorrect: "off", spellCheck: false } as const;
+
+export function InstallDialog({ runner, onClose, onInstalled }: InstallDialogProps): ReactNode {
+  const [source, setSource] = useState<string | File>("");
+  const [ref, setRef] = useState("");
+  const [asked, setAsked] = useState<Asked>({});
+  const task = useTask();
+  const isUrl = typeof source === "string" && /^\s*[^\s/]+:/.test(source);
+  const { offered, subdirectory, installed } = asked;
+
+  function send(): Promise<Plugin> {
+    const options = { subdirectory, replace: installed !== undefined };
+    if (typeof source === "string") {
+      const body = { source, ref: (isUrl && ref.trim()) || null, ...options };
+      return client.plugins.install(runner.id, body);
+    }
+    if (source.size <= MAX_PLUGIN_UPLOAD_BYTES)
+      return client.plugins.upload(runner.id, source, options);
+    const limit = formatBytes(MAX_PLUGIN_UPLOAD_BYTES);
+    throw new Error(`An upload is limited to ${limit}. Copy it to the machine, and give its path.`);
+  }
+
+  async function install(): Promise<void> {
+    try {
+      onInstalled(await send());
+    } catch (error) {
+      const details = error instanceof LonglineError ? (error.details as Asked) : {};
+      if (details.offered) setAsked({ offered: details.offered, subdirectory: details.offered[0] });
+      else if (details.installed) setAsked({ ...asked, installed: details.installed });
+      else throw error;
+    }
+  }
+
+  return (
+    <Dialog label="Install a plugin" className="install-dialog" onClose={onClose}>
+      <form className="dialog-body stack" onSubmit={task.submitting(install)}>
+        <h2>Install a plugin</h2>
+        <p className="muted">
+          A plugin's servers run as you on {runner.name}. Install only what you trust.
+        </p>
+        <SourceField
+          source={source}
+          onChange={(next) => {
+            setSource(next);
+            setAsked({});
+          }}
+        />
+        {isUrl && (
+          <Field label="Branch, tag or commit">
+            {(id) => (
+              <input
+                id={id}
+                className="input"
+                placeholder="The default branch"
+                maxLength={MAX_NAME_LENGTH}
+                value={ref}
+                onChange={({ target }) => {
+                  setRef(target.value);
+                  setAsked({});
+                }}
+                {...LITERAL}
+              />
+            )}
+          </Field>
+        )}
+        {offered && (
+          <SelectField
+            label="Which of its plugins?"
+            choices={offered.map((value) => ({ value, name: value }))}
+            value={subdirectory}
+            onChange={(chosen) => setAsked({ offered, subdirectory: chosen })}
+          />
+        )}
+        {installed && (
+          <Banner tone="warning" role="alert" title={`${installed} is already installed`}>
+            Replacing it keeps its switches and its data.
+          </Banner>
+        )}
+        <Failure of={task} />
+        <div className="dialog-buttons">
+          <Button onClick={onClose}>{task.busy ? "Close" : "Cancel"}</Button>
+          <Button
+            type="submit"
+            variant="primary"
+            busy={task.busy}
+            disabled={typeof source === "string" && source.trim() === ""}
+          >
+            {installed ? "Replace" : "Install"}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+interface SourceFieldProps {
+  source: string | File;
+  onChange(source: string | File): void;
+}
+
+function SourceField({ source, onChange }: SourceFieldProps): ReactNode {
+  const picker = useRef<HTMLInputElement>(null);
+  if (typeof source !== "string") {
+    return (
+      <div className="chosen-zip row">
+        <FileArchive />
+        <span className="grow truncate">{source.name}</span>
+        <span className="muted small">{formatBytes(source.size)}</span>
+        <IconButton label="Choose something else" icon={X} onClick={() => onChange("")} />
+      </div>
+    );
+  }
+  return (
+    <>
+      <Field label="Git URL, or a directory or ZIP file on the machine">
+        {(id) => (
+          <input
+            id={id}
+            className="input"
+            placeholder="https://… or ~/my-plugin"
+            maxLength={MAX_PATH_LENGTH}
+            value={source}
+            onChange={({ target }) => onChange(target.value)}
+            {...LITERAL}
+          />
+        )}
+      </Field>
+      {source === "" && (
+        <Button icon={Upload} onClick={() => picker.current?.click()}>
+          Or upload a ZIP file
+        </Button>
+      )}
+      <input
+        ref={picker}
+        type="file"
+        accept=".zip,application/zip"
+        hidden
+        onChange={({ target }) => onChange(target.files?.[0] ?? "")}
+      />
+    </>
+  );
+}

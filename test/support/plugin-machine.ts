@@ -1,0 +1,69 @@
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished, vi } from "vitest";
+import { runnerPaths } from "../../runner/data-dir.ts";
+import { pluginAnswerers } from "../../runner/plugins/answerers.ts";
+import { Roots } from "../../runner/roots.ts";
+import { PLUGIN_QUESTIONS } from "../../shared/schema/plugins.ts";
+import { writeTree, zipOf } from "./plugin-files.ts";
+
+/** A runner's skills and plugins with no server, in a scratch folder that goes with the test. */
+export class PluginMachine {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "longline é ")));
+  readonly home = this.folder("home");
+  readonly workspace = this.folder("work space");
+  readonly paths = runnerPaths(join(this.root, "data"));
+  readonly roots = new Roots([this.workspace]);
+  readonly config = { allow: ["extensions"], pass_env: [], harnesses: {} };
+  #answerers = pluginAnswerers(this);
+
+  constructor() {
+    vi.stubEnv("HOME", this.home);
+    onTestFinished(() => {
+      vi.unstubAllEnvs();
+      rmSync(this.root, { recursive: true, force: true });
+    });
+  }
+
+  restart() {
+    this.#answerers = pluginAnswerers(this);
+  }
+
+  folder(name = crypto.randomUUID(), tree = {}) {
+    mkdirSync(join(this.root, name), { recursive: true });
+    return writeTree(join(this.root, name), tree);
+  }
+
+  /** A ZIP file of a tree, or of these bytes. */
+  zip(content) {
+    const path = join(this.folder(), "plugin.zip");
+    writeFileSync(path, content instanceof Uint8Array ? content : zipOf(content));
+    return path;
+  }
+
+  /** As the server asks: both the question and its answer must be valid. */
+  async ask(question, input = {}) {
+    const shape = PLUGIN_QUESTIONS[question];
+    return shape.answer.parse(await this.#answerers[question](shape.input.parse(input)));
+  }
+
+  /** From a path or URL, or from a directory that holds this tree. */
+  install(from, options = {}) {
+    const source = typeof from === "string" ? from : this.folder(undefined, from);
+    return this.ask("plugin_install", { source, ...options });
+  }
+
+  skills(workdir = null) {
+    return this.ask("skills", { workdir });
+  }
+
+  /** Everything under the plugins' folder. */
+  stored() {
+    mkdirSync(this.paths.plugins, { recursive: true });
+    const all = readdirSync(this.paths.plugins, { recursive: true });
+    return all.filter((name) => name !== ".staging").sort();
+  }
+}
+
+export const namesOf = (items) => items.map(({ name }) => name);
