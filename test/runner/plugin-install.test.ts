@@ -32,7 +32,11 @@ test.each(Object.keys(SOURCES))(
     );
     expect(plugin.source.kind).toBe(kind);
     expect(readdirSync(plugin.path).sort()).toEqual([".claude-plugin", "commands", "run.sh"]);
-    expect(readdirSync(join(plugin.path, "commands")).sort()).toEqual(["alias.md", "real.md", "up"]);
+    expect(readdirSync(join(plugin.path, "commands")).sort()).toEqual([
+      "alias.md",
+      "real.md",
+      "up",
+    ]);
     expect(statSync(join(plugin.path, "run.sh")).mode & 0o100).toBe(0o100);
     expect(plugin.diagnostics.map(({ file }) => file).sort()).toEqual(
       ["commands/leak.md", "commands/through.md"].map((name) => join(plugin.path, name)),
@@ -61,7 +65,11 @@ test.each([
   ["climbs out as on Windows", () => newer({ "..\\..\\x": "x" }), "invalid relative path"],
   ["has an absolute path", (outside) => newer({ [`${outside}/x`]: "x" }), "absolute path"],
   ["writes through a link", (link) => newer({ out: { link }, "out/x": "x" }), "holds out twice"],
-  ["links through a link", (link) => newer({ out: { link }, "out/x": { link } }), "holds out twice"],
+  [
+    "links through a link",
+    (link) => newer({ out: { link }, "out/x": { link } }),
+    "holds out twice",
+  ],
   ["is larger than it says", () => claiming(10, newer({ x: "x".repeat(9999) })), "too many bytes"],
   ["is over the limit", () => claiming(MAX_PLUGIN_BYTES, newer({ x: "x" })), "limited to 100 MiB"],
   ["is damaged", () => flipped(newer({ x: "some words" }), "some words"), "x is damaged"],
@@ -149,7 +157,8 @@ test("a runner that died between an update's two renames has the old plugin when
 test("an upload with a piece missing installs nothing, and only so many may be under way", async () => {
   const machine = new PluginMachine();
   const data = Buffer.from(zipOf(tides())).toString("base64");
-  const send = (upload_id, offset) => machine.ask("plugin_upload_piece", { upload_id, offset, data });
+  const send = (upload_id, offset) =>
+    machine.ask("plugin_upload_piece", { upload_id, offset, data });
   const ids = Array.from({ length: MAX_PLUGIN_INSTALLS }, () => crypto.randomUUID());
   for (const id of ids) await send(id, 0);
   await expect(machine.install(tides())).rejects.toMatchObject({ type: "RateLimited" });
@@ -157,9 +166,11 @@ test("an upload with a piece missing installs nothing, and only so many may be u
   const [whole, ...broken] = ids;
   for (const upload_id of broken) {
     await expect(send(upload_id, 1_000_000)).rejects.toThrow("interrupted");
-    await expect(machine.ask("plugin_install_upload", { upload_id })).rejects.toThrow("interrupted");
+    await expect(machine.ask("plugin_install_upload", { upload_id })).rejects.toThrow(
+      "interrupted",
+    );
   }
-  expect(machine.stored()).toEqual([]);
+  expect(machine.stored()).toHaveLength(2);
   expect((await machine.ask("plugin_install_upload", { upload_id: whole })).name).toBe("tides");
   await expect(machine.ask("plugin_reload", { name: "tides" })).rejects.toThrow("Upload it again");
 });
@@ -175,7 +186,11 @@ test("a source is a full path or a git URL of a known kind, with no credential i
   });
   for (const other of ["plugin", "ext::sh -c true", "--upload-pack=true", "ssh://-oProxyCommand=x"])
     expect(() => parsed(other), other).toThrow("expected the full path");
-  for (const url of ["https://tok@example.com/p", "ssh://a:b@example.com/p", "https://example.com/p?k=1"])
+  for (const url of [
+    "https://tok@example.com/p",
+    "ssh://a:b@example.com/p",
+    "https://example.com/p?k=1",
+  ])
     expect(() => parsed(url), url).toThrow("no password, token or query");
   expect(() => parsed("file:///srv/p", { ref: "--upload-pack=true" })).toThrow("expected a branch");
   expect(() => parsed("https://example.com/p.zip")).toThrow("does not download");

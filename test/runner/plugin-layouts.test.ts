@@ -13,7 +13,8 @@ test("a Claude Code plugin gives its commands, skills and servers, and reports t
   const plugin = await machine.install({
     ...tides(),
     "commands/README.md": "About these commands",
-    "commands/chart/draw.md": "---\nname: other\nallowed-tools: Bash(gnuplot:*)\n---\n# Draw\n!`ls`",
+    "commands/chart/draw.md":
+      "---\nname: other\nallowed-tools: Bash(gnuplot:*)\n---\n# Draw\n!`ls`",
     "agents/pilot.md": "A subagent",
   });
   expect(plugin).toMatchObject({ layout: "claude", author: "The harbour office", diagnostics: [] });
@@ -32,7 +33,11 @@ test("a Claude Code plugin gives its commands, skills and servers, and reports t
     {
       plugin: "tides",
       name: "gauge",
-      entry: { args: [`${plugin.path}/gauge.js`], cwd: null, env: { CLAUDE_PLUGIN_ROOT: plugin.path } },
+      entry: {
+        args: [`${plugin.path}/gauge.js`],
+        cwd: null,
+        env: { CLAUDE_PLUGIN_ROOT: plugin.path },
+      },
     },
   ]);
 });
@@ -57,7 +62,11 @@ test("a Kimi Code plugin does too, and its servers start in its folder", async (
     "do/a.md": "---\nname: plot\n---\nPlot",
     "extra.md": "More",
   });
-  expect(plugin).toMatchObject({ layout: "kimi", description: "Draws charts", author: "The survey" });
+  expect(plugin).toMatchObject({
+    layout: "kimi",
+    description: "Draws charts",
+    author: "The survey",
+  });
   expect(namesOf([...plugin.commands, ...plugin.skills])).toEqual([
     "charts:plot",
     "charts:extra",
@@ -74,7 +83,8 @@ test("a Kimi Code plugin does too, and its servers start in its folder", async (
 });
 
 test("a plugin may be one skill, name its commands' files, and be saved with comments on Windows", async () => {
-  const manifest = '\ufeff{\r\n// Ours\r\n"name": "Solo", "version": 2,\r\n"commands": {"go": {"source": ".\\\\x\\\\y.md"}},\r\n}';
+  const manifest =
+    '\ufeff{\r\n// Ours\r\n"name": "Solo", "version": 2,\r\n"commands": {"go": {"source": ".\\\\x\\\\y.md"}},\r\n}';
   const plugin = await new PluginMachine().install({
     ".claude-plugin/plugin.json": manifest,
     "SKILL.md": "---\ndescription: The one\n---\nText",
@@ -127,7 +137,10 @@ test("a bad part is a diagnostic that names its file, and the other parts load",
 test("a plugin that is damaged on disk says so, can be removed, and takes no other with it", async () => {
   const machine = new PluginMachine();
   const command = { "commands/go.md": "Go" };
-  const manifest = join((await machine.install(bare("a", command))).path, ".claude-plugin/plugin.json");
+  const manifest = join(
+    (await machine.install(bare("a", command))).path,
+    ".claude-plugin/plugin.json",
+  );
   const record = join((await machine.install(bare("b", command))).path, "../record.json");
   await machine.install(bare("c", command));
   for (const file of [manifest, record]) writeFileSync(file, "{\n oops");
@@ -136,7 +149,9 @@ test("a plugin that is damaged on disk says so, can be removed, and takes no oth
   expect((await machine.ask("plugin", { name: "a" })).diagnostics).toMatchObject([
     { file: manifest, line: 2 },
   ]);
-  expect((await machine.ask("plugin", { name: "b" })).diagnostics).toMatchObject([{ file: record }]);
+  expect((await machine.ask("plugin", { name: "b" })).diagnostics).toMatchObject([
+    { file: record },
+  ]);
   await machine.ask("plugin_reload", { name: "a" });
   await machine.ask("plugin_remove", { name: "b" });
   expect((await machine.ask("plugins")).items).toMatchObject([

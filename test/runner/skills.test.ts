@@ -13,7 +13,8 @@ test("skills are found in the project, the home directory and plugins, and the n
     ".agents/skills/deploy/SKILL.md": skill("deploy"),
     ".agents/skills/deploy/examples/SKILL.md": skill("example"),
     ".claude/skills/group/lint/SKILL.md": skill("lint"),
-    ".claude/skills/lore/SKILL.md": "---\ndescription: Background\nuser-invocable: false\n---\nOld.",
+    ".claude/skills/lore/SKILL.md":
+      "---\ndescription: Background\nuser-invocable: false\n---\nOld.",
   });
   writeTree(home, {
     ".agents/skills/notes/SKILL.md": skill("notes"),
@@ -61,7 +62,11 @@ test.each([
   ["a title for a name", CLEAN.replace("name: ship", "name: Ship The Release"), {}],
   ["an empty name", CLEAN.replace("name: ship", "name:"), {}],
   ["a number for a name", CLEAN.replace("name: ship", "name: 010"), { name: "010" }],
-  ["prose", CLEAN.replace("Ships it", "Use when: #12 is due"), { description: "Use when: #12 is due" }],
+  [
+    "prose",
+    CLEAN.replace("Ships it", "Use when: #12 is due"),
+    { description: "Use when: #12 is due" },
+  ],
   ["brackets", CLEAN.replace("<env>", "[env] [tag]"), { hint: "[env] [tag]" }],
 ])("front matter with %s is read", async (_, text, differences) => {
   const machine = new PluginMachine();
