@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
-import { isRecord, mapChildren } from "../../shared/json.ts";
+import { isRecord } from "../../shared/json.ts";
+import { mapValues, VARIABLE } from "../../shared/mcp-values.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
 import { parseServers, readMcpFile, type ServerFile } from "../mcp/mcp-file.ts";
 import { isWithin } from "../roots.ts";
@@ -55,7 +56,10 @@ function serverFile(root: string, written: unknown): string {
 
 function placed({ name, entry }: NamedEntry, folders: PluginFolders, manifest: Manifest): McpEntry {
   const variables = pluginVariables(folders);
-  const filled = fillIn(entry, variables) as McpEntry;
+  const known = new Map(Object.entries(variables));
+  const filled = mapValues(entry, (text) =>
+    text.replace(VARIABLE, (whole, variable) => known.get(variable) ?? whole),
+  );
   if (filled.transport !== "stdio") return filled;
   const inside = (written: string): string => {
     const path = resolve(folders.root, written);
@@ -72,14 +76,4 @@ function placed({ name, entry }: NamedEntry, folders: PluginFolders, manifest: M
     cwd: cwd !== null && isRelative(cwd) ? inside(cwd) : cwd,
     env: { ...variables, ...env },
   };
-}
-
-function fillIn(value: unknown, variables: Record<string, string>): unknown {
-  if (typeof value === "object" && value !== null) {
-    return mapChildren(value, (inner) => fillIn(inner, variables));
-  }
-  if (typeof value !== "string") return value;
-  return value.replace(/\$\{(\w+)(?::-[^}]*)?\}/g, (whole, name) =>
-    Object.hasOwn(variables, name) ? (variables[name] ?? whole) : whole,
-  );
 }

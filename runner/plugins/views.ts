@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { MAX_LISTING_BYTES } from "../../shared/limits-plugins.ts";
+import { mcpLine, shownEntry } from "../../shared/mcp-values.ts";
 import {
   type Plugin,
   type PluginList,
@@ -75,7 +76,7 @@ export function pluginView(plugin: InstalledPlugin): Plugin {
       servers.map(({ name, entry, enabled }) => ({
         name,
         transport: entry.transport,
-        target: entry.transport === "stdio" ? entry.command : "a URL",
+        target: mcpLine(shownEntry(entry)),
         enabled,
       })),
     ),

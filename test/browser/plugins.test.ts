@@ -125,8 +125,9 @@ test.each(SIZES)(
     await group("In your home directory").getByText("/deploy", { exact: true }).waitFor();
     expect(await group("In this project").count()).toBe(0);
 
-    await page.getByLabel("Directory", { exact: true }).fill(project);
-    await page.keyboard.press("Tab");
+    await page.getByLabel("Directory", { exact: true }).click();
+    await page.getByRole("option", { name: size }).click();
+    await tab.button(`Use ${size}`).click();
     await group("In this project").getByText("Ship <b>it</b>").waitFor();
     await group("In your home directory").getByText("Not used").waitFor();
     await page.getByText(".claude/skills/bad/SKILL.md, line 1").waitFor();

@@ -15,7 +15,7 @@ async function sentFor(session, command) {
 }
 
 test("runs a plugin's command and a project's skill, and lists each skill once", async () => {
-  await rig.start({ args: ["--allow", "extensions"] });
+  await rig.start();
   const { stack } = rig;
   const command = `Consult ${variable("CLAUDE_PLUGIN_ROOT")}/almanac, then: $ARGUMENTS`;
   const source = writeTree(stack.folder("plugin"), bare("tides", { "commands/next.md": command }));
