@@ -56,6 +56,7 @@ const CLEAN = "---\nname: ship\ndescription: Ships it\nargument-hint: <env>\n---
 test.each([
   ["a byte order mark and Windows line ends", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`, {}],
   ["blank lines first, and spaces at line ends", `\n\n${CLEAN.replaceAll("\n", "  \n")}`, {}],
+  ["no-break spaces", CLEAN.replaceAll(" ", "\u00a0"), {}],
   ["quotes", CLEAN.replace("Ships it", '"Ships it"'), {}],
   ["a folded description", CLEAN.replace("Ships it", ">\n  Ships\n  it"), {}],
   ["a wrapped description", CLEAN.replace("Ships it", "Ships\n  it"), {}],
