@@ -1,11 +1,7 @@
-import { existsSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { existsSync, openAsBlob, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { InstallOptions, Plugin } from "../../runner/node-client.ts";
-import { SetupError } from "../../runner/system/files.ts";
-import { formatBytes } from "../../shared/limits.ts";
-import { MAX_PLUGIN_UPLOAD_BYTES } from "../../shared/limits-plugins.ts";
 import { explain } from "../explain.ts";
 import {
   type ChosenMachine,
@@ -100,18 +96,12 @@ async function installOn(
   { ref, subdirectory, replace }: InstallFlags,
 ): Promise<Plugin> {
   const isHere = existsSync(typed);
-  const here = isHere ? await stat(typed) : null;
-  if (isLocal || !here?.isFile() || ref !== undefined) {
-    const isPath = isHere || (isLocal && !/^~|:/.test(typed));
-    const source = isPath ? resolve(typed) : typed;
-    return client.plugins.install(runner.id, { source, ref, subdirectory, replace });
+  if (!isLocal && isHere && statSync(typed).isFile()) {
+    return client.plugins.upload(runner.id, await openAsBlob(typed), { subdirectory, replace });
   }
-  if (here.size > MAX_PLUGIN_UPLOAD_BYTES) {
-    throw new SetupError(
-      `An uploaded plugin is limited to ${formatBytes(MAX_PLUGIN_UPLOAD_BYTES)}. Copy it to the machine, and install it there.`,
-    );
-  }
-  return client.plugins.upload(runner.id, await readFile(typed), { subdirectory, replace });
+  const isPath = isHere || (isLocal && !/^~|:/.test(typed));
+  const source = isPath ? resolve(typed) : typed;
+  return client.plugins.install(runner.id, { source, ref, subdirectory, replace });
 }
 
 function switching(

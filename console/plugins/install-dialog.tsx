@@ -2,7 +2,6 @@ import { FileArchive, Upload, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { LonglineError, type Plugin, type RunnerInfo } from "../../shared/client/index.ts";
 import { formatBytes, MAX_NAME_LENGTH, MAX_PATH_LENGTH } from "../../shared/limits.ts";
-import { MAX_PLUGIN_UPLOAD_BYTES } from "../../shared/limits-plugins.ts";
 import { client } from "../app/client.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -38,14 +37,9 @@ export function InstallDialog({ runner, onClose, onInstalled }: InstallDialogPro
 
   function send(): Promise<Plugin> {
     const options = { subdirectory, replace: installed !== undefined };
-    if (typeof source === "string") {
-      const body = { source, ref: (isUrl && ref.trim()) || null, ...options };
-      return client.plugins.install(runner.id, body);
-    }
-    if (source.size <= MAX_PLUGIN_UPLOAD_BYTES)
-      return client.plugins.upload(runner.id, source, options);
-    const limit = formatBytes(MAX_PLUGIN_UPLOAD_BYTES);
-    throw new Error(`An upload is limited to ${limit}. Copy it to the machine, and give its path.`);
+    if (typeof source !== "string") return client.plugins.upload(runner.id, source, options);
+    const body = { source, ref: (isUrl && ref.trim()) || null, ...options };
+    return client.plugins.install(runner.id, body);
   }
 
   async function install(): Promise<void> {

@@ -8,6 +8,7 @@ import { Button } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { InstallDialog } from "./install-dialog.tsx";
+import { Truncated } from "./parts.tsx";
 import { PluginRow } from "./plugin-row.tsx";
 
 export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNode {
@@ -51,6 +52,7 @@ export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNod
           />
         ))}
       </Entries>
+      {plugins.value && <Truncated of={plugins.value} />}
       {installing && (
         <InstallDialog
           runner={runner}

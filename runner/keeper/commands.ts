@@ -39,10 +39,6 @@ export class Commands {
     this.#report(commands);
   }
 
-  expand(_name: string, prompt: string): string {
-    return prompt;
-  }
-
   /**
    * What the agent is given for a prompt. Like an agent, this goes by how the prompt starts: a
    * session's first is sent before any command is on offer, and so arrives as plain text.
@@ -57,7 +53,7 @@ export class Commands {
       const why = hasCode(cause, "ENOENT")
         ? "It has been removed. Restart the agent to bring its commands up to date."
         : messageOf(cause);
-      throw new Error(`/${name} could not be read from ${added.template.file}. ${why}`, { cause });
+      throw new Error(`/${name} could not be made from ${added.template.file}. ${why}`, { cause });
     }
   }
 

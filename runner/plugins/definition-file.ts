@@ -69,7 +69,9 @@ function parseFields(yaml: string, linesBefore: number): Markdown["fields"] {
     throw new FileProblem(`Its front matter is over the limit of ${limit}.`);
   }
   // Text copied from a web page has no-break spaces, which YAML takes for letters.
-  const quoted = yaml.replaceAll("\u00a0", " ").replace(PROSE, (_, key, value) => `${key}: ${JSON.stringify(value.trim())}`);
+  const quoted = yaml
+    .replaceAll("\u00a0", " ")
+    .replace(PROSE, (_, key, value) => `${key}: ${JSON.stringify(value.trim())}`);
   const document = parseDocument(quoted, { schema: "failsafe", prettyErrors: false });
   const [error] = document.errors;
   if (error) {

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { formatBytes, MAX_PROMPT_BYTES } from "../../shared/limits.ts";
 import { parseMarkdown, readDefinition } from "./definition-file.ts";
 
 /** The Markdown behind a skill or a command. It is read each time it is used. */
@@ -75,6 +76,7 @@ function fill(
     return names.includes(key) ? (words[names.indexOf(key)] ?? "") : undefined;
   };
   let tookInput = false;
+  let inserted = 0;
   const text = body.replace(PLACEHOLDER, (whole, backslash, variable, position, key) => {
     if (variable)
       return Object.hasOwn(variables, variable) ? backslash + variables[variable] : whole;
@@ -82,7 +84,11 @@ function fill(
     if (backslash)
       return value !== undefined || /^\d+$/.test(position ?? key) ? whole.slice(1) : whole;
     tookInput ||= value !== undefined;
-    return value ?? whole;
+    inserted += value?.length ?? 0;
+    if (inserted <= MAX_PROMPT_BYTES) return value ?? whole;
+    throw new Error(
+      `It repeats its input past a prompt's limit of ${formatBytes(MAX_PROMPT_BYTES)}.`,
+    );
   });
   return { text, tookInput };
 }

@@ -1,3 +1,6 @@
+import { LonglineError } from "../errors.ts";
+import { formatBytes } from "../limits.ts";
+import { MAX_PLUGIN_UPLOAD_BYTES } from "../limits-plugins.ts";
 import type {
   InstallOptions,
   InstallPlugin,
@@ -5,10 +8,22 @@ import type {
   PluginList,
   SkillList,
 } from "../schema/plugins.ts";
-import { route, type Transport, type Upload } from "./transport.ts";
+import { requireId, route, type Transport, type Upload } from "./transport.ts";
 
-const pluginsOf = (runnerId: string, ...rest: string[]): string =>
-  route("runners", runnerId, "plugins", ...rest);
+function runnerRoute(runnerId: string, ...rest: string[]): string {
+  return route("runners", requireId(runnerId, "runner id"), ...rest);
+}
+
+function pluginRoute(runnerId: string, name: string, ...rest: string[]): string {
+  // An address loses a part that is `..`, and removing that "plugin" would be aimed at the runner.
+  const lost = [name, ...rest].find((part) => /^\.*$/.test(part));
+  if (lost !== undefined) throw new LonglineError("InvalidRequest", `"${lost}" is not a name.`);
+  return runnerRoute(runnerId, "plugins", name, ...rest);
+}
+
+function sizeOf(content: Blob | Uint8Array): number {
+  return content instanceof Uint8Array ? content.length : content.size;
+}
 
 /**
  * A machine's skills and plugins. It is `client.plugins`. A change needs a runner that allows
@@ -23,26 +38,31 @@ export class PluginsClient {
 
   /** The skills that a session in `workdir` has. The default is the machine's first root. */
   skills(runnerId: string, workdir?: string): Promise<SkillList> {
-    const path = route("runners", runnerId, "skills");
+    const path = runnerRoute(runnerId, "skills");
     return this.#transport.json("GET", path, { query: { workdir } });
   }
 
   list(runnerId: string): Promise<PluginList> {
-    return this.#transport.json("GET", pluginsOf(runnerId));
+    return this.#transport.json("GET", runnerRoute(runnerId, "plugins"));
   }
 
   get(runnerId: string, name: string): Promise<Plugin> {
-    return this.#transport.json("GET", pluginsOf(runnerId, name));
+    return this.#transport.json("GET", pluginRoute(runnerId, name));
   }
 
   /** From a directory or a ZIP file on the machine, or from a git URL. */
   install(runnerId: string, body: InstallPlugin): Promise<Plugin> {
-    return this.#transport.json("POST", pluginsOf(runnerId), { body, slow: true });
+    return this.#transport.json("POST", runnerRoute(runnerId, "plugins"), { body, slow: true });
   }
 
   /** From a ZIP file that is here. */
-  upload(runnerId: string, zip: Upload, options: InstallOptions = {}): Promise<Plugin> {
-    return this.#transport.json("POST", route("runners", runnerId, "plugin-uploads"), {
+  async upload(runnerId: string, zip: Upload, options: InstallOptions = {}): Promise<Plugin> {
+    // The server would refuse it while it was still being sent, which looks like a lost connection.
+    if (!(zip instanceof ReadableStream) && sizeOf(zip) > MAX_PLUGIN_UPLOAD_BYTES) {
+      const message = `An uploaded plugin is limited to ${formatBytes(MAX_PLUGIN_UPLOAD_BYTES)}. Copy it to the machine, and install it by its path.`;
+      throw new LonglineError("TooLarge", message);
+    }
+    return this.#transport.json("POST", runnerRoute(runnerId, "plugin-uploads"), {
       upload: { content: zip, type: "application/zip" },
       query: {
         subdirectory: options.subdirectory ?? undefined,
@@ -53,7 +73,7 @@ export class PluginsClient {
 
   setEnabled(runnerId: string, name: string, enabled: boolean): Promise<Plugin> {
     const call = { body: { enabled }, repeatable: true };
-    return this.#transport.json("PATCH", pluginsOf(runnerId, name), call);
+    return this.#transport.json("PATCH", pluginRoute(runnerId, name), call);
   }
 
   /** Switches one of a plugin's MCP servers. */
@@ -64,15 +84,15 @@ export class PluginsClient {
     enabled: boolean,
   ): Promise<Plugin> {
     const call = { body: { enabled }, repeatable: true };
-    return this.#transport.json("PATCH", pluginsOf(runnerId, name, "servers", server), call);
+    return this.#transport.json("PATCH", pluginRoute(runnerId, name, "servers", server), call);
   }
 
   /** Takes it again from where it was installed from. If that fails, it stays as it was. */
   reload(runnerId: string, name: string): Promise<Plugin> {
-    return this.#transport.json("POST", pluginsOf(runnerId, name, "reload"), { slow: true });
+    return this.#transport.json("POST", pluginRoute(runnerId, name, "reload"), { slow: true });
   }
 
   async remove(runnerId: string, name: string): Promise<void> {
-    await this.#transport.text("DELETE", pluginsOf(runnerId, name), { slow: true });
+    await this.#transport.text("DELETE", pluginRoute(runnerId, name), { slow: true });
   }
 }

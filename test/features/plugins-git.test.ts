@@ -1,10 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import { MAX_PLUGIN_BYTES } from "../../shared/limits-plugins.ts";
+import { MIB } from "../../shared/limits.ts";
 import { eventually } from "../support/eventually.ts";
 import { bare, commitTree, git, tides, within, writeTree } from "../support/plugin-files.ts";
 import { PluginMachine } from "../support/plugin-machine.ts";
@@ -20,6 +22,28 @@ async function serve(handler) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}/plugin.git`;
+}
+
+/** Git's own HTTP server for a repository, behind a password. */
+function serveRepository(path, login) {
+  return serve(async (request, response) => {
+    if (request.headers.authorization !== `Basic ${btoa(login)}`)
+      return response.writeHead(401, { "www-authenticate": "Basic" }).end();
+    const { pathname, search } = new URL(request.url, "http://127.0.0.1");
+    const env = {
+      PATH: process.env.PATH,
+      GIT_PROJECT_ROOT: path,
+      GIT_HTTP_EXPORT_ALL: "1",
+      PATH_INFO: pathname.replace("/plugin.git", "/.git"),
+      QUERY_STRING: search.slice(1),
+      REQUEST_METHOD: request.method,
+      CONTENT_TYPE: request.headers["content-type"],
+      GIT_PROTOCOL: request.headers["git-protocol"],
+    };
+    const answer = execFileSync("git", ["http-backend"], { env, input: await buffer(request) });
+    response.setHeader("content-type", /Content-Type: (\S+)/.exec(answer)[1]);
+    response.end(answer.subarray(answer.indexOf("\r\n\r\n") + 4));
+  });
 }
 
 test("a git URL gives its default branch, a tag or a commit, and a reload follows the branch", async () => {
@@ -76,27 +100,34 @@ test("a URL that the person's config turns into a program is not run", async () 
   await expect(machine.install(url)).rejects.toThrow("transport 'ext' not allowed");
 });
 
-test("a server that wants a login is a refusal in git's words, not a wait", async () => {
+test("a private repository is refused with no wait, until the machine's git has a login for it", async () => {
   const machine = new PluginMachine();
-  const url = await serve((_, response) =>
-    response.writeHead(401, { "www-authenticate": "Basic" }).end(),
-  );
+  const url = await serveRepository(repositoryOn(machine, tides()).path, "pilot:dummy");
   await expect(machine.install(url)).rejects.toThrow("could not read Username");
   expect(machine.stored()).toEqual([]);
+
+  writeTree(machine.home, {
+    ".gitconfig": "[credential]\nhelper = store\n",
+    ".git-credentials": `http://pilot:dummy@${new URL(url).host}\n`,
+  });
+  expect(await machine.install(url)).toMatchObject({ name: "tides", source: { location: url } });
 });
 
 test("a small repository that unpacks past the limit is refused", async () => {
   const machine = new PluginMachine();
-  const path = machine.folder("large", { zeros: "" });
-  truncateSync(join(path, "zeros"), MAX_PLUGIN_BYTES / 20);
-  const copies = Array.from(
-    { length: 21 },
-    (_, n) => `100644,${git(path, "hash-object", "zeros")},z${n}`,
+  const { path, url } = repositoryOn(machine, bare("large", { zeros: new Uint8Array(MIB) }));
+  let entry = `100644 blob ${git(path, "rev-parse", "HEAD:zeros")}`;
+  for (let level = 0; level < 6; level += 1) {
+    const input = Array.from({ length: 10 }, (_, n) => `${entry}\t${n}\n`).join("");
+    entry = `040000 tree ${execFileSync("git", ["mktree"], { cwd: path, input }).toString().trim()}`;
+  }
+  git(
+    path,
+    "update-ref",
+    "HEAD",
+    git(path, "commit-tree", "-m", "A million files", entry.split(" ")[2]),
   );
-  commitTree(path, bare("large"));
-  git(path, "update-index", "--add", ...copies.flatMap((it) => ["--cacheinfo", it]));
-  git(path, "commit", "--quiet", "--message=Copies");
-  await expect(machine.install(pathToFileURL(path).href)).rejects.toThrow("limited to 100 MiB");
+  await expect(machine.install(url)).rejects.toThrow("limited to 100 MiB");
   expect(machine.stored()).toEqual([]);
 });
 

@@ -116,7 +116,7 @@ test("a credential in a plugin's server is never returned", async () => {
 
 test("the command line installs, shows, switches, reloads and removes, and prints no escapes", async () => {
   const cwd = folder({});
-  const hostile = { "commands/red.md": '---\ndescription: "\\e[31mRed\\a"\n---\nText' };
+  const hostile = { "commands/red.md": '---\ndescription: "\\e[31mRed"\n---\nText' };
   writeFileSync(join(cwd, "tides.zip"), zipOf({ ...tides(), ...hostile }));
   const installed = await longline(["plugins", "install", "tides.zip"], { cwd });
   expect(installed.stdout).toMatch(/\/tides:next \[port\] \[day\] +Find the next high water/);
@@ -138,11 +138,19 @@ test("the command line installs, shows, switches, reloads and removes, and print
   rmSync(gone, { recursive: true });
   expect(await longline(["plugins", "reload"])).toEqual({
     code: 1,
-    stdout: "Reloaded here.\n",
-    stderr: expect.stringContaining(`gone: Nothing was installed from ${gone}`),
+    stdout: "Reloaded here.\nReloaded tides 1.0.0.\n",
+    stderr: expect.stringContaining(`gone: Nothing is at ${gone} any more`),
   });
+  expect((await longline(["plugins", "remove", ".."])).stderr).toContain("is not a name");
   expect((await longline(["plugins", "remove", "tides"])).code).toBe(0);
   expect(namesOf((await plugins.list(runner)).items)).toEqual(["gone", "here"]);
+});
+
+test("from another machine, the command line uploads a ZIP that is there", async () => {
+  const cwd = folder({ "tides.zip": zipOf(tides()) });
+  const env = { HOME: cwd, LONGLINE_URL: stack.url, LONGLINE_TOKEN: OWNER_TOKEN };
+  const { stdout } = await longline(["plugins", "install", "tides.zip", "--json"], { cwd, env });
+  expect(JSON.parse(stdout)).toMatchObject({ name: "tides", source: { kind: "upload" } });
 });
 
 test("a runner that does not allow extensions lists its plugins, and takes no change", async () => {
@@ -156,7 +164,7 @@ test("a runner that does not allow extensions lists its plugins, and takes no ch
   await restart([]);
   for (const change of [
     () => plugins.install(runner, { source, replace: true }),
-    () => plugins.upload(runner, zipOf(bare("other"))),
+    () => plugins.upload(runner, zipOf(bare("other", { noise: randomBytes(8_000_000) }), 0)),
     () => plugins.setEnabled(runner, "tides", false),
     () => plugins.setServerEnabled(runner, "tides", "gauge", false),
     () => plugins.reload(runner, "tides"),

@@ -98,3 +98,9 @@ test("a skill that has been removed since the agent started is refused, with its
   rmSync(join(machine.workspace, ".agents"), { recursive: true });
   expect(() => say("/a")).toThrow(/skills\/a\/SKILL\.md\. It has been removed/);
 });
+
+test("a command that repeats its input past a prompt's limit is refused", async () => {
+  const machine = new PluginMachine();
+  await machine.install(bare("p", { "commands/c.md": "$ARGUMENTS ".repeat(20_000) }));
+  expect(() => keeperOn(machine).say(`/p:c ${"x".repeat(100_000)}`)).toThrow("limit of 1 MiB");
+});

@@ -58,6 +58,9 @@ function flipped(tree, text) {
 }
 
 const newer = (files) => ({ ...tides("2.0.0"), ...files });
+const DEEP = Object.fromEntries(
+  Array.from({ length: 201 }, (_, n) => [`${`${n}/`.repeat(100)}x`, ""]),
+);
 const MANIFEST = ".claude-plugin/plugin.json";
 
 test.each([
@@ -72,6 +75,7 @@ test.each([
   ],
   ["is larger than it says", () => claiming(10, newer({ x: "x".repeat(9999) })), "too many bytes"],
   ["is over the limit", () => claiming(MAX_PLUGIN_BYTES, newer({ x: "x" })), "limited to 100 MiB"],
+  ["implies too many folders", () => newer(DEEP), "20,000 files and folders"],
   ["is damaged", () => flipped(newer({ x: "some words" }), "some words"), "x is damaged"],
   ["is cut short", () => zipOf(newer({})).slice(0, 200), "cannot be read as a ZIP"],
   ["has no manifest", () => ({ "commands/a.md": "A" }), `no ${MANIFEST} or kimi.plugin.json`],

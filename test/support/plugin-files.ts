@@ -42,7 +42,7 @@ export function git(repository, ...args) {
 /** Commits a tree to the repository there, which it makes if need be. Returns the commit's id. */
 export function commitTree(repository, tree) {
   writeTree(repository, tree);
-  git(repository, "init", "--quiet", "--initial-branch=main");
+  git(repository, "-c", "init.defaultBranch=main", "init", "--quiet");
   git(repository, "add", "--all");
   git(repository, "commit", "--quiet", "--message=A change");
   return git(repository, "rev-parse", "HEAD");

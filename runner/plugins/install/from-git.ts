@@ -24,7 +24,7 @@ const SETTINGS = [
   "fetch.unpackLimit=1",
 ].flatMap((setting) => ["-c", setting]);
 
-/** These outrank the repository's `.gitattributes`, which could otherwise name a filter to run. */
+/** These outrank any others, so that no filter runs and each file is as it was committed. */
 const ATTRIBUTES = "* -filter -text -ident -export-ignore -export-subst !working-tree-encoding\n";
 
 /**
@@ -50,7 +50,9 @@ export async function fetchAsZip(
   await git(repository, "fetch", ...shallow, "--", url, ref ?? "HEAD");
   const commit = await git(repository, "rev-parse", "--verify", "FETCH_HEAD^{commit}");
   const zip = join(archive, "plugin.zip");
-  await git(archive, "archive", "--format=zip", "-0", `--output=${zip}`, commit);
+  // For the commit's own attributes, git would first hold its whole tree in memory, however vast.
+  const plain = ["--worktree-attributes", "--format=zip", "-0"];
+  await git(archive, "archive", ...plain, `--output=${zip}`, commit);
   return { zip, commit };
 }
 

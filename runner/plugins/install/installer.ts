@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Timer } from "../../../shared/clock.ts";
@@ -72,6 +73,10 @@ export class Installer {
     const { source } = this.#store.record(name);
     if (source.kind === "upload") {
       const message = `"${name}" was uploaded, so the machine has nowhere to take it from. Upload it again, to replace it.`;
+      throw new LonglineError("Conflict", message);
+    }
+    if (source.kind !== "git" && !existsSync(source.location ?? "")) {
+      const message = `Nothing is at ${source.location} any more. The plugin stays as it is.`;
       throw new LonglineError("Conflict", message);
     }
     return this.#bringIn(source, this.#stage(), (found) => {

@@ -4,11 +4,11 @@ import { dirname, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { LonglineError, onOffer } from "../../../shared/errors.ts";
 import { MAX_LIST_ITEMS } from "../../../shared/limits.ts";
-import { MAX_PLUGIN_BYTES } from "../../../shared/limits-plugins.ts";
+import { MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits-plugins.ts";
 import { isWithin } from "../../roots.ts";
 import { hasCode } from "../../system/files.ts";
 import { MANIFESTS } from "../manifest.ts";
-import { type Item, tooManyBytes } from "./items.ts";
+import { type Item, tooManyBytes, tooManyFiles } from "./items.ts";
 
 /** Writes the one plugin among `items` to `target`. Returns the links that it left out. */
 export async function unpack(
@@ -24,8 +24,7 @@ export async function unpack(
   if (bytes > MAX_PLUGIN_BYTES) throw tooManyBytes();
 
   // Every folder and file is made before any link, so nothing can be written through one.
-  const folders = own.map(({ kind, path }) => (kind === "folder" ? path : dirname(path)));
-  for (const folder of new Set(folders)) await mkdir(join(target, folder), { recursive: true });
+  for (const folder of foldersOf(own)) await mkdir(join(target, folder), { recursive: true });
   for (const item of own) {
     if (item.kind !== "file") continue;
     const options = { flags: "wx", mode: item.executable ? 0o755 : 0o644 };
@@ -35,6 +34,17 @@ export async function unpack(
   const links = own.filter((item) => item.kind === "link");
   for (const link of links) await once(link, symlink(await link.target(), join(target, link.path)));
   return removeStrays(links, target);
+}
+
+/** An archive need not list its folders, so those that its paths imply count against the limit. */
+function foldersOf(items: Item[]): Set<string> {
+  const folders = new Set(["."]);
+  for (const { kind, path } of items) {
+    let folder = kind === "folder" ? path : dirname(path);
+    for (; !folders.has(folder); folder = dirname(folder)) folders.add(folder);
+    if (folders.size > MAX_PLUGIN_FILES) throw tooManyFiles();
+  }
+  return folders;
 }
 
 async function once({ path }: Item, writing: Promise<void>): Promise<void> {
@@ -66,7 +76,11 @@ function choosePlugin(items: Item[], subdirectory: string | null): string {
   if (all.includes(wanted.slice(1))) return wanted.slice(1);
   const matching = all.filter((prefix) => `/${prefix}`.endsWith(wanted));
   // A plugin may hold others, as examples or as its tests' fixtures.
-  const outer = matching.filter((it) => !matching.some((up) => up !== it && it.startsWith(up)));
+  const outer: string[] = [];
+  for (const prefix of matching) {
+    const above = outer.at(-1);
+    if (above === undefined || !prefix.startsWith(above)) outer.push(prefix);
+  }
   const [only, other] = outer;
   if (only !== undefined && other === undefined) return only;
   const offered = (only ? outer : all).slice(0, MAX_LIST_ITEMS).map((it) => it.slice(0, -1) || ".");

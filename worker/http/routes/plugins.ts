@@ -87,13 +87,9 @@ function addInstalling(api: Api): void {
     },
     async ({ request, env, caller: { subject }, params: { id }, query }) => {
       const upload_id = crypto.randomUUID();
-      let offset = 0;
-      const chunks = readUpload(request, "An uploaded plugin", MAX_PLUGIN_UPLOAD_BYTES);
-      for await (const piece of inPieces(chunks)) {
-        const data = encodeBase64(piece.buffer);
-        await askRunner(env, subject, id, "plugin_upload_piece", { upload_id, offset, data });
-        offset += piece.length;
-      }
+      await relay(request, (offset, data) =>
+        askRunner(env, subject, id, "plugin_upload_piece", { upload_id, offset, data }),
+      );
       return askRunner(env, subject, id, "plugin_install_upload", { upload_id, ...query });
     },
   );
@@ -154,6 +150,25 @@ function addChanging(api: Api): void {
       await askRunner(env, caller.subject, id, "plugin_remove", { name });
     },
   );
+}
+
+/**
+ * Hands the body on, a piece at a time. After a refusal the rest is still read: a client that is
+ * cut off while it sends sees a broken connection, and never the reason.
+ */
+async function relay(
+  request: Request,
+  send: (offset: number, base64: string) => Promise<unknown>,
+): Promise<void> {
+  const refusals: unknown[] = [];
+  let offset = 0;
+  const chunks = readUpload(request, "An uploaded plugin", MAX_PLUGIN_UPLOAD_BYTES);
+  for await (const piece of inPieces(chunks)) {
+    if (refusals.length > 0) continue;
+    await send(offset, encodeBase64(piece.buffer)).catch((error) => refusals.push(error));
+    offset += piece.length;
+  }
+  if (refusals.length > 0) throw refusals[0];
 }
 
 /** Full pieces, then the rest, which may be empty. A piece is overwritten by the next. */
