@@ -125,7 +125,7 @@ export function unsupportedParts(root: string, { path, fields }: Manifest): Unsu
   });
   const unknown = Object.keys(fields).filter((key) => !UNDERSTOOD.has(key) && declares(key));
   if (unknown.length === 0) return known;
-  const reason = `Longline does not know ${unknown.map((key) => `\`${key}\``).join(", ")}.`;
+  const reason = `Longline does not know ${quoted(unknown)}.`;
   return [...known, { part: "other fields", file: path, reason }];
 }
 
@@ -136,7 +136,7 @@ export function unsupportedIn(root: string, definition: Definition): Unsupported
   const parts = [
     ignored.length > 0 && {
       part: "front matter",
-      reason: `${ignored.map((field) => `\`${field}\``).join(", ")}: not applied. The session's own model and permissions are.`,
+      reason: `Longline ignores ${quoted(ignored)}. The session's own model and permissions apply.`,
     },
     definition.hasInlineShell && {
       part: "inline shell",
@@ -149,6 +149,10 @@ export function unsupportedIn(root: string, definition: Definition): Unsupported
     },
   ];
   return parts.flatMap((part) => (part ? { ...part, file } : []));
+}
+
+function quoted(keys: string[]): string {
+  return keys.map((key) => `\`${key}\``).join(", ");
 }
 
 function isEmpty(value: unknown): boolean {

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { MAX_LISTING_BYTES } from "../../shared/limits-plugins.ts";
 import { mcpLine, shownEntry } from "../../shared/mcp-values.ts";
 import {
@@ -10,6 +10,7 @@ import {
 import type { Machine } from "../machine.ts";
 import { enabledPlugins, type InstalledPlugin, installedPlugins } from "./installed-plugin.ts";
 import { ListingBudget } from "./listing-budget.ts";
+import { SKILL_FILE } from "./markdown-search.ts";
 import { PluginStore } from "./plugin-store.ts";
 import { Problems } from "./problems.ts";
 import { asSkill, looseSkills } from "./skills.ts";
@@ -27,7 +28,12 @@ export function skillList(
     ...looseSkills(workdir, roots.paths, problems),
     ...plugins.flatMap((it) => it.prompts().skills.map((each) => asSkill(each, "plugin", it.name))),
   ];
-  const found = [problems, ...plugins.map((it) => it.problems)].flatMap((it) => it.found);
+  // A plugin's other problems are shown with the plugin.
+  const ofPlugins = plugins.flatMap((it) => it.problems.found);
+  const found = [
+    ...problems.found,
+    ...ofPlugins.filter((it) => SKILL_FILE.test(basename(it.file))),
+  ];
   const [forSkills, forProblems] = [share(0.8), share(0.2)];
   const [items, diagnostics] = [forSkills.take(skills), forProblems.take(found)];
   return { workdir, items, diagnostics, truncated: forSkills.spent || forProblems.spent };

@@ -21,7 +21,7 @@ test("skills are found in the project, the home directory and plugins, and the n
     ".claude/skills/deploy/SKILL.md": skill("deploy"),
     ".claude/skills/notes": { link: "../../.agents/skills/notes" },
   });
-  await machine.install(tides());
+  await machine.install({ ...tides(), "commands/bad.md": "", "skills/bad/SKILL.md": "" });
 
   const { items, diagnostics } = await machine.skills();
   expect(items.map((it) => [it.name, it.source, it.shadowed_by])).toEqual([
@@ -32,7 +32,7 @@ test("skills are found in the project, the home directory and plugins, and the n
     ["deploy", "user", join(workspace, ".agents/skills/deploy/SKILL.md")],
     ["tides:passage", "plugin", null],
   ]);
-  expect(diagnostics).toEqual([]);
+  expect(diagnostics).toMatchObject([{ file: expect.stringContaining("skills/bad/SKILL.md") }]);
   const offered = addedCommands(machine, workspace).map(({ command }) => command.name);
   expect(offered).toEqual(["deploy", "lint", "notes", "tides:next", "tides:passage"]);
 });

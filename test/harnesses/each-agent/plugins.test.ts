@@ -34,8 +34,7 @@ test("runs a plugin's command and a project's skill, and lists each skill once",
   await session.until(() => listed().some(({ source }) => !source), "the agent's own commands");
   for (const name of ["mooring", "anchoring"]) {
     const offered = listed().filter((it) => it.name.endsWith(name));
-    console.log("OFFERED", JSON.stringify(offered));
     expect(offered).toHaveLength(1);
-    expect.soft(await sentFor(session, offered[0].name), name).toContain(`Do as ${name} says.`);
+    expect(await sentFor(session, offered[0].name), name).toContain(`Do as ${name} says.`);
   }
 });
