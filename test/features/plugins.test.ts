@@ -41,6 +41,11 @@ test("a plugin's command runs as a session's first prompt, follows an update, an
     source: "plugin",
   });
 
+  const opening = stack.record().findLast(({ method }) => method === "session/new");
+  expect(opening.params.mcpServers).toContainEqual(
+    expect.objectContaining({ name: "tides-gauge", args: [`${path}/gauge.js`] }),
+  );
+
   writeTree(source, tides("2.0.0"));
   await plugins.reload(runner, "tides");
   const next = () => session.turn("Dover Monday", { command: "tides:next" });
