@@ -1,5 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import spawn from "cross-spawn";
 import which from "which";
@@ -51,21 +53,43 @@ export async function downloadedPrograms(download: Download): Promise<string> {
   mkdirSync(folder, PRIVATE_DIR);
   // This ends npm's search for a project. `--prefix` would too, but hides the machine's own npmrc.
   writeFileSync(join(folder, "package.json"), "{}\n");
-  // npx puts its own folder first. The rest of that PATH includes every parent's node_modules.
-  const [bin = ""] = (await runNpx(download)).trim().split("\n").at(-1)?.split(delimiter) ?? [];
-  const program = which.sync(launch.program, { path: bin, nothrow: true });
-  if (!program) throw new Error(`${names} did not provide the program ${launch.program}.`);
-  writeStored(memoFile(launch, folder), DOWNLOAD_VERSION, { bin: dirname(program) });
+  const bin = await install(download).catch(async (error) => {
+    if (await removeUnfinished(download)) return install(download);
+    throw error;
+  });
+  writeStored(memoFile(launch, folder), DOWNLOAD_VERSION, { bin });
   onProgress(`Downloaded ${names}.`);
   return bin;
 }
 
-/** Has npx install the packages, and returns the PATH with which it would run them. */
-async function runNpx(download: Download): Promise<string> {
+async function install(download: Download): Promise<string> {
+  const { packages, program } = download.launch;
+  // npx puts its own folder first. The rest of that PATH includes every parent's node_modules.
+  const [bin = ""] = (await runNpx(download, packages, "PATH")).split(delimiter);
+  if (which.sync(program, { path: bin, nothrow: true })) return bin;
+  throw new Error(`${packages.join(" and ")} did not provide the program ${program}.`);
+}
+
+/**
+ * An npx that was stopped halfway leaves a folder that it never mends, and fails on from then on.
+ * It names that folder by a hash of the packages, and writes its package.json last.
+ */
+async function removeUnfinished(download: Download): Promise<boolean> {
+  const packages = download.launch.packages.toSorted((a, b) => a.localeCompare(b, "en"));
+  const hash = createHash("sha512").update(packages.join("\n")).digest("hex").slice(0, 16);
+  const folder = join(await runNpx(download, [], "npm_config_cache"), "_npx", hash);
+  const has = (name: string): boolean => existsSync(join(folder, name));
+  if (has("package.json") || !has("node_modules")) return false;
+  await rm(folder, { recursive: true, force: true });
+  return true;
+}
+
+/** Has npx install the packages, and returns the value that it would give them for a variable. */
+async function runNpx(download: Download, names: string[], variable: string): Promise<string> {
   const { launch, folder, env, onProgress, onFetched } = download;
-  const packages = launch.packages.flatMap((name) => ["--package", name]);
+  const packages = names.flatMap((name) => ["--package", name]);
   const flags = ["--yes", "--no-workspaces", "--loglevel", "http", "--no-update-notifier"];
-  const child = spawn("npx", [...flags, ...packages, "--call", "node -p process.env.PATH"], {
+  const child = spawn("npx", [...flags, ...packages, "--call", `node -p process.env.${variable}`], {
     cwd: folder,
     env,
     stdio: ["ignore", "pipe", "pipe"],
@@ -93,7 +117,7 @@ async function runNpx(download: Download): Promise<string> {
     const code = await new Promise((resolve, reject) => {
       child.on("close", resolve).on("error", reject);
     });
-    if (code === 0) return output;
+    if (code === 0) return output.trim().split("\n").at(-1) ?? "";
     throw new Error(`The download failed (${launch.line}):\n${problems.join("\n")}`);
   } finally {
     clearInterval(progress);

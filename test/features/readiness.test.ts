@@ -204,5 +204,5 @@ test("an install whose runner stops can be begun again", async () => {
     const now = await listed("opencode");
     return now.busy !== "installing" && now;
   });
-  expect(installed.installable).toBe(false);
+  expect(installed, installed.detail).toMatchObject({ installable: false });
 });
