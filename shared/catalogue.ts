@@ -25,6 +25,8 @@ export interface HarnessTraits {
   ignoresMcp?: true;
   /** Where in a session's `_meta` it takes the names of `.mcp.json` servers not to start by itself. */
   skipsMcpFileBy?: readonly [string, ...string[]];
+  /** Set where it reads a link's path as written, with no decoding, and drops the images of a prompt that has links. */
+  literalLinks?: true;
   /** What a person choosing it should know. */
   note?: string;
   /** Keys of a tool update's `_meta` whose `data` is more shell output. */
@@ -154,6 +156,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       // Otherwise the process that Longline watches is only a wrapper, which the agent can outlive.
       defaultEnv: { GEMINI_CLI_NO_RELAUNCH: "true" },
       note: "Until a folder is trusted in Gemini CLI, it takes no MCP tools there, Longline's included.",
+      literalLinks: true,
       bookkeeping: /^\[MODE_UPDATE\] \w+$/,
       unspoken: /^(<session_context>|\[Function Response)/,
     },
