@@ -1,13 +1,35 @@
+import type { Place } from "../session/excerpt.ts";
+
 export const HOME = "/";
 export const NEW_SESSION = "/new";
 export const ABOUT = "/about";
 export const SETTINGS = "/settings";
 export const MACHINE = "/machine/:id?/:tab?";
+export const SEARCH = "/search";
+export const IMPORT = "/import";
+export const ACTIVITY = "/activity";
 export const PAIR = "/pair";
 export const SESSION = "/sessions/:id/:pane?";
 
 export function sessionPath(id: string, pane?: string): string {
   return pane ? `/sessions/${id}/${pane}` : `/sessions/${id}`;
+}
+
+/** A session, opened at a place that a search has found. */
+export function placePath(id: string, { index, words }: Place): string {
+  const marks = words.map((word) => ["mark", word]);
+  return `${sessionPath(id)}?${new URLSearchParams([["at", String(index)], ...marks])}`;
+}
+
+export function placeIn(search: string): Place | null {
+  const query = new URLSearchParams(search);
+  const at = query.get("at") ?? "";
+  if (!/^\d+$/.test(at)) return null;
+  return { index: Number(at), words: query.getAll("mark").filter(Boolean) };
+}
+
+export function searchPath(words: string): string {
+  return `${SEARCH}?${new URLSearchParams({ q: words })}`;
 }
 
 /** Without an id, the first machine. */

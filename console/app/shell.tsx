@@ -12,12 +12,18 @@ import { renewPush } from "../settings/push.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Spinner } from "../ui/button.tsx";
 import { Empty } from "../ui/empty.tsx";
+import { Overlay } from "./overlay.tsx";
 import { Page } from "./page.tsx";
-import { ABOUT, HOME, MACHINE, NEW_SESSION, PAIR, SESSION, SETTINGS } from "./paths.ts";
+import { ABOUT, ACTIVITY, IMPORT, SEARCH, HOME, MACHINE, NEW_SESSION, PAIR, SESSION, SETTINGS } from "./paths.ts";
 
-const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
-const MachinePage = lazy(() => import("../machine/machine-page.tsx"));
-const PairPage = lazy(() => import("../settings/pair-page.tsx"));
+const PAGES_ON_DEMAND = Object.entries({
+  [SETTINGS]: lazy(() => import("../settings/settings-page.tsx")),
+  [MACHINE]: lazy(() => import("../machine/machine-page.tsx")),
+  [PAIR]: lazy(() => import("../settings/pair-page.tsx")),
+  [SEARCH]: lazy(() => import("../search/search-page.tsx")),
+  [IMPORT]: lazy(() => import("../import/import-page.tsx")),
+  [ACTIVITY]: lazy(() => import("../activity/activity-page.tsx")),
+});
 
 /** The sidebar beside a page. A phone shows the sidebar at home, and the page anywhere else. */
 export function Shell(): ReactNode {
@@ -33,21 +39,13 @@ export function Shell(): ReactNode {
           <Route path={HOME} component={NewSessionPage} />
           <Route path={NEW_SESSION} component={NewSessionPage} />
           <Route path={ABOUT} component={AboutPage} />
-          <Route path={SETTINGS}>
-            <Boundary>
-              <SettingsPage />
-            </Boundary>
-          </Route>
-          <Route path={MACHINE}>
-            <Boundary>
-              <MachinePage />
-            </Boundary>
-          </Route>
-          <Route path={PAIR}>
-            <Boundary>
-              <PairPage />
-            </Boundary>
-          </Route>
+{PAGES_ON_DEMAND.map(([route, Body]) => (
+<Route key={route} path={route}>
+<Boundary key={route}>
+<Body />
+</Boundary>
+</Route>
+))}
           <Route path={SESSION}>
             {({ id, pane }) => <SessionPage key={id} id={id} pane={pane} />}
           </Route>
@@ -55,6 +53,7 @@ export function Shell(): ReactNode {
         </Switch>
       </main>
       <Palette />
+      <Overlay />
     </div>
   );
 }

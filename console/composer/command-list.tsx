@@ -37,13 +37,16 @@ export function CommandList({ suggestions, text }: CommandListProps): ReactNode 
   if (none && text === "/") return <NoCommands />;
   return (
     <Listbox label="Commands" className="popup command-list" suggestions={suggestions}>
-      {({ name, hint, description }) => (
+      {({ name, hint, description, source }) => (
+<>
         <span className="grow">
           <span className="command-name truncate">
             /{name} <span className="muted">{hint}</span>
           </span>
           <small className="truncate">{description}</small>
         </span>
+{source && <small className="command-source">{source}</small>}
+</>
       )}
     </Listbox>
   );

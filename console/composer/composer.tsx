@@ -1,9 +1,12 @@
 import "./composer.css";
-import { ArrowUp, CircleOff, ListPlus, Square, TextCursorInput, Zap } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { GitFork, Paperclip, ArrowUp, CircleOff, ListPlus, Square, TextCursorInput, Zap } from "lucide-react";
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import type { WhenBusy } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { AttachButton, DraftFiles } from "../attachments/draft-files.tsx";
+import { pastedFiles, useDrop } from "../attachments/transfers.ts";
+import { askToFork, loadWasRefused } from "../fork/fork.tsx";
 import { ContextChip } from "../context/context-chip.tsx";
 import { MentionList, useMentions } from "../mentions/mention-list.tsx";
 import { useCommands } from "../palette/commands.ts";
@@ -23,11 +26,23 @@ const INTERRUPT_KEYS = "Mod+Shift+Enter";
 const STOP_KEYS = "Mod+Shift+X";
 
 export function Composer(): ReactNode {
-  const { state, reason } = useSession((view) => view.summary);
+  const summary = useSession((view) => view.summary);
+  const { state, reason } = summary;
+  const busy = useSession(isBusy);
+  const fork = (
+    <Button variant="primary" icon={GitFork} onClick={() => askToFork(summary)}>
+      Continue in a fork
+    </Button>
+  );
   return (
     <div className="composer column">
+      {loadWasRefused(summary) && !busy && (
+        <Banner tone="warning" title="The agent cannot take this session up again" action={fork}>
+          A fork has the same transcript, and can go on with this agent or another.
+        </Banner>
+      )}
       {state === "ended" ? (
-        <Banner tone="info" icon={CircleOff} title="This session has ended">
+        <Banner tone="info" icon={CircleOff} title="This session has ended" action={fork}>
           {reason}
         </Banner>
       ) : (
@@ -38,7 +53,7 @@ export function Composer(): ReactNode {
 }
 
 function MessageBox(): ReactNode {
-  const { session, outbox } = useScope();
+  const { session, outbox, uploads } = useScope();
   const text = useStore(outbox.draft, (draft) => draft.text);
   const busy = useSession(isBusy);
   const summary = useSession((view) => view.summary);
@@ -46,10 +61,24 @@ function MessageBox(): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
   const commands = useCommandSuggestions(text);
   const mentions = useMentions(summary, field, text, (text) => outbox.draft.setState({ text }));
-  const blank = text.trim() === "";
+  const attached = useStore(outbox.draft, (draft) => draft.attachments.length > 0);
+  const pending = useStore(uploads.pending);
+  const dropping = useDrop(uploads);
+  const blank = text.trim() === "" && !attached && pending.length === 0;
 
   function send(whenBusy: WhenBusy): void {
-    if (!blank) attempt(() => outbox.sendDraft(whenBusy));
+    if (blank) return;
+    attempt(() => {
+      uploads.requireAllArrived();
+      return outbox.sendDraft(whenBusy);
+    });
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const files = pastedFiles(event.clipboardData);
+    if (files.length === 0) return;
+    event.preventDefault();
+    attempt(() => uploads.add(files));
   }
 
   /** Names the turn on show where it can, so that a late press cannot stop the next one. */
@@ -91,7 +120,13 @@ function MessageBox(): ReactNode {
       <div className="message-box">
         <CommandList suggestions={commands} text={text} />
         <MentionList mentions={mentions} />
+        {dropping && (
+          <p className="drop-hint row">
+            <Paperclip /> Drop to attach
+          </p>
+        )}
         <ContextChip />
+        <DraftFiles />
         <GrowingText
           ref={field}
           aria-label="Message"
@@ -99,11 +134,13 @@ function MessageBox(): ReactNode {
           value={text}
           onChange={({ target }) => outbox.draft.setState({ text: target.value })}
           onKeyDown={onKeyDown}
+          onPaste={onPaste}
           onSelect={mentions.onSelect}
           {...commands.aria}
           {...mentions.aria}
         />
         <div className="message-box-bar">
+          <AttachButton />
           <SessionOptions crowded={busy && !blank} />
           {busy && !blank && (
             <Button
@@ -121,6 +158,7 @@ function MessageBox(): ReactNode {
             variant={stops ? "outline" : "primary"}
             icon={stops ? Square : busy ? ListPlus : ArrowUp}
             disabled={blank && !busy}
+            busy={pending.some(({ failure }) => failure === null)}
             onMouseDown={keepFocus}
             // The second click of a double click on Send would land on Stop.
             onClick={({ detail }) => (stops ? detail < 2 && attempt(stop) : send("queue"))}

@@ -1,22 +1,46 @@
 import type { StoreApi } from "zustand";
+import type { Attachment } from "../../shared/client/index.ts";
 import { remembered } from "../app/remembered.ts";
 
-export interface Outgoing {
-  turn_id: string;
-  text: string;
+export interface DraftFile extends Attachment {
+  /** Set if a prompt in the transcript may have it too. */
+  sent?: true;
 }
 
-export interface Draft {
+export interface Message {
   text: string;
+  attachments?: DraftFile[];
+}
+
+export interface Outgoing extends Message {
+  turn_id: string;
+}
+
+export interface Draft extends Required<Message> {
   /** Sends that were never answered, and so may have arrived. Sent again, one keeps its id. */
   unanswered: Outgoing[];
 }
 
-export function draftOf(sessionId: string): StoreApi<Draft> {
-  return remembered<Draft>(`session.${sessionId}.draft`, { text: "", unanswered: [] });
+export const EMPTY_DRAFT: Draft = { text: "", attachments: [], unanswered: [] };
+
+export function fileIds({ attachments = [] }: Message): string[] {
+  return attachments.map(({ attachment_id }) => attachment_id);
 }
 
-/** Puts text back above whatever has been typed since. */
-export function returnToDraft(draft: StoreApi<Draft>, text: string): void {
-  draft.setState({ text: [text, draft.getState().text].filter(Boolean).join("\n\n") });
+export function markedSent(files: readonly Attachment[] = []): DraftFile[] {
+  return files.map((file) => ({ ...file, sent: true }));
+}
+
+export function draftOf(sessionId: string): StoreApi<Draft> {
+  return remembered<Draft>(`session.${sessionId}.draft`, EMPTY_DRAFT);
+}
+
+/** Puts a message back above whatever has been typed and attached since. */
+export function returnToDraft(draft: StoreApi<Draft>, message: Message): void {
+  const { text, attachments } = draft.getState();
+  const others = attachments.filter((file) => !fileIds(message).includes(file.attachment_id));
+  draft.setState({
+    text: [message.text, text].filter(Boolean).join("\n\n"),
+    attachments: [...(message.attachments ?? []), ...others],
+  });
 }

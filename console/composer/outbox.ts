@@ -2,9 +2,9 @@ import { createStore, type StoreApi } from "zustand";
 import { type EventOf, UnreachableError, type WhenBusy } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import type { SharedBuffer } from "../context/shared-buffer.ts";
-import { mentionedFiles } from "../mentions/known-files.ts";
+import { mentionedFiles, noteFile } from "../mentions/known-files.ts";
 import type { LiveSession } from "../session/live-session.ts";
-import { type Draft, draftOf, type Outgoing, returnToDraft } from "./draft.ts";
+import { type Draft, draftOf, EMPTY_DRAFT, fileIds, type Message, markedSent, type Outgoing, returnToDraft } from "./draft.ts";
 import { parseTyped, typedText } from "./slash-commands.ts";
 
 /** A prompt from its draft until the transcript has it. It is never lost, and never run twice. */
@@ -37,28 +37,33 @@ export class Outbox {
   }
 
   sendDraft(whenBusy: WhenBusy): Promise<void> {
-    const { text: typed, unanswered } = this.draft.getState();
-    const text = typed.trim();
-    this.draft.setState({ text: "", unanswered: [] });
-    const prompt = unanswered.find((it) => it.text === text) ?? {
-      turn_id: crypto.randomUUID(),
-      text,
-    };
-    return this.#send(prompt, whenBusy);
+    const { text, attachments, unanswered } = this.draft.getState();
+    const message = { text: text.trim(), attachments };
+    this.draft.setState(EMPTY_DRAFT);
+    const earlier = unanswered.find(
+      (it) => it.text === message.text && fileIds(it).join() === fileIds(message).join(),
+    );
+    return this.#send({ ...message, turn_id: earlier?.turn_id ?? crypto.randomUUID() }, whenBusy);
   }
 
   async sendAgain(request: EventOf<"request">): Promise<void> {
-    const text = typedText(await client.whole(this.#session.id, request));
-    await this.#send({ turn_id: crypto.randomUUID(), text }, "queue");
+    await this.#send({ ...(await this.#messageOf(request)), turn_id: crypto.randomUUID() }, "queue");
   }
 
   /** Takes a prompt out of the queue and back into the draft. */
   async withdraw(request: EventOf<"request">): Promise<void> {
-    const text = typedText(await client.whole(this.#session.id, request));
+    const message = await this.#messageOf(request);
     const { was_queued } = await client.cancel(this.#session.id, request.turn_id);
     if (!was_queued)
       throw new Error("That prompt had already left the queue, so it was not taken back.");
-    returnToDraft(this.draft, text);
+    returnToDraft(this.draft, message);
+  }
+
+  /** A prompt as it was written, which may have been on another device. */
+  async #messageOf(request: EventOf<"request">): Promise<Message> {
+    const whole = await client.whole(this.#session.id, request);
+    for (const path of whole.mentions ?? []) noteFile(this.#session.view.getState().summary, path);
+    return { text: typedText(whole), attachments: markedSent(whole.attachments) };
   }
 
   async #send(prompt: Outgoing, when_busy: WhenBusy): Promise<void> {
@@ -66,7 +71,8 @@ export class Outbox {
     const { summary } = view.getState();
     const said = parseTyped(prompt.text, summary.commands);
     const mentions = mentionedFiles(summary, prompt.text);
-    const turn = { ...said, mentions, turn_id: prompt.turn_id, when_busy };
+    const attachments = fileIds(prompt);
+    const turn = { ...said, mentions, attachments, turn_id: prompt.turn_id, when_busy };
     const post = (): Promise<unknown> =>
       said.command
         ? client.prompt(id, turn)
@@ -84,7 +90,8 @@ export class Outbox {
 
   #giveBack(prompt: Outgoing, mayHaveArrived: boolean): void {
     this.sending.setState((prompts) => prompts.filter((other) => other !== prompt), true);
-    returnToDraft(this.draft, prompt.text);
+    const { text, attachments = [] } = prompt;
+    returnToDraft(this.draft, { text, attachments: mayHaveArrived ? markedSent(attachments) : attachments });
     if (mayHaveArrived)
       this.draft.setState(({ unanswered }) => ({ unanswered: [...unanswered, prompt] }));
   }
@@ -97,11 +104,13 @@ export class Outbox {
         sending.filter((it) => !accepted(it)),
         true,
       );
-    const { text, unanswered } = this.draft.getState();
+    const { text, attachments, unanswered } = this.draft.getState();
     const arrived = unanswered.filter(accepted);
     if (arrived.length === 0) return;
+    const gone = arrived.flatMap(fileIds);
     this.draft.setState({
       text: arrived.reduce((left, prompt) => left.replace(prompt.text, ""), text).trimStart(),
+      attachments: attachments.filter(({ attachment_id }) => !gone.includes(attachment_id)),
       unanswered: unanswered.filter((it) => !accepted(it)),
     });
   }

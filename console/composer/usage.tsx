@@ -1,16 +1,11 @@
 import type { ReactNode } from "react";
 import { useSession } from "../session/session-scope.ts";
+import { money } from "../sessions/money.ts";
 
 const NEARLY_FULL = 0.8;
 
 const compact = new Intl.NumberFormat(undefined, { notation: "compact" });
 const percent = new Intl.NumberFormat(undefined, { style: "percent" });
-
-function money({ amount, currency }: { amount: number; currency: string }): string {
-  // `Intl` throws on anything but a three-letter code, and the agent can send any name.
-  if (!/^[a-z]{3}$/i.test(currency)) return `${amount.toFixed(2)} ${currency}`;
-  return amount.toLocaleString(undefined, { style: "currency", currency });
-}
 
 /** How full the model's context is, and what the session has cost, as the agent reports them. */
 export function Usage(): ReactNode {

@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { navigate } from "wouter/use-browser-location";
 import type { ListedSession } from "../../shared/client/index.ts";
-import { sessionPath } from "../app/paths.ts";
+import { searchPath, sessionPath } from "../app/paths.ts";
 import { titleOf } from "../sessions/names.ts";
 import { useOverview } from "../sessions/overview.ts";
 import { inListOrder, needsPerson } from "../sessions/status.ts";
@@ -48,6 +48,7 @@ function close(): void {
 }
 
 function choose(action: Action): void {
+  if (action.unavailable !== undefined) return;
   // A dialog gives the focus back as it closes, which must not undo what the action does.
   flushSync(close);
   perform(action);
@@ -65,7 +66,13 @@ function opening(session: ListedSession): Action {
 function search(query: string, sessions: Action[], commands: Action[]): Action[] {
   if (query === "") return [...sessions.slice(0, SESSIONS_BEFORE_TYPING), ...commands];
   const options = { keys: ["label", "detail"], limit: MOST_MATCHES, threshold: LOWEST_SCORE };
-  return fuzzysort.go(query, [...commands, ...sessions], options).map((match) => match.obj);
+  const named = fuzzysort.go(query, [...commands, ...sessions], options).map((match) => match.obj);
+  const inText = {
+    label: `Search all sessions for “${query}”`,
+    icon: Search,
+    run: () => navigate(searchPath(query)),
+  };
+  return [...named, inText];
 }
 
 function PaletteDialog(): ReactNode {
@@ -95,12 +102,11 @@ function PaletteDialog(): ReactNode {
           <>
             <action.icon />
             <span className="grow truncate">{action.label}</span>
-            {action.detail && <small>{action.detail}</small>}
+            <small>{action.unavailable ?? action.detail}</small>
             {action.keys && <kbd>{keysLabel(action.keys)}</kbd>}
           </>
         )}
       </Listbox>
-      {matches.length === 0 && <p className="palette-none">Nothing by that name.</p>}
     </Dialog>
   );
 }

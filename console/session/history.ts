@@ -24,6 +24,8 @@ function holdsAllOpenWork(events: readonly SessionEvent[], summary: Summary): bo
   const asks = new Set<string>();
   const queued = new Set<string>();
   for (const event of events.filter(({ at }) => at <= summary.updated_at)) {
+    // Whatever was open before a copy stayed with its source.
+    if (event.type === "history_copied") return true;
     if (event.type === "permission_asked") asks.add(event.permission_id);
     else if (event.type === "permission_decided") asks.delete(event.permission_id);
     else if (event.type === "request") queued.add(event.turn_id);

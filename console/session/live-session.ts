@@ -5,6 +5,7 @@ import {
   type EventPage,
   type EventType,
   foldConversation,
+  type Item,
   type SessionEvent,
   type SharedContext,
   type Summary,
@@ -13,6 +14,7 @@ import { client } from "../app/client.ts";
 import { SHARED_SESSION } from "../app/paths.ts";
 import { onVisibilityChange, onWake } from "../app/waking.ts";
 import { reportUnlessOffline, useOverview } from "../sessions/overview.ts";
+import { describePlace, eventsAround, excerptItems, type Found, type Place } from "./excerpt.ts";
 import { newestEvents, PAGE_EVENTS } from "./history.ts";
 import { keepLatest } from "./latest.ts";
 
@@ -21,6 +23,10 @@ export interface SessionView {
   conversation: Conversation;
   /** The index of the oldest event held. Above 0, there is more to load. */
   oldest: number;
+  /** The place that a search led to, until the person goes to the newest. */
+  found: Found | null;
+  /** An earlier stretch that is on show instead. The events after it are not held. */
+  excerpt: { items: Item[]; oldest: number } | null;
   /** Null until it has been read. */
   shared: SharedContext | null;
   machineOnline: boolean;
@@ -30,6 +36,7 @@ export interface SessionView {
 
 const CHANGES_SUMMARY = new Set<EventType>([
   "state",
+  "history_copied",
   "request",
   "turn_completed",
   "turn_failed",
@@ -43,7 +50,7 @@ const CHANGES_SUMMARY = new Set<EventType>([
 function changesContext(event: SessionEvent): boolean {
   if (event.type === "request") return event.context !== null;
   if (event.type === "turn_dispatched") return event.context_index !== null;
-  return event.type === "context_shared" || event.type === "document_edit";
+  return ["context_shared", "document_edit", "history_copied"].includes(event.type);
 }
 
 /** An open session: its newest events, folded for reading, and kept current. */
@@ -52,7 +59,8 @@ export class LiveSession {
   readonly view: StoreApi<SessionView>;
   /** Every event held, since a page of earlier ones means folding them all again. */
   #events: SessionEvent[];
-  #loadingEarlier = false;
+  #excerpt: SessionEvent[] = [];
+  #loading = false;
 
   static async open(id: string): Promise<LiveSession> {
     const summary = await client.get(id);
@@ -65,6 +73,8 @@ export class LiveSession {
     this.view = createStore<SessionView>(() => ({
       summary,
       ...this.#folded(),
+      found: null,
+      excerpt: null,
       shared: null,
       machineOnline: summary.activity !== null,
       lost: null,
@@ -120,22 +130,75 @@ export class LiveSession {
     };
   }
 
-  async loadEarlier(): Promise<void> {
-    const before = this.view.getState().oldest;
-    if (before === 0 || this.#loadingEarlier) return;
-    this.#loadingEarlier = true;
-    try {
-      const { events } = await client.events(this.id, { before, limit: PAGE_EVENTS });
-      this.#events = events.concat(this.#events);
-      this.view.setState(this.#folded());
-    } finally {
-      this.#loadingEarlier = false;
+  /** Shows a place, without loading what lies between it and the newest events. */
+  async visit(place: Place): Promise<void> {
+    if (place.index > (this.#events.at(-1)?.index ?? 0)) return;
+    if (place.index < this.view.getState().oldest) {
+      this.#showExcerpt(await eventsAround(client, this.id, place.index));
     }
+    const events = this.#excerpt.length > 0 ? this.#excerpt : this.#events;
+    this.view.setState({ found: describePlace(place, events) });
+  }
+
+  showNewest(): void {
+    this.#excerpt = [];
+    this.view.setState({ found: null, excerpt: null });
+  }
+
+  /** Loads the page above what is on show. */
+  async loadEarlier(): Promise<void> {
+    const { excerpt, oldest } = this.view.getState();
+    const before = excerpt?.oldest ?? oldest;
+    if (before === 0) return;
+    await this.#loadPage({ before }, (events) => {
+      if (excerpt) this.#showExcerpt(events.concat(this.#excerpt));
+      else this.#prepend(events);
+    });
+  }
+
+  /** Loads the page below an excerpt. */
+  async loadLater(): Promise<void> {
+    const after = this.#excerpt.at(-1)?.index;
+    if (after === undefined) return;
+    await this.#loadPage({ after }, (events) => this.#showExcerpt(this.#excerpt.concat(events)));
   }
 
   /** Whether the transcript shows that the server accepted this turn. */
   hasTurn(turnId: string): boolean {
     return this.#events.some((event) => event.type === "request" && event.turn_id === turnId);
+  }
+
+  /** One at a time. A page of an excerpt that has been left meanwhile is dropped. */
+  async #loadPage(
+    cursor: { before: number } | { after: number },
+    take: (events: SessionEvent[]) => void,
+  ): Promise<void> {
+    if (this.#loading) return;
+    this.#loading = true;
+    const { excerpt } = this.view.getState();
+    try {
+      const { events } = await client.events(this.id, { ...cursor, limit: PAGE_EVENTS });
+      if (excerpt === this.view.getState().excerpt) take(events);
+    } finally {
+      this.#loading = false;
+    }
+  }
+
+  /** One that reaches the newest events becomes a part of them. */
+  #showExcerpt(events: SessionEvent[]): void {
+    const { oldest } = this.view.getState();
+    if ((events.at(-1)?.index ?? 0) + 1 >= oldest) {
+      this.#prepend(events.filter(({ index }) => index < oldest));
+      return;
+    }
+    this.#excerpt = events;
+    this.view.setState({ excerpt: { items: excerptItems(events), oldest: events[0]?.index ?? 0 } });
+  }
+
+  #prepend(events: SessionEvent[]): void {
+    this.#excerpt = [];
+    this.#events = events.concat(this.#events);
+    this.view.setState({ ...this.#folded(), excerpt: null });
   }
 
   #folded(): Pick<SessionView, "conversation" | "oldest"> {
@@ -165,7 +228,7 @@ export function isRunning({
   oldest,
 }: SessionView): boolean {
   if (running !== null) return true;
-  const beganEarlier = oldest > 0 && !items.some(({ kind }) => kind === "end");
+  const beganEarlier = oldest > 0 && !items.some(({ kind }) => kind === "end" || kind === "boundary");
   return beganEarlier && summary.turns - summary.turns_ended > queued.length;
 }
 

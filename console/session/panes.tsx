@@ -64,15 +64,15 @@ export function PaneButtons({ open }: { open: string | undefined }): ReactNode {
       run: () => toggle(name),
     })),
   );
-  return PANES.map(({ name, title, icon }) => (
-    <IconButton
-      key={name}
-      label={title}
-      icon={icon}
-      aria-pressed={name === open}
-      onClick={() => toggle(name)}
-    />
-  ));
+  return (
+    <div className="pane-buttons">
+      {PANES.map(({ name, title, icon }) => (
+        <IconButton key={name} label={title} icon={icon} aria-pressed={name === open} onClick={() => toggle(name)}>
+          <span className="truncate">{title}</span>
+        </IconButton>
+      ))}
+    </div>
+  );
 }
 
 export function SidePane({ open }: { open: string | undefined }): ReactNode {

@@ -4,16 +4,17 @@ import { type ReactNode, useCallback, useEffect } from "react";
 import { Link } from "wouter";
 import { client } from "../app/client.ts";
 import { Page } from "../app/page.tsx";
-import { NEW_SESSION } from "../app/paths.ts";
+import { NEW_SESSION, placeIn } from "../app/paths.ts";
 import { usePageVisible } from "../app/waking.ts";
 import { Composer } from "../composer/composer.tsx";
 import { useCommands } from "../palette/commands.ts";
 import { titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
 import { reportUnlessOffline, useOverview } from "../sessions/overview.ts";
+import { useRetitling } from "../sessions/retitling.ts";
 import { sessionActions } from "../sessions/session-actions.ts";
 import { Transcript } from "../transcript/transcript.tsx";
 import { Boundary } from "../ui/boundary.tsx";
-import { Button } from "../ui/button.tsx";
+import { Button, Spinner } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { baseName } from "../ui/format.ts";
 import { ActionMenu } from "../ui/menu.tsx";
@@ -27,7 +28,7 @@ interface SessionPageProps {
 }
 
 export function SessionPage({ id, pane }: SessionPageProps): ReactNode {
-  const opened = useLoaded(useCallback(() => openScope(id), [id]));
+  const opened = useLoaded(useCallback(() => openScope(id, placeIn(location.search)), [id]));
   const listed = useOverview(({ sessions }) => sessions.get(id));
   if (opened.value) {
     return (
@@ -54,7 +55,8 @@ function OpenSession({ pane }: Pick<SessionPageProps, "pane">): ReactNode {
   const { session, outbox } = useScope();
   const summary = useSession((view) => view.summary);
   const lost = useSession((view) => view.lost);
-  const actions = sessionActions(summary);
+  const retitling = useRetitling((ids) => ids.includes(session.id));
+  const actions = sessionActions(summary, retitling);
   const place = [useAgentName(summary), baseName(summary.workdir), useMachineName(summary)];
   useEffect(() => session.follow(), [session]);
   useEffect(() => outbox.watch(), [outbox]);
@@ -77,7 +79,7 @@ function OpenSession({ pane }: Pick<SessionPageProps, "pane">): ReactNode {
     <>
       <Page
         title={titleOf(summary)}
-        subtitle={<span title={summary.workdir}>{place.join(" · ")}</span>}
+        subtitle={retitling ? (<span className="retitling" role="status"><Spinner /> Writing a title</span>) : (<span title={summary.workdir}>{place.join(" · ")}</span>)}
         tools={
           <>
             <PaneButtons open={pane} />

@@ -1,6 +1,9 @@
 import { type Context, createContext, use } from "react";
 import { useStore } from "zustand";
 import { SHARED_SESSION } from "../app/paths.ts";
+import { SessionFiles } from "../attachments/session-files.ts";
+import { Uploads } from "../attachments/uploads.ts";
+import type { Place } from "./excerpt.ts";
 import { Outbox } from "../composer/outbox.ts";
 import { SharedBuffer } from "../context/shared-buffer.ts";
 import { LiveSession, type SessionView } from "./live-session.ts";
@@ -10,12 +13,17 @@ export interface Scope {
   session: LiveSession;
   outbox: Outbox;
   buffer: SharedBuffer;
+  files: SessionFiles;
+  uploads: Uploads;
 }
 
-export async function openScope(id: string): Promise<Scope> {
+export async function openScope(id: string, place: Place | null = null): Promise<Scope> {
   const session = await LiveSession.open(id);
+  if (place) await session.visit(place);
+  const files = new SessionFiles(id);
+  const uploads = new Uploads(id, files);
   const buffer = new SharedBuffer(session);
-  return { session, buffer, outbox: new Outbox(session, buffer) };
+  return { session, buffer, files, uploads, outbox: new Outbox(session, buffer) };
 }
 
 /** Whether this page came by a share link, and so can only read. */

@@ -2,18 +2,18 @@ import { traitsOf } from "../../shared/catalogue.ts";
 import type { Summary } from "../../shared/client/index.ts";
 import { useOverview } from "./overview.ts";
 
-export function titleOf(session: Summary): string {
+export function titleOf(session: Pick<Summary, "title">): string {
   return session.title ?? "Untitled session";
 }
 
-export function useAgentName({ harness }: Summary): string {
+export function useAgentName({ harness }: Pick<Summary, "harness">): string {
   return useOverview(
     ({ inventory }) =>
       inventory?.harnesses.find(({ name }) => name === harness)?.title ?? traitsOf(harness).title,
   );
 }
 
-export function useMachineName({ runner }: Summary): string {
+export function useMachineName({ runner }: Pick<Summary, "runner">): string {
   return useOverview(
     ({ inventory }) => inventory?.runners.find(({ id }) => id === runner)?.name ?? "its machine",
   );

@@ -1,18 +1,44 @@
-import { CircleOff, Pause, Pencil, Play, RotateCw, Trash2 } from "lucide-react";
-import type { Summary } from "../../shared/client/index.ts";
+import { FileArchive, FileJson, FileText, Sparkles, CircleOff, Pause, Pencil, Play, RotateCw, Trash2 } from "lucide-react";
+import type { ExportFormat, Summary } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { download } from "../app/download.ts";
+import { forkAction } from "../fork/fork.tsx";
+import { regenerateTitle } from "./retitling.ts";
 import type { Action } from "../ui/action.ts";
 import { askForName, askToConfirm } from "../ui/question.tsx";
 import { deleteSession } from "./delete-session.ts";
 import { titleOf } from "./names.ts";
 
+const EXPORTS: readonly (Pick<Action, "label" | "icon"> & { format: ExportFormat })[] = [
+  { label: "Export as Markdown", icon: FileText, format: "md" },
+  { label: "Export as JSONL", icon: FileJson, format: "jsonl" },
+  { label: "Export as ZIP", icon: FileArchive, format: "zip" },
+];
+
 /** What can be done with a session in its present state. */
-export function sessionActions(session: Summary): Action[] {
+export function sessionActions(session: Summary, retitling: boolean): Action[] {
+  const id = session.session_id;
   return [
     { label: "Rename", icon: Pencil, run: () => rename(session) },
+    {
+      label: "Regenerate title",
+      icon: Sparkles,
+      unavailable: whyNoTitle(session, retitling),
+      run: () => regenerateTitle(id),
+    },
+    forkAction(session),
+    ...EXPORTS.map(({ format, ...named }) => ({
+      ...named,
+      run: () => download(client.library.exportUrl(id, format)),
+    })),
     ...lifecycleActions(session),
     { label: "Delete", icon: Trash2, danger: true, run: () => deleteSession(session) },
   ];
+}
+
+function whyNoTitle({ turns }: Summary, retitling: boolean): string | undefined {
+  if (retitling) return "One is being written.";
+  return turns === 0 ? "Nothing has been said yet." : undefined;
 }
 
 function lifecycleActions(session: Summary): Action[] {

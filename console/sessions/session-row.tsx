@@ -7,6 +7,7 @@ import { Spinner } from "../ui/button.tsx";
 import { age, baseName } from "../ui/format.ts";
 import { ActionMenu } from "../ui/menu.tsx";
 import { titleOf, useAgentName, useMachineName } from "./names.ts";
+import { useRetitling } from "./retitling.ts";
 import { sessionActions } from "./session-actions.ts";
 import { type Status, statusOf } from "./status.ts";
 
@@ -27,6 +28,7 @@ interface SessionRowProps {
 
 export const SessionRow: NamedExoticComponent<SessionRowProps> = memo(({ session, open, now }) => {
   const status = statusOf(session);
+  const retitling = useRetitling((ids) => ids.includes(session.session_id));
   const words: Record<Status, string> = {
     waiting: "Needs approval",
     unreachable: `Cannot reach ${useMachineName(session)}`,
@@ -38,14 +40,14 @@ export const SessionRow: NamedExoticComponent<SessionRowProps> = memo(({ session
   return (
     <li className="session-row" data-status={status}>
       <Link href={sessionPath(session.session_id)} aria-current={open ? "page" : undefined}>
-        <span className="session-mark">{MARKS[status]}</span>
+        <span className="session-mark">{retitling ? <Spinner /> : MARKS[status]}</span>
         <span className="session-title truncate">{titleOf(session)}</span>
         <time dateTime={session.updated_at}>{age(session.updated_at, now)}</time>
         <span className="session-detail truncate">
-          <span>{words[status]}</span> · {baseName(session.workdir)}
+          <span>{retitling ? "Writing a title" : words[status]}</span> · {baseName(session.workdir)}
         </span>
       </Link>
-      <ActionMenu label={`Actions for ${titleOf(session)}`} actions={sessionActions(session)} />
+      <ActionMenu label={`Actions for ${titleOf(session)}`} actions={sessionActions(session, retitling)} />
     </li>
   );
 });

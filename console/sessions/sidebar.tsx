@@ -1,10 +1,10 @@
 import "./sidebar.css";
-import { Blocks, Info, Laptop, LogOut, Search, Settings2, SquarePen } from "lucide-react";
+import { ChartColumn, Command, Import, Blocks, Info, Laptop, LogOut, Search, Settings2, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo } from "../../shared/client/index.ts";
-import { ABOUT, HOME, machinePath, NEW_SESSION, SETTINGS } from "../app/paths.ts";
+import { ACTIVITY, IMPORT, SEARCH, ABOUT, HOME, machinePath, NEW_SESSION, SETTINGS } from "../app/paths.ts";
 import { useThemeActions } from "../app/theme.ts";
 import { openPalette, PALETTE_KEYS, useCommands } from "../palette/commands.ts";
 import { signOut } from "../sign-in/access.ts";
@@ -21,6 +21,12 @@ const START: Action = {
   run: () => navigate(NEW_SESSION),
 };
 
+const LIBRARY: Action[] = [
+  { label: "Search sessions", icon: Search, keys: "Mod+Shift+F", run: () => navigate(SEARCH) },
+  { label: "Import or restore a session", icon: Import, run: () => navigate(IMPORT) },
+  { label: "Activity and usage", icon: ChartColumn, run: () => navigate(ACTIVITY) },
+];
+
 export function Sidebar(): ReactNode {
   const settings: Action[] = [
     ...useThemeActions(),
@@ -29,7 +35,7 @@ export function Sidebar(): ReactNode {
     { label: "About", icon: Info, run: () => navigate(ABOUT) },
     { label: "Sign out", icon: LogOut, run: signOut },
   ];
-  useCommands([START, ...settings]);
+  useCommands([START, ...LIBRARY, ...settings]);
   return (
     <nav className="sidebar" aria-label="Sessions">
       <Link href={HOME} className="sidebar-brand">
@@ -40,8 +46,17 @@ export function Sidebar(): ReactNode {
         <Link href={NEW_SESSION} className="button">
           <SquarePen /> New session
         </Link>
+        <Link href={SEARCH} className="button">
+          <Search /> Search
+        </Link>
+        <Link href={IMPORT} className="button">
+          <Import /> Import
+        </Link>
+        <Link href={ACTIVITY} className="button">
+          <ChartColumn /> Activity
+        </Link>
         <button type="button" className="button" onClick={openPalette}>
-          <Search /> <span className="grow">Go to…</span> <kbd>{keysLabel(PALETTE_KEYS)}</kbd>
+          <Command /> <span className="grow">Go to…</span> <kbd>{keysLabel(PALETTE_KEYS)}</kbd>
         </button>
       </div>
       <SessionList />

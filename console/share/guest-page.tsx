@@ -1,6 +1,7 @@
 import "./share.css";
 import { Link2Off } from "lucide-react";
 import { type ReactNode, useCallback, useEffect } from "react";
+import { Overlay } from "../app/overlay.tsx";
 import { Page } from "../app/page.tsx";
 import { openScope, SessionScope, useScope, useSession } from "../session/session-scope.ts";
 import { titleOf } from "../sessions/names.ts";
@@ -19,6 +20,7 @@ export default function GuestPage({ id }: { id: string }): ReactNode {
         </SessionScope>
       )}
       {!opened.value && (opened.failure === null ? <Loading /> : <Closed why={opened.failure} />)}
+      <Overlay />
     </main>
   );
 }

@@ -19,8 +19,8 @@ export function Activity(): ReactNode {
       {queued.map((prompt) => (
         <Prompt key={prompt.index} prompt={prompt} />
       ))}
-      {sending.map(({ turn_id, text }) => (
-        <SendingPrompt key={turn_id} text={text} />
+      {sending.map((message) => (
+        <SendingPrompt key={message.turn_id} message={message} />
       ))}
     </div>
   );

@@ -4,8 +4,11 @@ import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { EventOf, Item } from "../../shared/client/index.ts";
 import { sessionPath } from "../app/paths.ts";
+import { AgentImage } from "../attachments/agent-image.tsx";
+import { HistoryCopied } from "./history-copied.tsx";
+import { findLast } from "../../shared/conversation.ts";
 import { Markdown } from "../content/markdown.tsx";
-import { READ_ONLY, useScope } from "../session/session-scope.ts";
+import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Message } from "../ui/message.tsx";
 import { Approval } from "./approval.tsx";
@@ -21,13 +24,16 @@ interface ItemViewProps {
   decision: Decision | null;
   /** Whether more of it may still arrive. */
   growing: boolean;
+  /** Whether a search has led to it. */
+  found: boolean;
 }
 
 /** The fold keeps the identity of items that it does not change, so most are drawn only once. */
-export const ItemView: NamedExoticComponent<ItemViewProps> = memo(({ item, decision, growing }) => {
+export const ItemView: NamedExoticComponent<ItemViewProps> = memo((props) => {
+  const { item, decision, growing, found } = props;
   switch (item.kind) {
     case "prompt":
-      return <Prompt prompt={item} />;
+      return <Prompt prompt={item} unfolded={found} />;
     case "answer":
       return <Markdown text={item.text} growing={growing} />;
     case "thought":
@@ -48,10 +54,11 @@ export const ItemView: NamedExoticComponent<ItemViewProps> = memo(({ item, decis
     case "notice":
       return <Notice notice={item.notice} />;
     case "edit":
-      return <DocumentEdited path={item.edit.path} />;
+      return <DocumentEdited edit={item.edit} />;
     case "image":
+      return <AgentImage image={item.image} />;
     case "boundary":
-      return null;
+      return <HistoryCopied boundary={item.boundary} />;
     case "end":
       return <TurnEnd end={item.end} />;
   }
@@ -68,14 +75,18 @@ function Notice({ notice: { level, message } }: { notice: EventOf<"notice"> }): 
   );
 }
 
-function DocumentEdited({ path }: { path: string }): ReactNode {
+function DocumentEdited({ edit: { path, index } }: { edit: EventOf<"document_edit"> }): ReactNode {
   const { id } = useScope().session;
+  // A copy does not take its source's document with it.
+  const copied = useSession(({ conversation }) =>
+    Boolean(findLast(conversation.items, "boundary", (boundary) => boundary.index > index)),
+  );
   return (
     <p className="aside">
       <FilePen />
       <span>
         Edited your document{" "}
-        {READ_ONLY ? path : <Link href={sessionPath(id, "context")}>{path}</Link>}
+        {READ_ONLY || copied ? path : <Link href={sessionPath(id, "context")}>{path}</Link>}
       </span>
     </p>
   );

@@ -1,8 +1,12 @@
-import { Check, CloudOff, Paperclip } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import type { ItemOf } from "../../shared/client/index.ts";
+import { AtSign, Check, CloudOff, Paperclip } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import type { Attachment, ItemOf } from "../../shared/client/index.ts";
 import { shorten } from "../../shared/text.ts";
 import { client } from "../app/client.ts";
+import { FileChip } from "../attachments/file-chip.tsx";
+import type { Message } from "../composer/draft.ts";
+import { Failure } from "../ui/failure.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
 import { typedText } from "../composer/slash-commands.ts";
 import { isRunning } from "../session/live-session.ts";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
@@ -22,23 +26,31 @@ function startOf(text: string): string {
 
 interface BubbleProps {
   text: string;
+  attachments: readonly Attachment[] | undefined;
   /** Drawn dashed: the agent does not have it yet. */
   waiting: boolean;
   children: ReactNode;
 }
 
-function Bubble({ text, waiting, children }: BubbleProps): ReactNode {
+function Bubble({ text, attachments = [], waiting, children }: BubbleProps): ReactNode {
   return (
     <article className="prompt" data-waiting={waiting} aria-label="Your message">
-      <p dir="auto">{text}</p>
+      {attachments.length > 0 && (
+        <ul className="file-chips bare-list" aria-label="Attachments">
+          {attachments.map((attachment, at) => (
+            <FileChip key={at} attachment={attachment} />
+          ))}
+        </ul>
+      )}
+      {text !== "" && <p dir="auto">{text}</p>}
       <div className="prompt-status">{children}</div>
     </article>
   );
 }
 
-export function SendingPrompt({ text }: { text: string }): ReactNode {
+export function SendingPrompt({ message }: { message: Message }): ReactNode {
   return (
-    <Bubble text={startOf(text)} waiting>
+    <Bubble text={startOf(message.text)} attachments={message.attachments} waiting>
       <span>
         <Spinner /> Sending
       </span>
@@ -46,20 +58,31 @@ export function SendingPrompt({ text }: { text: string }): ReactNode {
   );
 }
 
-export function Prompt({ prompt }: { prompt: ItemOf<"prompt"> }): ReactNode {
+interface PromptProps {
+  prompt: ItemOf<"prompt">;
+  /** Whether a long one shows whole from the start. */
+  unfolded?: boolean;
+}
+
+export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
   const { session, outbox } = useScope();
   const { request, status, delivered } = prompt;
   const waiting = !delivered && status !== "ended";
   const document = request.context?.document;
-  const [whole, setWhole] = useState<string | null>(null);
+  const [showsAll, setShowsAll] = useState(unfolded);
   const typed = typedText(request);
   const start = startOf(typed);
-  const showAll = async (): Promise<void> =>
-    setWhole(typedText(await client.whole(session.id, request)));
+  const whole = useLoaded(
+    useCallback(
+      async () => (showsAll ? typedText(await client.whole(session.id, request)) : null),
+      [showsAll, session, request],
+    ),
+  );
   return (
-    <Bubble text={whole ?? start} waiting={waiting}>
-      {whole === null && start !== typed && (
-        <button type="button" onClick={() => attempt(showAll)}>
+    <Bubble text={whole.value ?? start} attachments={request.attachments} waiting={waiting}>
+<Failure of={whole} />
+      {!showsAll && start !== typed && (
+        <button type="button" onClick={() => setShowsAll(true)}>
           Show all
         </button>
       )}
@@ -68,6 +91,11 @@ export function Prompt({ prompt }: { prompt: ItemOf<"prompt"> }): ReactNode {
           <Paperclip /> {document.path}
         </span>
       )}
+      {request.mentions?.map((path, at) => (
+        <span key={at} className="truncate" title={path}>
+          <AtSign aria-label="Mentions" /> {path}
+        </span>
+      ))}
       {waiting && <Wait prompt={prompt} />}
       {delivered && (
         <span>

@@ -25,7 +25,7 @@ export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean)
     if (item.kind === "tool") return asked.get(callOf(item))?.decision !== null;
     if (item.kind === "permission") return item.decision !== null && !called.has(callOf(item));
     if (item.kind === "answer" || item.kind === "thought") return item.text.trim() !== "";
-    return item.kind !== "end" || !endedWell(item);
+    return true;
   }
 
   function rowOf(item: Item, grouped = false): Row {
@@ -62,10 +62,6 @@ export function isPending(item: Item): boolean {
 
 function callOf(item: ItemOf<"tool" | "permission">): string {
   return `${item.turn_id} ${(item.kind === "tool" ? item.call : item.asked.tool_call).call_id}`;
-}
-
-function endedWell({ end }: ItemOf<"end">): boolean {
-  return end.type === "turn_completed" && end.stop_reason === "end_turn";
 }
 
 function isUnderWay(item: Item): boolean {

@@ -1,9 +1,10 @@
 import { Download } from "lucide-react";
-import { Fragment, type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { BlobRef, ToolCall, ToolCallFields } from "../../shared/client/index.ts";
 import { wholeValue } from "../../shared/large-values.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
+import { Picture } from "../attachments/agent-image.tsx";
 import { CodeBlock } from "../content/code-block.tsx";
 import { Diff } from "../content/diff.tsx";
 import { Output } from "../content/output.tsx";
@@ -64,9 +65,19 @@ export function ToolDetail({ call: previewed }: { call: ToolCall }): ReactNode {
     return [blob_id, wholeValue(Reflect.get(previewed, path), await client.blob(id, blob_id))];
   }
 
-  async function fetchMissing(): Promise<void> {
-    setFetched(new Map([...fetched, ...(await Promise.all(missing.map(fetchWhole)))]));
+  function load(blobs: BlobRef[]): void {
+    task.run(async () => {
+      const values = await Promise.all(blobs.map(fetchWhole));
+      setFetched((earlier) => new Map([...earlier, ...values]));
+    });
   }
+
+  // The start of an image is of no use, so that is fetched unasked.
+  const cutImage = isCut("content") && imagesOf(call).length > 0;
+  const loadImage = useEffectEvent(() => load(missing.filter(({ path }) => path === "content")));
+  useEffect(() => {
+    if (cutImage) loadImage();
+  }, [cutImage]);
 
   return (
     <>
@@ -74,12 +85,12 @@ export function ToolDetail({ call: previewed }: { call: ToolCall }): ReactNode {
       {output.trim() !== "" && !diffSaysAll && <Output title="Output" text={output} />}
       {!isCut("content") &&
         imagesOf(call).map((source, at) => (
-          <img key={at} className="tool-image" src={source} alt="What the tool returned" />
+          <Picture key={at} source={source} name="What the tool returned" />
         ))}
       {!diffSaysAll && <Entries of={call.raw_output} />}
       {missing.length > 0 && (
         <div className="row">
-          <Button icon={Download} busy={task.busy} onClick={() => task.run(fetchMissing)}>
+          <Button icon={Download} busy={task.busy} onClick={() => load(missing)}>
             Load all {formatBytes(missing.reduce((sum, { bytes }) => sum + bytes, 0))}
           </Button>
         </div>

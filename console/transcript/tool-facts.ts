@@ -1,4 +1,5 @@
 import type { ToolCallFields } from "../../shared/client/index.ts";
+import { isImage } from "../../shared/files.ts";
 import { isRecord, mapChildren, textOf } from "../../shared/json.ts";
 import type { Change } from "../content/diff.tsx";
 import { counted } from "../ui/format.ts";
@@ -7,7 +8,6 @@ import { counted } from "../ui/format.ts";
 
 /** Characters that could hide or reorder a part of a command that a person is asked to allow. */
 const INVISIBLE = /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu;
-const SHOWN_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 /** Agents name a tool of an MCP server with the server's name in it. */
 const MCP_NAME = /^mcp__(.+?)__(.+)$/;
 
@@ -76,7 +76,7 @@ export function imagesOf({ content = [] }: ToolCallFields): string[] {
     .map((item) => isRecord(item) && item.content)
     .filter(isRecord)
     .filter(
-      ({ type, data, mimeType }) => type === "image" && data && SHOWN_IMAGE.test(textOf(mimeType)),
+      ({ type, data, mimeType }) => type === "image" && data && isImage(textOf(mimeType)),
     )
     .map(({ mimeType, data }) => `data:${mimeType};base64,${textOf(data)}`);
 }

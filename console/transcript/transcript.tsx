@@ -1,7 +1,11 @@
 import "./transcript.css";
 import { ArrowDown, Hand, MessageSquare } from "lucide-react";
-import { type ReactNode, useEffect, useMemo, useRef } from "react";
+import { type ReactElement, type ReactNode, useCallback, useEffect, useMemo, useRef } from "react";
 import { Virtualizer } from "virtua";
+import { navigate } from "wouter/use-browser-location";
+import type { Found } from "../session/excerpt.ts";
+import { FoundPassage } from "./found-passage.tsx";
+import { useArrival } from "./use-arrival.ts";
 import { useStore } from "zustand";
 import { isRunning } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
@@ -21,85 +25,110 @@ const LOAD_AHEAD_PX = 400;
 /** Rows within this distance of the screen are in the DOM. No others are. */
 const DRAW_AHEAD_PX = 600;
 
+/** Leaving a place that a search led to begins afresh, with nothing measured or unfolded. */
 export function Transcript(): ReactNode {
+  const found = useSession((view) => view.found);
+  return <Rows key={found?.index} found={found} />;
+}
+
+function Rows({ found }: { found: Found | null }): ReactNode {
   const { session, outbox } = useScope();
-  const { items, queued } = useSession((view) => view.conversation);
-  const oldest = useSession((view) => view.oldest);
-  const growing = useSession(isRunning) ? items.at(-1) : undefined;
+  const newest = useSession((view) => view.conversation);
+  const excerpt = useSession((view) => view.excerpt);
+  const oldest = useSession((view) => view.excerpt?.oldest ?? view.oldest);
+  const { items } = excerpt ?? newest;
+  const growing = useSession(isRunning) ? newest.items.at(-1) : undefined;
   const sending = useStore(outbox.sending, (prompts) => prompts.length > 0);
-  const { scroller, content, away, follow, pause } = useFollowing();
+  const { scroller, content, away, follow, pause } = useFollowing({
+    atEnd: !found,
+    complete: !excerpt,
+  });
   // What a person unfolds should open under their finger, not push itself up the page.
   const folds = useFolds(pause);
   const rows = useMemo(() => rowsOf(items, folds.isOpen), [items, folds]);
   const prepended = useChanged(oldest);
-  const asking = items.some(isPending);
+  const asking = newest.items.some(isPending);
+  const arrival = useArrival(found, items, rows);
 
-  function loadEarlierIfNear(): void {
+  function loadIfNear(): void {
     const element = scroller.current;
     if (!element) return;
-    const { scrollTop, scrollHeight, clientHeight } = element;
-    const near = away ? scrollTop < LOAD_AHEAD_PX : scrollHeight - clientHeight < LOAD_AHEAD_PX;
-    if (near) session.loadEarlier().catch(reportUnlessOffline);
+    const top = element.scrollTop;
+    const end = element.scrollHeight - element.clientHeight;
+    if (!arrival.isOver() && end >= LOAD_AHEAD_PX) return;
+    if (excerpt && end - top < LOAD_AHEAD_PX) session.loadLater().catch(reportUnlessOffline);
+    else if ((away ? top : end) < LOAD_AHEAD_PX) session.loadEarlier().catch(reportUnlessOffline);
   }
+
+  const showNewest = useCallback(() => {
+    if (!found) return follow();
+    session.showNewest();
+    navigate(location.pathname, { replace: true });
+  }, [found, session, follow]);
 
   // A page can fold into a single line, and then there is nothing to scroll.
   useEffect(() => {
-    if (oldest === 0) return undefined;
-    const frame = requestAnimationFrame(loadEarlierIfNear);
+    if (oldest === 0 && !excerpt) return undefined;
+    const frame = requestAnimationFrame(loadIfNear);
     return () => cancelAnimationFrame(frame);
   });
 
   useEffect(() => {
-    if (sending) follow();
-  }, [sending, follow]);
+    if (sending) showNewest();
+  }, [sending, showNewest]);
 
+  function draw(row: Row, at: number): ReactElement {
+    const isFound = at === arrival.row;
+    const view =
+      row.kind === "group" ? (
+        <ToolGroup foldKey={row.key} tools={row.tools} />
+      ) : (
+        <ItemView item={row.item} decision={row.decision} growing={row.item === growing} found={isFound} />
+      );
+    return (
+      <div key={row.key} className="transcript-row column" data-grouped={row.kind === "item" && row.grouped}>
+        {found && isFound ? (
+          <FoundPassage found={found} onMarked={arrival.onMarked}>
+            {view}
+          </FoundPassage>
+        ) : (
+          view
+        )}
+      </div>
+    );
+  }
+
+  // An approval holds what it has fetched, and would fetch it again if it were let go.
+  const kept = [asking && !excerpt ? rows.length - 1 : -1, arrival.row].filter((at) => at >= 0);
   return (
     <div className="transcript">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: Safari lets a keyboard scroll only what takes focus */}
-      <section ref={scroller} aria-label="Conversation" tabIndex={0} onScroll={loadEarlierIfNear}>
-        {rows.length + queued.length === 0 && !sending && oldest === 0 && <Beginning />}
+      <section ref={scroller} aria-label="Conversation" tabIndex={0} onScroll={loadIfNear}>
+        {rows.length + newest.queued.length === 0 && !sending && oldest === 0 && <Beginning />}
         <div ref={content}>
           <FoldScope value={folds}>
             <Virtualizer
+              ref={arrival.list}
               data={rows}
               scrollRef={scroller}
               shift={prepended}
               bufferSize={DRAW_AHEAD_PX}
-              // An approval holds what it has fetched, and would fetch it again if it were let go.
-              keepMounted={asking ? [rows.length - 1] : []}
+              keepMounted={kept}
             >
-              {(row) => (
-                <RowView
-                  key={row.key}
-                  row={row}
-                  growing={row.kind === "item" && row.item === growing}
-                />
-              )}
+              {draw}
             </Virtualizer>
           </FoldScope>
-          <Activity />
+          {!excerpt && <Activity />}
         </div>
       </section>
-      {away && (
-        <Button className="transcript-return" icon={asking ? Hand : ArrowDown} onClick={follow}>
+      {(away || excerpt) && (
+        <Button className="transcript-return" icon={asking ? Hand : ArrowDown} onClick={showNewest}>
           {asking ? "Approval needed" : "Latest"}
         </Button>
       )}
       <p className="visually-hidden" role="status">
         {asking && "The agent is waiting for your approval."}
       </p>
-    </div>
-  );
-}
-
-function RowView({ row, growing }: { row: Row; growing: boolean }): ReactNode {
-  return (
-    <div className="transcript-row column" data-grouped={row.kind === "item" && row.grouped}>
-      {row.kind === "group" ? (
-        <ToolGroup foldKey={row.key} tools={row.tools} />
-      ) : (
-        <ItemView item={row.item} decision={row.decision} growing={growing} />
-      )}
     </div>
   );
 }

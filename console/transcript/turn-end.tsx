@@ -2,6 +2,7 @@ import { CircleStop } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EventOf, ItemOf } from "../../shared/client/index.ts";
 import { findLast } from "../../shared/conversation.ts";
+import { ForkFromHere } from "../fork/fork.tsx";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
@@ -22,9 +23,19 @@ const FAILURES = new Map([
   ["interrupted", "The turn was interrupted"],
 ]);
 
-/** The end of a turn that did not simply finish. */
 export function TurnEnd({ end }: Pick<ItemOf<"end">, "end">): ReactNode {
+  return (
+    <>
+      <Outcome end={end} />
+      {!READ_ONLY && <ForkFromHere turnId={end.turn_id} />}
+    </>
+  );
+}
+
+/** Nothing, for a turn that simply finished. */
+function Outcome({ end }: Pick<ItemOf<"end">, "end">): ReactNode {
   if (end.type === "turn_failed") return <TurnFailure failure={end} />;
+  if (end.stop_reason === "end_turn") return null;
   return (
     <p className="aside">
       <CircleStop /> {STOPS.get(end.stop_reason) ?? "The agent stopped early."}

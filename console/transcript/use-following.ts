@@ -12,11 +12,18 @@ export interface Following {
   pause(): void;
 }
 
+interface Start {
+  /** False to begin elsewhere than at the end. */
+  atEnd: boolean;
+  /** False while more lies beyond the end, which is then nothing to follow. */
+  complete: boolean;
+}
+
 /** Keeps a scroller at its end as its content grows, until the person scrolls up. */
-export function useFollowing(): Following {
+export function useFollowing(start: Start): Following {
   const scroller = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  const following = useRef(true);
+  const following = useRef(start.atEnd);
   const [away, setAway] = useState(false);
 
   const pause = useCallback(() => {
@@ -38,11 +45,12 @@ export function useFollowing(): Following {
     });
     let last = measure();
 
-    function settle(): void {
+    function settle(scrolled: boolean): void {
       last = measure();
       const atEnd = last.end - last.top <= END_SLACK_PX;
-      following.current ||= atEnd;
-      setAway(!following.current);
+      // A list that has yet to be measured seems to be at its end.
+      following.current ||= atEnd && start.complete && (scrolled || start.atEnd);
+      setAway(!following.current && !atEnd);
     }
 
     // Rows that shrink move the position up too, but by no more than the end moves.
@@ -54,13 +62,13 @@ export function useFollowing(): Following {
 
     function onScroll(): void {
       noticeScrollUp();
-      settle();
+      settle(true);
     }
 
     function onResize(): void {
       noticeScrollUp();
       if (following.current) follow();
-      settle();
+      settle(false);
     }
 
     const sizes = new ResizeObserver(onResize);
@@ -75,7 +83,7 @@ export function useFollowing(): Following {
       styles.disconnect();
       element.removeEventListener("scroll", onScroll);
     };
-  }, [follow, pause]);
+  }, [follow, pause, start.atEnd, start.complete]);
 
   return { scroller, content, away, follow, pause };
 }

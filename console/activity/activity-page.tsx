@@ -1,0 +1,75 @@
+import "./activity.css";
+import { ArchiveRestore, Download, GitFork, Import, type LucideIcon, Play, RotateCw, SquarePen } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { ActivityEntry, ActivityPage as LogPage } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { Page, PageBody } from "../app/page.tsx";
+import { PagedList } from "../app/paged-list.tsx";
+import { sessionPath } from "../app/paths.ts";
+import { usePages } from "../app/use-pages.ts";
+import { titleOf, useAgentName } from "../sessions/names.ts";
+import { Banner } from "../ui/banner.tsx";
+import { clockTime } from "../ui/format.ts";
+import { Usage } from "./usage.tsx";
+
+const DEEDS: Record<ActivityEntry["action"], { verb: string; icon: LucideIcon }> = {
+  started: { verb: "Started", icon: SquarePen },
+  resumed: { verb: "Resumed", icon: Play },
+  reloaded: { verb: "Restarted", icon: RotateCw },
+  forked: { verb: "Forked", icon: GitFork },
+  imported: { verb: "Imported", icon: Import },
+  restored: { verb: "Restored", icon: ArchiveRestore },
+  exported: { verb: "Exported", icon: Download },
+};
+
+const OWN_CLIENTS = new Map([
+  ["console", "the console"],
+  ["cli", "the command line"],
+  ["sdk", "the SDK"],
+]);
+
+function readLog(before: string | undefined): Promise<LogPage> {
+  return client.library.activity({ before });
+}
+
+export default function ActivityPage(): ReactNode {
+  const pages = usePages(readLog);
+  return (
+    <Page title="Activity">
+      <PageBody>
+        <Usage />
+        <section className="page-part stack">
+          <h2>Log</h2>
+          <PagedList
+            label="Log"
+            pages={pages}
+            empty={<Banner tone="info">What is done with your sessions will be listed here.</Banner>}
+          >
+            {(entries) => entries.map((entry, at) => <Entry key={at} entry={entry} />)}
+          </PagedList>
+        </section>
+      </PageBody>
+    </Page>
+  );
+}
+
+function Entry({ entry }: { entry: ActivityEntry }): ReactNode {
+  const { at, action, session_id, client: program, credential } = entry;
+  const { verb, icon: Icon } = DEEDS[action];
+  return (
+    <li className="activity-entry">
+      <Icon />
+      <div className="grow">
+        <Link href={sessionPath(session_id)} className="paged-title truncate">
+          {titleOf(entry)}
+        </Link>
+        <small>
+          {verb} from {OWN_CLIENTS.get(program) ?? program}
+          {credential !== null && ` (${credential})`} · {useAgentName(entry)}
+        </small>
+      </div>
+      <time dateTime={at}>{clockTime(at)}</time>
+    </li>
+  );
+}

@@ -1,0 +1,80 @@
+import { CalendarDays } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { traitsOf } from "../../shared/catalogue.ts";
+import type { UsageReport } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { Banner } from "../ui/banner.tsx";
+import { Loading } from "../ui/empty.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Picker } from "../ui/menu.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
+import { dayName, measuresOf } from "./measures.ts";
+import { UsageChart } from "./usage-chart.tsx";
+
+const PERIODS = [7, 30, 90].map((days) => ({ value: days, name: `${days} days` }));
+const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+
+export function Usage(): ReactNode {
+  const [days, setDays] = useState(30);
+  const report = useLoaded(
+    useCallback(() => client.library.usage({ days, time_zone: timeZone }), [days]),
+  );
+  return (
+    <section className="page-part stack">
+      <div className="row">
+        <h2 className="grow">Usage</h2>
+        <Picker label="Period" icon={CalendarDays} choices={PERIODS} value={days} onChange={setDays} />
+      </div>
+      <Failure of={report} />
+      {report.value ? <Report report={report.value} /> : report.failure === null && <Loading />}
+    </section>
+  );
+}
+
+function Report({ report }: { report: UsageReport }): ReactNode {
+  const known = useOverview(({ inventory }) => inventory?.harnesses);
+  const titleOf = (harness: string): string =>
+    known?.find(({ name }) => name === harness)?.title ?? traitsOf(harness).title;
+  const harnesses = [...new Set(report.items.map(({ harness }) => harness))].sort();
+  const agents = harnesses.map((harness) => ({ harness, title: titleOf(harness) }));
+  const measures = measuresOf(report);
+  if (measures.length === 0) {
+    return <Banner tone="info">No agent has reported tokens or cost in these days.</Banner>;
+  }
+  return (
+    <>
+      {measures.map((measure) => (
+        <UsageChart key={measure.name} report={report} measure={measure} agents={agents} />
+      ))}
+      <p className="muted small">
+        As agents report it, which not all do. Days are those of {timeZone.replaceAll("_", " ")}.
+      </p>
+      <details className="usage-table">
+        <summary>Show as a table</summary>
+        <table aria-label="Usage by day and agent">
+          <thead>
+            <tr>
+              {["Day", "Agent", ...measures.map(({ name }) => name)].map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {report.items
+              .toSorted((a, b) => b.day.localeCompare(a.day) || a.harness.localeCompare(b.harness))
+              .map((usage) => (
+                <tr key={`${usage.day} ${usage.harness}`}>
+                  <td>{dayName(usage.day)}</td>
+                  <td>{titleOf(usage.harness)}</td>
+                  {measures.map(({ name, of, exact }) => (
+                    <td key={name}>{of(usage) > 0 ? exact(of(usage)) : "–"}</td>
+                  ))}
+                </tr>
+              ))}
+          </tbody>
+        </table>
+      </details>
+    </>
+  );
+}

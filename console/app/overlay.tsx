@@ -1,0 +1,29 @@
+import { type ReactNode, useEffect } from "react";
+import { useLocation } from "wouter";
+import { create } from "zustand";
+import { Boundary } from "../ui/boundary.tsx";
+
+const useShown = create<{ dialog: ReactNode }>(() => ({ dialog: null }));
+
+/** Shows a dialog that outlasts what opened it, such as a menu or a row that scrolls away. */
+export function showDialog(dialog: ReactNode): void {
+  useShown.setState({ dialog });
+}
+
+export function closeDialog(): void {
+  showDialog(null);
+}
+
+export function Overlay(): ReactNode {
+  const [path] = useLocation();
+  const { dialog } = useShown();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a dialog belongs to the page it was opened on
+  useEffect(() => closeDialog, [path]);
+  return (
+    dialog && (
+      <div className="overlay">
+        <Boundary>{dialog}</Boundary>
+      </div>
+    )
+  );
+}

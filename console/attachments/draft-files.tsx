@@ -1,0 +1,94 @@
+import { Camera, CircleAlert, FolderOpen, Paperclip, RotateCw, X } from "lucide-react";
+import { type ChangeEvent, type ReactNode, useRef } from "react";
+import { useStore } from "zustand";
+import { useCommands } from "../palette/commands.ts";
+import { useScope } from "../session/session-scope.ts";
+import { IconButton, Spinner } from "../ui/button.tsx";
+import { hasTouchKeyboard } from "../ui/keys.ts";
+import { ActionMenu } from "../ui/menu.tsx";
+import { attempt } from "../ui/toasts.tsx";
+import { ChipFace, FileChip } from "./file-chip.tsx";
+import type { Upload } from "./uploads.ts";
+
+/** The files that will go with the message. */
+export function DraftFiles(): ReactNode {
+  const { outbox, uploads } = useScope();
+  const attachments = useStore(outbox.draft, (draft) => draft.attachments);
+  const pending = useStore(uploads.pending);
+  if (attachments.length + pending.length === 0) return null;
+  return (
+    <ul className="file-chips bare-list" aria-label="Files to send">
+      {attachments.map((file) => (
+        <FileChip
+          key={file.attachment_id}
+          attachment={file}
+          removal={<Remove name={file.name} onClick={() => attempt(() => uploads.remove(file))} />}
+        />
+      ))}
+      {pending.map((upload) => (
+        <UploadChip key={upload.key} upload={upload} />
+      ))}
+    </ul>
+  );
+}
+
+function UploadChip({ upload }: { upload: Upload }): ReactNode {
+  const { uploads } = useScope();
+  const { file, failure } = upload;
+  return (
+    <li className="file-chip" data-failed={failure !== null}>
+      <div className="file-face" role="status">
+        <ChipFace
+          mark={failure === null ? <Spinner /> : <CircleAlert />}
+          name={file.name}
+          detail={failure ?? "Uploading"}
+        />
+      </div>
+      {failure !== null && (
+        <IconButton
+          label={`Try ${file.name} again`}
+          icon={RotateCw}
+          onClick={() => attempt(() => uploads.retry(upload))}
+        />
+      )}
+      <Remove name={file.name} onClick={() => uploads.abandon(upload)} />
+    </li>
+  );
+}
+
+function Remove({ name, onClick }: { name: string; onClick(): void }): ReactNode {
+  return <IconButton label={`Remove ${name}`} icon={X} onClick={onClick} />;
+}
+
+export function AttachButton(): ReactNode {
+  const { uploads } = useScope();
+  const picker = useRef<HTMLInputElement>(null);
+  const camera = useRef<HTMLInputElement>(null);
+  const pick = (): void => picker.current?.click();
+  useCommands([{ label: "Attach files", icon: Paperclip, run: pick }]);
+
+  function take({ target }: ChangeEvent<HTMLInputElement>): void {
+    attempt(() => uploads.add([...(target.files ?? [])]));
+    // Or the same file could not be chosen twice running.
+    target.value = "";
+  }
+
+  return (
+    <>
+      {hasTouchKeyboard() ? (
+        <ActionMenu
+          label="Attach files"
+          icon={Paperclip}
+          actions={[
+            { label: "Take a photograph", icon: Camera, run: () => camera.current?.click() },
+            { label: "Choose files", icon: FolderOpen, run: pick },
+          ]}
+        />
+      ) : (
+        <IconButton label="Attach files" icon={Paperclip} onClick={pick} />
+      )}
+      <input ref={picker} type="file" multiple hidden onChange={take} />
+      <input ref={camera} type="file" accept="image/*" capture="environment" hidden onChange={take} />
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import "./attachments.css";
+import { File, FileX, Image } from "lucide-react";
+import { lazy, type ReactNode, useState } from "react";
+import { useStore } from "zustand";
+import type { Attachment } from "../../shared/client/index.ts";
+import { isImage } from "../../shared/files.ts";
+import { formatBytes } from "../../shared/limits.ts";
+import { showDialog } from "../app/overlay.tsx";
+import { useScope } from "../session/session-scope.ts";
+import { usePicture } from "./use-picture.ts";
+
+const FileViewer = lazy(() => import("./file-viewer.tsx"));
+
+interface FaceProps {
+  mark: ReactNode;
+  name: string;
+  detail: string;
+}
+
+export function ChipFace({ mark, name, detail }: FaceProps): ReactNode {
+  return (
+    <>
+      <span className="file-mark">{mark}</span>
+      <span className="grow">
+        <span className="file-name truncate" title={name}>
+          {name}
+        </span>
+        <small>{detail}</small>
+      </span>
+    </>
+  );
+}
+
+interface FileChipProps {
+  attachment: Attachment;
+  /** Given in a draft. There it takes the place of deleting. */
+  removal?: ReactNode;
+}
+
+/** A file that the server has, or had. Pressing it opens it. */
+export function FileChip({ attachment, removal }: FileChipProps): ReactNode {
+  const { files } = useScope();
+  const { attachment_id, name, bytes, media_type } = attachment;
+  const deleted = useStore(files.deleted, (ids) => ids.includes(attachment_id));
+  const picture = usePicture(files, attachment);
+  const [broken, setBroken] = useState(false);
+  const icon = isImage(media_type) ? <Image /> : <File />;
+  const thumbnail = picture && !broken && (
+    <img src={picture} alt="" onError={() => setBroken(true)} />
+  );
+  const open = (): void =>
+    showDialog(<FileViewer files={files} attachment={attachment} deletable={!removal} />);
+  return (
+    <li
+      className="file-chip"
+      data-deleted={deleted}
+      data-large={isImage(media_type) && !removal && !deleted && !broken}
+    >
+      {deleted ? (
+        <div className="file-face">
+          <ChipFace mark={<FileX />} name={name} detail="Deleted" />
+        </div>
+      ) : (
+        <button type="button" className="file-face" onClick={open}>
+          <ChipFace mark={thumbnail || icon} name={name} detail={formatBytes(bytes)} />
+        </button>
+      )}
+      {removal}
+    </li>
+  );
+}

@@ -1,0 +1,98 @@
+import { createStore, type StoreApi } from "zustand";
+import { messageOf } from "../../shared/errors.ts";
+import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_TURN_ATTACHMENTS } from "../../shared/limits.ts";
+import { client } from "../app/client.ts";
+import { type Draft, type DraftFile, draftOf } from "../composer/draft.ts";
+import type { SessionFiles } from "./session-files.ts";
+import { fitForModels } from "./shrink.ts";
+
+export interface Upload {
+  key: string;
+  file: File;
+  /** Null while it is on its way. */
+  failure: string | null;
+}
+
+/** By session, so that an upload carries on while another page is on show. */
+const underWay = new Map<string, StoreApi<Upload[]>>();
+
+window.addEventListener("beforeunload", (event) => {
+  const uploads = [...underWay.values()].flatMap((store) => store.getState());
+  if (uploads.some(({ failure }) => failure === null)) event.preventDefault();
+});
+
+/** Files on their way into a draft. One that has arrived is in the draft, and survives a reload. */
+export class Uploads {
+  readonly pending: StoreApi<Upload[]>;
+  readonly #id: string;
+  readonly #files: SessionFiles;
+  readonly #draft: StoreApi<Draft>;
+  /** They go one at a time, so that they keep the order in which they were given. */
+  #last: Promise<void> = Promise.resolve();
+
+  constructor(sessionId: string, files: SessionFiles) {
+    this.#id = sessionId;
+    this.#files = files;
+    this.#draft = draftOf(sessionId);
+    this.pending = underWay.get(sessionId) ?? createStore<Upload[]>(() => []);
+    underWay.set(sessionId, this.pending);
+  }
+
+  add(files: readonly File[]): void {
+    const count = this.#draft.getState().attachments.length + this.pending.getState().length;
+    if (count + files.length > MAX_TURN_ATTACHMENTS) {
+      throw new Error(
+        `A message takes at most ${MAX_TURN_ATTACHMENTS} files, and that would make ${count + files.length}. None was added.`,
+      );
+    }
+    for (const file of files) {
+      const upload = { key: crypto.randomUUID(), file, failure: null };
+      this.pending.setState((uploads) => [...uploads, upload], true);
+      this.#last = this.#last.then(() => this.#upload(upload));
+    }
+  }
+
+  retry(upload: Upload): void {
+    this.abandon(upload);
+    this.add([upload.file]);
+  }
+
+  abandon(upload: Upload): void {
+    this.pending.setState((uploads) => uploads.filter((other) => other !== upload), true);
+  }
+
+  /** Takes a file out of the draft, and off the server unless a prompt may have it. */
+  async remove(file: DraftFile): Promise<void> {
+    this.#draft.setState(({ attachments }) => ({
+      attachments: attachments.filter((other) => other.attachment_id !== file.attachment_id),
+    }));
+    if (!file.sent) await this.#files.delete(file);
+  }
+
+  /** A message must not go without a file that was meant for it. */
+  requireAllArrived(): void {
+    const [first] = this.pending.getState();
+    if (!first) return;
+    const why = first.failure === null ? "is still uploading. Wait" : "is not attached. Try again";
+    throw new Error(`${first.file.name} ${why}, or remove it.`);
+  }
+
+  async #upload(upload: Upload): Promise<void> {
+    const wanted = (): boolean => this.pending.getState().includes(upload);
+    try {
+      const content = await fitForModels(upload.file);
+      if (!wanted()) return;
+      if (content.size > MAX_ATTACHMENT_BYTES) {
+        throw new Error(`A file is limited to ${formatBytes(MAX_ATTACHMENT_BYTES)}.`);
+      }
+      const attachment = await client.library.attach(this.#id, { name: content.name, content });
+      if (!wanted()) return await this.#files.delete(attachment);
+      this.#files.keep(attachment, content);
+      this.#draft.setState(({ attachments }) => ({ attachments: [...attachments, attachment] }));
+      this.abandon(upload);
+    } catch (error) {
+      const failed = { ...upload, failure: messageOf(error) };
+      this.pending.setState((all) => all.map((each) => (each === upload ? failed : each)), true);
+    }
+  }
+}

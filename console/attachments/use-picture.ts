@@ -1,0 +1,24 @@
+import { useEffect, useState } from "react";
+import type { Attachment } from "../../shared/client/index.ts";
+import { isImage } from "../../shared/files.ts";
+import { reportUnlessOffline } from "../sessions/overview.ts";
+import type { SessionFiles } from "./session-files.ts";
+
+/** An address for an attachment that is an image. Any other is only checked to be there. */
+export function usePicture(files: SessionFiles, attachment: Attachment): string | null {
+  const [content, setContent] = useState<Blob | null>(null);
+  const [address, setAddress] = useState<string | null>(null);
+  useEffect(() => {
+    const looking = isImage(attachment.media_type)
+      ? files.content(attachment).then(setContent)
+      : files.check(attachment);
+    looking.catch(reportUnlessOffline);
+  }, [files, attachment]);
+  useEffect(() => {
+    if (!content) return undefined;
+    const made = URL.createObjectURL(content);
+    setAddress(made);
+    return () => URL.revokeObjectURL(made);
+  }, [content]);
+  return address;
+}

@@ -1,0 +1,28 @@
+import "./attachments.css";
+import { X } from "lucide-react";
+import type { ReactNode } from "react";
+import { closeDialog } from "../app/overlay.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+
+interface ViewerProps {
+  name: string;
+  detail?: string;
+  children: ReactNode;
+}
+
+/** The frame around a file or an image that has been opened. */
+export function Viewer({ name, detail, children }: ViewerProps): ReactNode {
+  return (
+    <Dialog label={name} className="viewer" onClose={closeDialog}>
+      <div className="dialog-body stack">
+        <div className="row">
+          <h2 className="truncate">{name}</h2>
+          <span className="viewer-detail muted small">{detail}</span>
+          <IconButton label="Close" icon={X} onClick={closeDialog} />
+        </div>
+        {children}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,114 @@
+import { GitFork } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import type { Inventory, RunnerInfo, Summary } from "../../shared/client/index.ts";
+import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { client } from "../app/client.ts";
+import { closeDialog } from "../app/overlay.tsx";
+import { sessionPath } from "../app/paths.ts";
+import { HarnessField } from "../new-session/harness-field.tsx";
+import { type Picks, setupFrom } from "../new-session/picks.ts";
+import { titleOf } from "../sessions/names.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { AccountField, PlaceFields } from "../sessions/place-fields.tsx";
+import { Banner } from "../ui/banner.tsx";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { Field } from "../ui/field.tsx";
+import { useTask } from "../ui/use-task.ts";
+
+interface ForkProps {
+  session: Summary;
+  /** The last turn to copy. Without it, all of them. */
+  turnId: string | undefined;
+}
+
+export default function ForkDialog({ session, turnId }: ForkProps): ReactNode {
+  const inventory = useOverview((overview) => overview.inventory);
+  const runner =
+    inventory?.runners.find(({ id }) => id === session.runner) ??
+    inventory?.runners.find(({ online }) => online);
+  const heading = turnId ? "Fork from here" : "Fork this session";
+  return (
+    <Dialog label={heading} onClose={closeDialog}>
+      <div className="dialog-body stack">
+        <h2>{heading}</h2>
+        <p className="muted">
+          A new session begins with a copy of “{titleOf(session)}”
+          {turnId && ", up to the end of this turn"}. Files are neither copied nor rolled back.
+        </p>
+        {inventory && runner ? (
+          <ForkForm session={session} turnId={turnId} inventory={inventory} runner={runner} />
+        ) : (
+          <Banner tone="warning" action={<Button onClick={closeDialog}>Close</Button>}>
+            A fork needs a machine to run on, and none is online.
+          </Banner>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function ForkForm(props: ForkProps & { inventory: Inventory; runner: RunnerInfo }): ReactNode {
+  const { session, turnId, inventory, runner } = props;
+  const [picks, setPicks] = useState<Picks>({ harness: session.harness, account: session.account });
+  const [title, setTitle] = useState("");
+  const task = useTask();
+  const setup = setupFrom(picks, inventory, runner);
+  const pick = (more: Picks): void => setPicks({ ...picks, ...more });
+  const machineGone = runner.id !== session.runner;
+
+  async function fork(): Promise<void> {
+    const { harness, account, runner, workdir } = setup.request;
+    const copy = await client.library.fork(session.session_id, {
+      harness,
+      account,
+      turn_id: turnId,
+      title: title.trim() || undefined,
+      ...(machineGone && { runner, workdir }),
+    });
+    navigate(sessionPath(copy.session_id));
+  }
+
+  return (
+    <>
+      <HarnessField
+        harnesses={inventory.harnesses}
+        setup={setup}
+        onChange={(harness) =>
+          pick({ harness, account: harness === session.harness ? session.account : null })
+        }
+      />
+      <AccountField setup={setup} onChange={pick} />
+      {machineGone && <PlaceFields inventory={inventory} setup={setup} onChange={pick} />}
+      <form className="stack" onSubmit={task.submitting(fork)}>
+        <Field label="Title">
+          {(id) => (
+            <input
+              id={id}
+              className="input"
+              placeholder="Optional"
+              maxLength={MAX_NAME_LENGTH}
+              value={title}
+              onChange={({ target }) => setTitle(target.value)}
+            />
+          )}
+        </Field>
+        <Failure of={task} />
+        <div className="dialog-buttons">
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button
+            type="submit"
+            variant="primary"
+            icon={GitFork}
+            busy={task.busy}
+            disabled={!setup.runnable}
+          >
+            Fork
+          </Button>
+        </div>
+      </form>
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import { GitFork } from "lucide-react";
+import { lazy, type ReactNode } from "react";
+import type { Summary } from "../../shared/client/index.ts";
+import { showDialog } from "../app/overlay.tsx";
+import { isBusy } from "../session/live-session.ts";
+import { useScope, useSession } from "../session/session-scope.ts";
+import type { Action } from "../ui/action.ts";
+import { Button } from "../ui/button.tsx";
+import { reportFailure } from "../ui/toasts.tsx";
+
+const ForkDialog = lazy(() => import("./fork-dialog.tsx"));
+
+const MID_TURN = "Wait for the turn to end, or stop it.";
+/** The keeper's words for an agent that would not take its own conversation up again. */
+const REFUSED_LOAD = "could not load its earlier session";
+
+export function askToFork(session: Summary, turnId?: string): void {
+  showDialog(<ForkDialog session={session} turnId={turnId} />);
+}
+
+export function forkAction(session: Summary): Action {
+  return {
+    label: "Fork",
+    icon: GitFork,
+    unavailable: session.turns > session.turns_ended ? MID_TURN : undefined,
+    run: () => askToFork(session),
+  };
+}
+
+export function loadWasRefused({ state, reason }: Summary): boolean {
+  return state === "dormant" && (reason?.includes(REFUSED_LOAD) ?? false);
+}
+
+export function ForkFromHere({ turnId }: { turnId: string }): ReactNode {
+  const { view } = useScope().session;
+  const busy = useSession(isBusy);
+  // A touch screen shows no title, so a press gives the reason too.
+  const press = (): void =>
+    busy ? reportFailure(new Error(MID_TURN)) : askToFork(view.getState().summary, turnId);
+  return (
+    <Button
+      variant="quiet"
+      className="fork-from-here"
+      icon={GitFork}
+      aria-disabled={busy}
+      title={busy ? MID_TURN : undefined}
+      onClick={press}
+    >
+      Fork from here
+    </Button>
+  );
+}

@@ -1,0 +1,115 @@
+import { ArchiveRestore, Laptop } from "lucide-react";
+import { type ChangeEvent, type ReactNode, useRef, useState } from "react";
+import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import type { Inventory, RunnerInfo } from "../../shared/client/index.ts";
+import { formatBytes, MAX_RESTORE_BYTES } from "../../shared/limits.ts";
+import { client } from "../app/client.ts";
+import { Page, PageBody } from "../app/page.tsx";
+import { NEW_SESSION, sessionPath } from "../app/paths.ts";
+import { HarnessField } from "../new-session/harness-field.tsx";
+import { type Picks, setupFrom } from "../new-session/picks.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { AccountField, PlaceFields } from "../sessions/place-fields.tsx";
+import { Banner } from "../ui/banner.tsx";
+import { Button } from "../ui/button.tsx";
+import { Loading } from "../ui/empty.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { useTask } from "../ui/use-task.ts";
+import { AgentSessions } from "./agent-sessions.tsx";
+
+export default function ImportPage(): ReactNode {
+  const inventory = useOverview((overview) => overview.inventory);
+  const runner = inventory?.runners.find(({ online }) => online);
+  return (
+    <Page title="Import">
+      <PageBody>
+        <section className="page-part stack">
+          <h2>From an agent</h2>
+          <p className="muted">Carry on a conversation that you began in an agent’s own program.</p>
+          {!inventory && <Loading />}
+          {inventory && runner && <FromAgent inventory={inventory} firstOnline={runner} />}
+          {inventory && !runner && (
+            <Banner tone="warning" icon={Laptop} title="No machine is online">
+              An agent’s conversations are on its machine. <Link href={NEW_SESSION}>Connect one</Link>
+            </Banner>
+          )}
+        </section>
+        <FromExport />
+      </PageBody>
+    </Page>
+  );
+}
+
+function FromAgent(props: { inventory: Inventory; firstOnline: RunnerInfo }): ReactNode {
+  const { inventory, firstOnline } = props;
+  const [picks, setPicks] = useState<Picks>({});
+  const setup = setupFrom(picks, inventory, firstOnline);
+  const pick = (more: Picks): void => setPicks({ ...picks, ...more });
+  const { runner, harness, runnable, request } = setup;
+  return (
+    <>
+      <HarnessField
+        harnesses={inventory.harnesses}
+        setup={setup}
+        onChange={(name) => pick({ harness: name, account: null })}
+      />
+      <div className="session-form-fields">
+        <PlaceFields inventory={inventory} setup={setup} onChange={pick} />
+        <AccountField setup={setup} onChange={pick} />
+      </div>
+      {harness && runnable && (
+        <AgentSessions
+          // Another agent's list must not stay on show, to be imported from this one.
+          key={JSON.stringify(request)}
+          runner={runner.id}
+          harness={harness.name}
+          account={request.account ?? undefined}
+          workdir={request.workdir}
+        />
+      )}
+    </>
+  );
+}
+
+function FromExport(): ReactNode {
+  const picker = useRef<HTMLInputElement>(null);
+  const [name, setName] = useState("");
+  const task = useTask();
+
+  function restore({ target }: ChangeEvent<HTMLInputElement>): void {
+    const [file] = target.files ?? [];
+    // Or the same file could not be chosen twice running.
+    target.value = "";
+    if (!file) return;
+    setName(file.name);
+    task.run(async () => {
+      if (file.size > MAX_RESTORE_BYTES) {
+        throw new Error(`An export is limited to ${formatBytes(MAX_RESTORE_BYTES)}.`);
+      }
+      const { session_id } = await client.library.restore(file);
+      // The person may have gone on to something else. It is in their list by now.
+      if (picker.current) navigate(sessionPath(session_id));
+    });
+  }
+
+  return (
+    <section className="page-part stack">
+      <h2>From an export</h2>
+      <p className="muted">
+        A ZIP export, from this server or another, becomes a new session with the same transcript.
+        It keeps its agent and directory if you have them here.
+      </p>
+      <div className="row">
+        <Button icon={ArchiveRestore} busy={task.busy} onClick={() => picker.current?.click()}>
+          Restore a ZIP
+        </Button>
+        <span className="muted truncate" role="status">
+          {task.busy && `Restoring ${name}`}
+        </span>
+      </div>
+      <input ref={picker} type="file" accept=".zip,application/zip" hidden onChange={restore} />
+      <Failure of={task} />
+    </section>
+  );
+}

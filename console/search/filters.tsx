@@ -1,0 +1,75 @@
+import type { ReactNode } from "react";
+import type { Lifecycle, SessionFilter } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { Failure } from "../ui/failure.tsx";
+import { type Choice, SelectField } from "../ui/field.tsx";
+import { baseName } from "../ui/format.ts";
+import { useLoaded } from "../ui/use-loaded.ts";
+
+const LABELS: Record<keyof SessionFilter, string> = {
+  workdir: "Directory",
+  harness: "Agent",
+  runner: "Machine",
+  state: "State",
+};
+
+const STATES: Choice<Lifecycle>[] = [
+  { value: "live", name: "Agent running" },
+  { value: "dormant", name: "Agent closed" },
+  { value: "ended", name: "Ended" },
+];
+
+/** The filters in an address. The server says so if one of them makes no sense. */
+export function filterIn(search: string): SessionFilter {
+  const given = [...new URLSearchParams(search)];
+  return Object.fromEntries(given.filter(([name, value]) => value && Object.hasOwn(LABELS, name)));
+}
+
+async function directories(): Promise<Choice<string>[]> {
+  const { items } = await client.library.workdirs();
+  const names = items.map(baseName);
+  return items.map((path) => {
+    const name = baseName(path);
+    return { value: path, name: names.indexOf(name) === names.lastIndexOf(name) ? name : path };
+  });
+}
+
+interface FiltersProps {
+  filter: SessionFilter;
+  /** An empty value lifts the filter. */
+  onChange(name: keyof SessionFilter, value: string): void;
+}
+
+export function Filters({ filter, onChange }: FiltersProps): ReactNode {
+  const inventory = useOverview((overview) => overview.inventory);
+  const workdirs = useLoaded(directories);
+
+  function field(name: keyof SessionFilter, offered: Choice<string>[] = []): ReactNode {
+    const value = filter[name] ?? "";
+    const choices = [{ value: "", name: "Any" }, ...offered];
+    if (!choices.some((choice) => choice.value === value)) choices.push({ value, name: value });
+    return (
+      <SelectField
+        label={LABELS[name]}
+        choices={choices}
+        value={value}
+        onChange={(chosen) => onChange(name, chosen)}
+      />
+    );
+  }
+
+  const agents = inventory?.harnesses.map(({ name, title }) => ({ value: name, name: title }));
+  const machines = inventory?.runners.map(({ id, name }) => ({ value: id, name }));
+  return (
+    <>
+      <div className="search-filters">
+        {field("workdir", workdirs.value ?? [])}
+        {field("harness", agents)}
+        {field("runner", machines)}
+        {field("state", STATES)}
+      </div>
+      <Failure of={workdirs} />
+    </>
+  );
+}

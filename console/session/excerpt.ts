@@ -1,0 +1,68 @@
+import {
+  type Client,
+  EMPTY_CONVERSATION,
+  foldConversation,
+  type Item,
+  type SessionEvent,
+} from "../../shared/client/index.ts";
+import { PAGE_EVENTS } from "./history.ts";
+
+/** How far on to look for the turn of a prompt that waited in the queue. */
+const MOST_PAGES_AHEAD = 10;
+
+/** A place in a transcript that a search has found. */
+export interface Place {
+  /** The event at which the passage begins. */
+  index: number;
+  words: string[];
+}
+
+/** The events on either side of one, which must exist. */
+export async function eventsAround(
+  client: Client,
+  id: string,
+  index: number,
+): Promise<SessionEvent[]> {
+  const from = (after: number): ReturnType<Client["events"]> =>
+    client.events(id, { after, limit: PAGE_EVENTS });
+  let [earlier, later] = await Promise.all([
+    client.events(id, { before: index + 1, limit: PAGE_EVENTS }),
+    from(index),
+  ]);
+  let events = [...earlier.events, ...later.events];
+  for (let pages = 1; pages < MOST_PAGES_AHEAD && later.has_more; pages += 1) {
+    const { queued } = foldConversation(EMPTY_CONVERSATION, events);
+    if (!queued.some((prompt) => prompt.index === index)) break;
+    later = await from(events.at(-1)?.index ?? index);
+    events = events.concat(later.events);
+  }
+  return events;
+}
+
+/** A request that is open where an excerpt stops has most likely been answered beyond it. */
+export function excerptItems(events: readonly SessionEvent[]): Item[] {
+  const { items } = foldConversation(EMPTY_CONVERSATION, events);
+  return items.filter((item) => item.kind !== "permission" || item.decision !== null);
+}
+
+export interface Found extends Place {
+  kind: "prompt" | "answer";
+  /** What its answer had said before the passage. A long answer is several passages. */
+  before: string;
+}
+
+export function describePlace(place: Place, events: readonly SessionEvent[]): Found {
+  const at = events.findIndex(({ index }) => index === place.index);
+  const event = events[at];
+  if (event?.type !== "delta") return { ...place, kind: "prompt", before: "" };
+  const answer = foldConversation(EMPTY_CONVERSATION, events.slice(0, at + 1)).items.at(-1);
+  const text = answer?.kind === "answer" ? answer.text : "";
+  return { ...place, kind: "answer", before: text.slice(0, text.length - event.text.length) };
+}
+
+/** The item that holds a passage. A prompt that was withdrawn has none. */
+export function itemAt(items: readonly Item[], { kind, index }: Found): Item | undefined {
+  return items.findLast(
+    (item) => item.kind === kind && (kind === "answer" ? item.index <= index : item.index === index),
+  );
+}

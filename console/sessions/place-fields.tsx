@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import type { Inventory } from "../../shared/client/index.ts";
+import { DirectoryField } from "../new-session/directory-field.tsx";
+import type { Picks, Setup } from "../new-session/picks.ts";
+import { SelectField } from "../ui/field.tsx";
+
+interface FieldsProps {
+  setup: Setup;
+  onChange(picks: Picks): void;
+}
+
+export function PlaceFields(props: FieldsProps & { inventory: Inventory }): ReactNode {
+  const { inventory, setup, onChange } = props;
+  const online = inventory.runners.filter((runner) => runner.online);
+  return (
+    <>
+      <SelectField
+        label="Machine"
+        choices={online.map(({ id, name }) => ({ value: id, name }))}
+        value={setup.runner.id}
+        onChange={(runner) => onChange({ runner })}
+      />
+      <DirectoryField
+        runner={setup.runner}
+        path={setup.request.workdir}
+        onChange={(path) => onChange({ workdirs: { [setup.runner.id]: path } })}
+      />
+    </>
+  );
+}
+
+export function AccountField({ setup: { harness, request }, onChange }: FieldsProps): ReactNode {
+  if (!harness?.accounts.length) return null;
+  return (
+    <SelectField
+      label="Account"
+      choices={[
+        { value: null, name: "Default" },
+        ...harness.accounts.map((name) => ({ value: name, name })),
+      ]}
+      value={request.account ?? null}
+      onChange={(account) => onChange({ account })}
+    />
+  );
+}

@@ -1,0 +1,67 @@
+import { ArchiveRestore, GitFork, ScrollText } from "lucide-react";
+import { type ReactNode, useCallback } from "react";
+import { Link } from "wouter";
+import type { EventOf } from "../../shared/client/index.ts";
+import { client } from "../app/client.ts";
+import { sessionPath } from "../app/paths.ts";
+import { CodeBlock } from "../content/code-block.tsx";
+import { READ_ONLY, useScope } from "../session/session-scope.ts";
+import { titleOf, useAgentName } from "../sessions/names.ts";
+import { useOverview } from "../sessions/overview.ts";
+import { Spinner } from "../ui/button.tsx";
+import { Failure } from "../ui/failure.tsx";
+import { clockTime } from "../ui/format.ts";
+import { useLoaded } from "../ui/use-loaded.ts";
+import { Step } from "./step.tsx";
+
+interface BoundaryProps {
+  boundary: EventOf<"history_copied">;
+}
+
+/** Where copied history ends, and a session's own begins. */
+export function HistoryCopied({ boundary }: BoundaryProps): ReactNode {
+  const { by, handover, index, at } = boundary;
+  const agent = useAgentName(boundary);
+  const knows = {
+    agent_fork: `${agent} has its own fork of the conversation above.`,
+    recap: `${agent} is given a recap of the conversation above with its first message.`,
+    none: `Nothing had been said, so ${agent} starts afresh.`,
+  };
+  return (
+    <div className="history-copied">
+      <p className="aside">
+        {by === "fork" ? <GitFork /> : <ArchiveRestore />}
+        <strong className="grow">
+          {by === "fork" ? "Forked here from " : "Restored here from an export of "}
+          <Source id={boundary.source} mayBeElsewhere={by === "restore"} />
+        </strong>
+        <time dateTime={at}>{clockTime(at)}</time>
+      </p>
+      <p className="muted">{knows[handover]}</p>
+      {handover === "recap" && (
+        <Step foldKey={`recap-${index}`} icon={ScrollText} headline="Recap">
+          <Recap boundary={boundary} />
+        </Step>
+      )}
+    </div>
+  );
+}
+
+/** The list holds only the newer sessions, so one that it lacks may well exist. */
+function Source({ id, mayBeElsewhere }: { id: string; mayBeElsewhere: boolean }): ReactNode {
+  const listed = useOverview(({ sessions }) => sessions.get(id));
+  const gone = useOverview(
+    ({ deleted, loaded, nextCursor }) => deleted.has(id) || (loaded && nextCursor === null),
+  );
+  if (READ_ONLY) return "another session";
+  if (listed) return <Link href={sessionPath(id)}>{titleOf(listed)}</Link>;
+  if (!gone) return <Link href={sessionPath(id)}>an earlier session</Link>;
+  return mayBeElsewhere ? "a session that is not on this server" : "a session since deleted";
+}
+
+function Recap({ boundary }: BoundaryProps): ReactNode {
+  const { id } = useScope().session;
+  const whole = useLoaded(useCallback(() => client.whole(id, boundary), [id, boundary]));
+  if (!whole.value) return whole.failure === null ? <Spinner /> : <Failure of={whole} />;
+  return <CodeBlock title="What the agent is told" code={whole.value.recap} language="" wrap />;
+}
