@@ -1,5 +1,14 @@
 import "./activity.css";
-import { ArchiveRestore, Download, GitFork, Import, type LucideIcon, Play, RotateCw, SquarePen } from "lucide-react";
+import {
+  ArchiveRestore,
+  Download,
+  GitFork,
+  Import,
+  type LucideIcon,
+  Play,
+  RotateCw,
+  SquarePen,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ActivityEntry, ActivityPage as LogPage } from "../../shared/client/index.ts";
@@ -44,7 +53,9 @@ export default function ActivityPage(): ReactNode {
           <PagedList
             label="Log"
             pages={pages}
-            empty={<Banner tone="info">What is done with your sessions will be listed here.</Banner>}
+            empty={
+              <Banner tone="info">What is done with your sessions will be listed here.</Banner>
+            }
           >
             {(entries) => entries.map((entry, at) => <Entry key={at} entry={entry} />)}
           </PagedList>

@@ -31,13 +31,23 @@ export function UsageChart({ report: { days, items }, measure, agents }: ChartPr
   function bar(day: string, at: number): ReactNode {
     let y = floor;
     return agents.map(({ harness, title }, series) => {
-      const value = total(onDay(day).filter((usage) => usage.harness === harness), measure);
+      const value = total(
+        onDay(day).filter((usage) => usage.harness === harness),
+        measure,
+      );
       if (value <= 0) return null;
       const height = Math.max(LEAST_BAR_PX, heightOf(value));
       y -= height;
       const x = across(at + (1 - BAR_WIDTH) / 2);
       return (
-        <rect key={harness} data-series={series % COLOURS} x={x} y={y} width={across(BAR_WIDTH)} height={height}>
+        <rect
+          key={harness}
+          data-series={series % COLOURS}
+          x={x}
+          y={y}
+          width={across(BAR_WIDTH)}
+          height={height}
+        >
           <title>{`${dayName(day)}, ${title}: ${measure.exact(value)}`}</title>
         </rect>
       );
@@ -80,7 +90,10 @@ export function UsageChart({ report: { days, items }, measure, agents }: ChartPr
       </svg>
       <ul className="usage-legend bare-list">
         {agents.map(({ harness, title }, series) => {
-          const spent = total(items.filter((usage) => usage.harness === harness), measure);
+          const spent = total(
+            items.filter((usage) => usage.harness === harness),
+            measure,
+          );
           return (
             spent > 0 && (
               <li key={harness} data-series={series % COLOURS}>

@@ -24,7 +24,13 @@ export function Usage(): ReactNode {
     <section className="page-part stack">
       <div className="row">
         <h2 className="grow">Usage</h2>
-        <Picker label="Period" icon={CalendarDays} choices={PERIODS} value={days} onChange={setDays} />
+        <Picker
+          label="Period"
+          icon={CalendarDays}
+          choices={PERIODS}
+          value={days}
+          onChange={setDays}
+        />
       </div>
       <Failure of={report} />
       {report.value ? <Report report={report.value} /> : report.failure === null && <Loading />}

@@ -17,7 +17,7 @@ export function closeDialog(): void {
 export function Overlay(): ReactNode {
   const [path] = useLocation();
   const { dialog } = useShown();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a dialog belongs to the page it was opened on
+  // A dialog belongs to the page that it was opened on.
   useEffect(() => closeDialog, [path]);
   return (
     dialog && (

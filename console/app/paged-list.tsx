@@ -14,7 +14,12 @@ interface PagedListProps<Item> {
   children(items: Item[]): ReactNode;
 }
 
-export function PagedList<Item>({ label, pages, empty, children }: PagedListProps<Item>): ReactNode {
+export function PagedList<Item>({
+  label,
+  pages,
+  empty,
+  children,
+}: PagedListProps<Item>): ReactNode {
   const { items, busy, failure, hasMore, retry } = pages;
   return (
     <>

@@ -14,7 +14,18 @@ import { Spinner } from "../ui/button.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Overlay } from "./overlay.tsx";
 import { Page } from "./page.tsx";
-import { ABOUT, ACTIVITY, IMPORT, SEARCH, HOME, MACHINE, NEW_SESSION, PAIR, SESSION, SETTINGS } from "./paths.ts";
+import {
+  ABOUT,
+  ACTIVITY,
+  HOME,
+  IMPORT,
+  MACHINE,
+  NEW_SESSION,
+  PAIR,
+  SEARCH,
+  SESSION,
+  SETTINGS,
+} from "./paths.ts";
 
 const PAGES_ON_DEMAND = Object.entries({
   [SETTINGS]: lazy(() => import("../settings/settings-page.tsx")),
@@ -39,13 +50,13 @@ export function Shell(): ReactNode {
           <Route path={HOME} component={NewSessionPage} />
           <Route path={NEW_SESSION} component={NewSessionPage} />
           <Route path={ABOUT} component={AboutPage} />
-{PAGES_ON_DEMAND.map(([route, Body]) => (
-<Route key={route} path={route}>
-<Boundary key={route}>
-<Body />
-</Boundary>
-</Route>
-))}
+          {PAGES_ON_DEMAND.map(([route, Body]) => (
+            <Route key={route} path={route}>
+              <Boundary key={route}>
+                <Body />
+              </Boundary>
+            </Route>
+          ))}
           <Route path={SESSION}>
             {({ id, pane }) => <SessionPage key={id} id={id} pane={pane} />}
           </Route>

@@ -88,7 +88,14 @@ export function AttachButton(): ReactNode {
         <IconButton label="Attach files" icon={Paperclip} onClick={pick} />
       )}
       <input ref={picker} type="file" multiple hidden onChange={take} />
-      <input ref={camera} type="file" accept="image/*" capture="environment" hidden onChange={take} />
+      <input
+        ref={camera}
+        type="file"
+        accept="image/*"
+        capture="environment"
+        hidden
+        onChange={take}
+      />
     </>
   );
 }

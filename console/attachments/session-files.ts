@@ -65,7 +65,7 @@ export class SessionFiles {
   /** A failure is not kept, so the next call tries again. */
   #once<Value>(key: string, fetch: () => Promise<Value>): Promise<Value> {
     const known = this.#fetched.get(key) as Promise<Value> | undefined;
-    if (known) return known;
+    if (known !== undefined) return known;
     const fetching = fetch();
     this.#fetched.set(key, fetching);
     fetching.catch(() => this.#fetched.delete(key));

@@ -38,15 +38,15 @@ export function CommandList({ suggestions, text }: CommandListProps): ReactNode 
   return (
     <Listbox label="Commands" className="popup command-list" suggestions={suggestions}>
       {({ name, hint, description, source }) => (
-<>
-        <span className="grow">
-          <span className="command-name truncate">
-            /{name} <span className="muted">{hint}</span>
+        <>
+          <span className="grow">
+            <span className="command-name truncate">
+              /{name} <span className="muted">{hint}</span>
+            </span>
+            <small className="truncate">{description}</small>
           </span>
-          <small className="truncate">{description}</small>
-        </span>
-{source && <small className="command-source">{source}</small>}
-</>
+          {source && <small className="command-source">{source}</small>}
+        </>
       )}
     </Listbox>
   );

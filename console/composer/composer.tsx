@@ -1,13 +1,22 @@
 import "./composer.css";
-import { GitFork, Paperclip, ArrowUp, CircleOff, ListPlus, Square, TextCursorInput, Zap } from "lucide-react";
+import {
+  ArrowUp,
+  CircleOff,
+  GitFork,
+  ListPlus,
+  Paperclip,
+  Square,
+  TextCursorInput,
+  Zap,
+} from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import type { WhenBusy } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { AttachButton, DraftFiles } from "../attachments/draft-files.tsx";
 import { pastedFiles, useDrop } from "../attachments/transfers.ts";
-import { askToFork, loadWasRefused } from "../fork/fork.tsx";
 import { ContextChip } from "../context/context-chip.tsx";
+import { askToFork, loadWasRefused } from "../fork/fork.tsx";
 import { MentionList, useMentions } from "../mentions/mention-list.tsx";
 import { useCommands } from "../palette/commands.ts";
 import { isBusy, isRunning } from "../session/live-session.ts";

@@ -4,7 +4,16 @@ import { client } from "../app/client.ts";
 import type { SharedBuffer } from "../context/shared-buffer.ts";
 import { mentionedFiles, noteFile } from "../mentions/known-files.ts";
 import type { LiveSession } from "../session/live-session.ts";
-import { type Draft, draftOf, EMPTY_DRAFT, fileIds, type Message, markedSent, type Outgoing, returnToDraft } from "./draft.ts";
+import {
+  type Draft,
+  draftOf,
+  EMPTY_DRAFT,
+  fileIds,
+  type Message,
+  markedSent,
+  type Outgoing,
+  returnToDraft,
+} from "./draft.ts";
 import { parseTyped, typedText } from "./slash-commands.ts";
 
 /** A prompt from its draft until the transcript has it. It is never lost, and never run twice. */
@@ -47,7 +56,10 @@ export class Outbox {
   }
 
   async sendAgain(request: EventOf<"request">): Promise<void> {
-    await this.#send({ ...(await this.#messageOf(request)), turn_id: crypto.randomUUID() }, "queue");
+    await this.#send(
+      { ...(await this.#messageOf(request)), turn_id: crypto.randomUUID() },
+      "queue",
+    );
   }
 
   /** Takes a prompt out of the queue and back into the draft. */
@@ -91,7 +103,10 @@ export class Outbox {
   #giveBack(prompt: Outgoing, mayHaveArrived: boolean): void {
     this.sending.setState((prompts) => prompts.filter((other) => other !== prompt), true);
     const { text, attachments = [] } = prompt;
-    returnToDraft(this.draft, { text, attachments: mayHaveArrived ? markedSent(attachments) : attachments });
+    returnToDraft(this.draft, {
+      text,
+      attachments: mayHaveArrived ? markedSent(attachments) : attachments,
+    });
     if (mayHaveArrived)
       this.draft.setState(({ unanswered }) => ({ unanswered: [...unanswered, prompt] }));
   }

@@ -45,7 +45,13 @@ export function AgentSessions(source: Source): ReactNode {
       {(items) =>
         // A list that changes while it is paged through may repeat one.
         [...new Map(items.map((item) => [item.acp_session_ref, item]))].map(([ref, item]) => (
-          <Conversation key={ref} item={item} source={source} waits={importing} onBusy={setImporting} />
+          <Conversation
+            key={ref}
+            item={item}
+            source={source}
+            waits={importing}
+            onBusy={setImporting}
+          />
         ))
       }
     </PagedList>
@@ -86,11 +92,21 @@ function Conversation({ item, source, waits, onBusy }: ConversationProps): React
           <small>{task.busy ? "Reading its history" : facts.filter(Boolean).join(" · ")}</small>
         </span>
         {session_id ? (
-          <Link href={sessionPath(session_id)} className="button" data-variant="quiet" aria-label={`Open ${title}`}>
+          <Link
+            href={sessionPath(session_id)}
+            className="button"
+            data-variant="quiet"
+            aria-label={`Open ${title}`}
+          >
             Open
           </Link>
         ) : (
-          <Button aria-label={`Import ${title}`} busy={task.busy} disabled={waits} onClick={() => task.run(take)}>
+          <Button
+            aria-label={`Import ${title}`}
+            busy={task.busy}
+            disabled={waits}
+            onClick={() => task.run(take)}
+          >
             Import
           </Button>
         )}

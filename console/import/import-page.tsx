@@ -31,7 +31,8 @@ export default function ImportPage(): ReactNode {
           {inventory && runner && <FromAgent inventory={inventory} firstOnline={runner} />}
           {inventory && !runner && (
             <Banner tone="warning" icon={Laptop} title="No machine is online">
-              An agent’s conversations are on its machine. <Link href={NEW_SESSION}>Connect one</Link>
+              An agent’s conversations are on its machine.{" "}
+              <Link href={NEW_SESSION}>Connect one</Link>
             </Banner>
           )}
         </section>

@@ -6,12 +6,11 @@ import { flushSync } from "react-dom";
 import { navigate } from "wouter/use-browser-location";
 import type { ListedSession } from "../../shared/client/index.ts";
 import { searchPath, sessionPath } from "../app/paths.ts";
-import { titleOf } from "../sessions/names.ts";
+import { placeOf, titleOf } from "../sessions/names.ts";
 import { useOverview } from "../sessions/overview.ts";
 import { inListOrder, needsPerson } from "../sessions/status.ts";
 import { type Action, perform } from "../ui/action.ts";
 import { Dialog } from "../ui/dialog.tsx";
-import { baseName } from "../ui/format.ts";
 import { keysLabel, keysOf } from "../ui/keys.ts";
 import { Listbox, useSuggestions } from "../ui/listbox.tsx";
 import { offeredCommands, openPalette, PALETTE_KEYS, usePaletteOpen } from "./commands.ts";
@@ -57,7 +56,7 @@ function choose(action: Action): void {
 function opening(session: ListedSession): Action {
   return {
     label: titleOf(session),
-    detail: baseName(session.workdir),
+    detail: placeOf(session),
     icon: needsPerson(session) ? Hand : MessageSquare,
     run: () => navigate(sessionPath(session.session_id)),
   };

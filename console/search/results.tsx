@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { SearchHit } from "../../shared/client/index.ts";
 import { placePath, sessionPath } from "../app/paths.ts";
-import { titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
-import { age, baseName } from "../ui/format.ts";
+import { placeOf, titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
+import { age } from "../ui/format.ts";
 
 /** A hit, or a session that is listed for no words. */
 export type Result = SearchHit | Pick<SearchHit, "session">;
@@ -25,9 +25,9 @@ export function bySession(results: readonly Result[]): Group[] {
 }
 
 export function SessionResults({ session, hits }: Group): ReactNode {
-  const { session_id: id, workdir, state, updated_at } = session;
+  const { session_id: id, state, updated_at } = session;
   const inTitle = hits.find(({ kind }) => kind === "title");
-  const facts = [useAgentName(session), baseName(workdir), useMachineName(session)];
+  const facts = [useAgentName(session), placeOf(session), useMachineName(session)];
   return (
     <li>
       <Link href={sessionPath(id)} className="search-session">
@@ -44,7 +44,11 @@ export function SessionResults({ session, hits }: Group): ReactNode {
       {hits.map(
         ({ index, kind, snippet }) =>
           index !== null && (
-            <Link key={index} href={placePath(id, { index, words: matchesIn(snippet) })} className="search-hit">
+            <Link
+              key={index}
+              href={placePath(id, { index, words: matchesIn(snippet) })}
+              className="search-hit"
+            >
               {kind === "prompt" ? <User aria-label="You" /> : <Bot aria-label="The agent" />}
               <span dir="auto">
                 <Snippet parts={snippet} />

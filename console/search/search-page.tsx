@@ -1,6 +1,6 @@
 import "./search.css";
 import { Search, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 import { MAX_SEARCH_LENGTH } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
@@ -81,6 +81,11 @@ function SearchField({ words }: { words: string }): ReactNode {
   const [typed, setTyped] = useState(words);
   const [composing, setComposing] = useState(false);
   const [searched, setSearched] = useState(words);
+  const field = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    // On the way back to results, a phone's keyboard would cover them.
+    if (field.current?.value === "") field.current.focus();
+  }, []);
   const follow = useEffectEvent((address: string) => {
     // The palette or Back has changed the address.
     if (address !== searched) setTyped(address);
@@ -103,7 +108,7 @@ function SearchField({ words }: { words: string }): ReactNode {
         className="input"
         aria-label="Search titles, messages and answers"
         placeholder="Search titles, messages and answers"
-        autoFocus={words === ""}
+        ref={field}
         maxLength={MAX_SEARCH_LENGTH}
         value={typed}
         onChange={({ target }) => setTyped(target.value)}

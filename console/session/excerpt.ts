@@ -63,6 +63,7 @@ export function describePlace(place: Place, events: readonly SessionEvent[]): Fo
 /** The item that holds a passage. A prompt that was withdrawn has none. */
 export function itemAt(items: readonly Item[], { kind, index }: Found): Item | undefined {
   return items.findLast(
-    (item) => item.kind === kind && (kind === "answer" ? item.index <= index : item.index === index),
+    (item) =>
+      item.kind === kind && (kind === "answer" ? item.index <= index : item.index === index),
   );
 }

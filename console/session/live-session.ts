@@ -133,7 +133,7 @@ export class LiveSession {
   /** Shows a place, without loading what lies between it and the newest events. */
   async visit(place: Place): Promise<void> {
     if (place.index > (this.#events.at(-1)?.index ?? 0)) return;
-    if (place.index < this.view.getState().oldest) {
+    if (this.view.getState().oldest > 0) {
       this.#showExcerpt(await eventsAround(client, this.id, place.index));
     }
     const events = this.#excerpt.length > 0 ? this.#excerpt : this.#events;
@@ -228,7 +228,8 @@ export function isRunning({
   oldest,
 }: SessionView): boolean {
   if (running !== null) return true;
-  const beganEarlier = oldest > 0 && !items.some(({ kind }) => kind === "end" || kind === "boundary");
+  const beganEarlier =
+    oldest > 0 && !items.some(({ kind }) => kind === "end" || kind === "boundary");
   return beganEarlier && summary.turns - summary.turns_ended > queued.length;
 }
 

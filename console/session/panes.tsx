@@ -67,7 +67,13 @@ export function PaneButtons({ open }: { open: string | undefined }): ReactNode {
   return (
     <div className="pane-buttons">
       {PANES.map(({ name, title, icon }) => (
-        <IconButton key={name} label={title} icon={icon} aria-pressed={name === open} onClick={() => toggle(name)}>
+        <IconButton
+          key={name}
+          label={title}
+          icon={icon}
+          aria-pressed={name === open}
+          onClick={() => toggle(name)}
+        >
           <span className="truncate">{title}</span>
         </IconButton>
       ))}

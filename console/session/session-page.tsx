@@ -8,7 +8,7 @@ import { NEW_SESSION, placeIn } from "../app/paths.ts";
 import { usePageVisible } from "../app/waking.ts";
 import { Composer } from "../composer/composer.tsx";
 import { useCommands } from "../palette/commands.ts";
-import { titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
+import { placeOf, titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
 import { reportUnlessOffline, useOverview } from "../sessions/overview.ts";
 import { useRetitling } from "../sessions/retitling.ts";
 import { sessionActions } from "../sessions/session-actions.ts";
@@ -16,7 +16,6 @@ import { Transcript } from "../transcript/transcript.tsx";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button, Spinner } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
-import { baseName } from "../ui/format.ts";
 import { ActionMenu } from "../ui/menu.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 import { PaneButtons, SidePane } from "./panes.tsx";
@@ -57,7 +56,7 @@ function OpenSession({ pane }: Pick<SessionPageProps, "pane">): ReactNode {
   const lost = useSession((view) => view.lost);
   const retitling = useRetitling((ids) => ids.includes(session.id));
   const actions = sessionActions(summary, retitling);
-  const place = [useAgentName(summary), baseName(summary.workdir), useMachineName(summary)];
+  const place = [useAgentName(summary), placeOf(summary), useMachineName(summary)];
   useEffect(() => session.follow(), [session]);
   useEffect(() => outbox.watch(), [outbox]);
   useMarkRead(session.id);
@@ -79,7 +78,15 @@ function OpenSession({ pane }: Pick<SessionPageProps, "pane">): ReactNode {
     <>
       <Page
         title={titleOf(summary)}
-        subtitle={retitling ? (<span className="retitling" role="status"><Spinner /> Writing a title</span>) : (<span title={summary.workdir}>{place.join(" · ")}</span>)}
+        subtitle={
+          retitling ? (
+            <span className="retitling" role="status">
+              <Spinner /> Writing a title
+            </span>
+          ) : (
+            <span title={summary.workdir}>{place.join(" · ")}</span>
+          )
+        }
         tools={
           <>
             <PaneButtons open={pane} />

@@ -3,9 +3,9 @@ import { useStore } from "zustand";
 import { SHARED_SESSION } from "../app/paths.ts";
 import { SessionFiles } from "../attachments/session-files.ts";
 import { Uploads } from "../attachments/uploads.ts";
-import type { Place } from "./excerpt.ts";
 import { Outbox } from "../composer/outbox.ts";
 import { SharedBuffer } from "../context/shared-buffer.ts";
+import type { Place } from "./excerpt.ts";
 import { LiveSession, type SessionView } from "./live-session.ts";
 
 /** What everything on a session's page shares. */

@@ -1,5 +1,6 @@
 import { traitsOf } from "../../shared/catalogue.ts";
 import type { Summary } from "../../shared/client/index.ts";
+import { baseName } from "../ui/format.ts";
 import { useOverview } from "./overview.ts";
 
 export function titleOf(session: Pick<Summary, "title">): string {
@@ -17,4 +18,9 @@ export function useMachineName({ runner }: Pick<Summary, "runner">): string {
   return useOverview(
     ({ inventory }) => inventory?.runners.find(({ id }) => id === runner)?.name ?? "its machine",
   );
+}
+
+/** Its directory, and the branch that tells one worktree from the next. */
+export function placeOf({ workdir, worktree }: Pick<Summary, "workdir" | "worktree">): string {
+  return worktree ? `${baseName(worktree.repository)} (${worktree.branch})` : baseName(workdir);
 }

@@ -1,13 +1,24 @@
-import { FileArchive, FileJson, FileText, Sparkles, CircleOff, Pause, Pencil, Play, RotateCw, Trash2 } from "lucide-react";
+import {
+  CircleOff,
+  FileArchive,
+  FileJson,
+  FileText,
+  Pause,
+  Pencil,
+  Play,
+  RotateCw,
+  Sparkles,
+  Trash2,
+} from "lucide-react";
 import type { ExportFormat, Summary } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { download } from "../app/download.ts";
 import { forkAction } from "../fork/fork.tsx";
-import { regenerateTitle } from "./retitling.ts";
 import type { Action } from "../ui/action.ts";
 import { askForName, askToConfirm } from "../ui/question.tsx";
 import { deleteSession } from "./delete-session.ts";
 import { titleOf } from "./names.ts";
+import { regenerateTitle } from "./retitling.ts";
 
 const EXPORTS: readonly (Pick<Action, "label" | "icon"> & { format: ExportFormat })[] = [
   { label: "Export as Markdown", icon: FileText, format: "md" },

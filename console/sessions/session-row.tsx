@@ -4,9 +4,9 @@ import { Link } from "wouter";
 import type { ListedSession } from "../../shared/client/index.ts";
 import { sessionPath } from "../app/paths.ts";
 import { Spinner } from "../ui/button.tsx";
-import { age, baseName } from "../ui/format.ts";
+import { age } from "../ui/format.ts";
 import { ActionMenu } from "../ui/menu.tsx";
-import { titleOf, useAgentName, useMachineName } from "./names.ts";
+import { placeOf, titleOf, useAgentName, useMachineName } from "./names.ts";
 import { useRetitling } from "./retitling.ts";
 import { sessionActions } from "./session-actions.ts";
 import { type Status, statusOf } from "./status.ts";
@@ -44,10 +44,13 @@ export const SessionRow: NamedExoticComponent<SessionRowProps> = memo(({ session
         <span className="session-title truncate">{titleOf(session)}</span>
         <time dateTime={session.updated_at}>{age(session.updated_at, now)}</time>
         <span className="session-detail truncate">
-          <span>{retitling ? "Writing a title" : words[status]}</span> · {baseName(session.workdir)}
+          <span>{retitling ? "Writing a title" : words[status]}</span> · {placeOf(session)}
         </span>
       </Link>
-      <ActionMenu label={`Actions for ${titleOf(session)}`} actions={sessionActions(session, retitling)} />
+      <ActionMenu
+        label={`Actions for ${titleOf(session)}`}
+        actions={sessionActions(session, retitling)}
+      />
     </li>
   );
 });

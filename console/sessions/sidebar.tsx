@@ -1,10 +1,30 @@
 import "./sidebar.css";
-import { ChartColumn, Command, Import, Blocks, Info, Laptop, LogOut, Search, Settings2, SquarePen } from "lucide-react";
+import {
+  Blocks,
+  ChartColumn,
+  Command,
+  Import,
+  Info,
+  Laptop,
+  LogOut,
+  Search,
+  Settings2,
+  SquarePen,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo } from "../../shared/client/index.ts";
-import { ACTIVITY, IMPORT, SEARCH, ABOUT, HOME, machinePath, NEW_SESSION, SETTINGS } from "../app/paths.ts";
+import {
+  ABOUT,
+  ACTIVITY,
+  HOME,
+  IMPORT,
+  machinePath,
+  NEW_SESSION,
+  SEARCH,
+  SETTINGS,
+} from "../app/paths.ts";
 import { useThemeActions } from "../app/theme.ts";
 import { openPalette, PALETTE_KEYS, useCommands } from "../palette/commands.ts";
 import { signOut } from "../sign-in/access.ts";

@@ -5,15 +5,15 @@ import { shorten } from "../../shared/text.ts";
 import { client } from "../app/client.ts";
 import { FileChip } from "../attachments/file-chip.tsx";
 import type { Message } from "../composer/draft.ts";
-import { Failure } from "../ui/failure.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { typedText } from "../composer/slash-commands.ts";
 import { isRunning } from "../session/live-session.ts";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName, useMachineName } from "../sessions/names.ts";
 import { Spinner } from "../ui/button.tsx";
+import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { attempt } from "../ui/toasts.tsx";
+import { useLoaded } from "../ui/use-loaded.ts";
 
 /** A pasted log should not bury the answer to it. */
 const SHOWN_LINES = 14;
@@ -80,7 +80,7 @@ export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
   );
   return (
     <Bubble text={whole.value ?? start} attachments={request.attachments} waiting={waiting}>
-<Failure of={whole} />
+      <Failure of={whole} />
       {!showsAll && start !== typed && (
         <button type="button" onClick={() => setShowsAll(true)}>
           Show all

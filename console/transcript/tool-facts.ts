@@ -75,9 +75,7 @@ export function imagesOf({ content = [] }: ToolCallFields): string[] {
   return content
     .map((item) => isRecord(item) && item.content)
     .filter(isRecord)
-    .filter(
-      ({ type, data, mimeType }) => type === "image" && data && isImage(textOf(mimeType)),
-    )
+    .filter(({ type, data, mimeType }) => type === "image" && data && isImage(textOf(mimeType)))
     .map(({ mimeType, data }) => `data:${mimeType};base64,${textOf(data)}`);
 }
 

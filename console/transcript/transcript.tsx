@@ -3,10 +3,8 @@ import { ArrowDown, Hand, MessageSquare } from "lucide-react";
 import { type ReactElement, type ReactNode, useCallback, useEffect, useMemo, useRef } from "react";
 import { Virtualizer } from "virtua";
 import { navigate } from "wouter/use-browser-location";
-import type { Found } from "../session/excerpt.ts";
-import { FoundPassage } from "./found-passage.tsx";
-import { useArrival } from "./use-arrival.ts";
 import { useStore } from "zustand";
+import type { Found } from "../session/excerpt.ts";
 import { isRunning } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName, useMachineName } from "../sessions/names.ts";
@@ -15,9 +13,11 @@ import { Button } from "../ui/button.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Activity } from "./activity.tsx";
 import { FoldScope, useFolds } from "./folds.ts";
+import { FoundPassage } from "./found-passage.tsx";
 import { ItemView } from "./item-view.tsx";
 import { isPending, type Row, rowsOf } from "./rows.ts";
 import { ToolGroup } from "./tool-step.tsx";
+import { useArrival } from "./use-arrival.ts";
 import { useFollowing } from "./use-following.ts";
 
 /** How near the top the reader comes before the page above is fetched. */
@@ -52,10 +52,9 @@ function Rows({ found }: { found: Found | null }): ReactNode {
 
   function loadIfNear(): void {
     const element = scroller.current;
-    if (!element) return;
+    if (!element || !arrival.over) return;
     const top = element.scrollTop;
     const end = element.scrollHeight - element.clientHeight;
-    if (!arrival.isOver() && end >= LOAD_AHEAD_PX) return;
     if (excerpt && end - top < LOAD_AHEAD_PX) session.loadLater().catch(reportUnlessOffline);
     else if ((away ? top : end) < LOAD_AHEAD_PX) session.loadEarlier().catch(reportUnlessOffline);
   }
@@ -83,10 +82,19 @@ function Rows({ found }: { found: Found | null }): ReactNode {
       row.kind === "group" ? (
         <ToolGroup foldKey={row.key} tools={row.tools} />
       ) : (
-        <ItemView item={row.item} decision={row.decision} growing={row.item === growing} found={isFound} />
+        <ItemView
+          item={row.item}
+          decision={row.decision}
+          growing={row.item === growing}
+          found={isFound}
+        />
       );
     return (
-      <div key={row.key} className="transcript-row column" data-grouped={row.kind === "item" && row.grouped}>
+      <div
+        key={row.key}
+        className="transcript-row column"
+        data-grouped={row.kind === "item" && row.grouped}
+      >
         {found && isFound ? (
           <FoundPassage found={found} onMarked={arrival.onMarked}>
             {view}
@@ -135,11 +143,19 @@ function Rows({ found }: { found: Found | null }): ReactNode {
 
 function Beginning(): ReactNode {
   const summary = useSession((view) => view.summary);
+  const { worktree, workdir } = summary;
+  const place = worktree ? (
+    <>
+      a worktree of <code>{worktree.repository}</code>, on the branch <code>{worktree.branch}</code>
+      ,
+    </>
+  ) : (
+    <code>{workdir}</code>
+  );
   return (
     <Empty icon={MessageSquare} title="Nothing has been said yet">
       <p>
-        {useAgentName(summary)} works in <code>{summary.workdir}</code> on {useMachineName(summary)}
-        .
+        {useAgentName(summary)} works in {place} on {useMachineName(summary)}.
       </p>
     </Empty>
   );

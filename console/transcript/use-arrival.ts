@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useRef } from "react";
+import { type RefObject, useEffect, useRef, useState } from "react";
 import type { VirtualizerHandle } from "virtua";
 import type { Item } from "../../shared/client/index.ts";
 import { type Found, itemAt } from "../session/excerpt.ts";
@@ -7,20 +7,23 @@ import type { Row } from "./rows.ts";
 
 /** How far down the window a match is put. */
 const MATCH_HEIGHT = 0.25;
+/** The list goes on correcting a jump, by the row's number, while the rows around it are measured. */
+const SETTLING_MS = 400;
 
 export interface Arrival {
   list: RefObject<VirtualizerHandle | null>;
   /** The row that holds the passage, or -1. */
   row: number;
   onMarked(offset: number | null): void;
-  /** Until the list has moved, its being at the top is no reason to load the page above. */
-  isOver(): boolean;
+  /** Until then no page may be loaded, since one above would change the row's number. */
+  over: boolean;
 }
 
 /** Scrolls to the place that a search led to: to its row, then to the match once that shows. */
 export function useArrival(found: Found | null, items: Item[], rows: Row[]): Arrival {
   const list = useRef<VirtualizerHandle>(null);
   const reached = useRef<"nothing" | "row" | "match">("nothing");
+  const [over, setOver] = useState(!found);
   const item = found && itemAt(items, found);
   const row = item ? rows.findIndex((each) => each.kind === "item" && each.item === item) : -1;
 
@@ -28,14 +31,17 @@ export function useArrival(found: Found | null, items: Item[], rows: Row[]): Arr
     if (reached.current === "match" || (reached.current === "row" && offset === null)) return;
     reached.current = offset === null ? "row" : "match";
     // The list is given its scroller only after its rows have been mounted.
-    requestAnimationFrame(() =>
-      list.current?.scrollToIndex(index, { offset: (offset ?? 0) - innerHeight * MATCH_HEIGHT }),
-    );
+    requestAnimationFrame(() => {
+      list.current?.scrollToIndex(index, { offset: (offset ?? 0) - innerHeight * MATCH_HEIGHT });
+      setTimeout(() => setOver(true), SETTLING_MS);
+    });
   }
 
   useEffect(() => {
     if (!found || row >= 0 || reached.current !== "nothing") return;
-    const near = rows.findLastIndex((each) => each.kind === "item" && each.item.index <= found.index);
+    const near = rows.findLastIndex(
+      (each) => each.kind === "item" && each.item.index <= found.index,
+    );
     scrollTo(Math.max(0, near), null);
     reportFailure(new Error("That message was withdrawn or queued. This is where it was sent."));
   });
@@ -44,6 +50,6 @@ export function useArrival(found: Found | null, items: Item[], rows: Row[]): Arr
     list,
     row,
     onMarked: (offset) => scrollTo(row, offset),
-    isOver: () => !found || (list.current?.scrollOffset ?? 0) > 0,
+    over,
   };
 }

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
 import { script } from "../support/follower.ts";
 import { Stack } from "../support/stack.ts";
+import { drawn, textFile } from "./files.ts";
 import { Rig, SIZES } from "./rig.ts";
-import { EDIT, SHOWCASE } from "./showcase.ts";
+import { EDIT, image, SHOWCASE, spending } from "./showcase.ts";
 
-const scripted = { options: "modern", commands: ["review"] };
-const rig = new Rig(() => Stack.start({ agents: { scripted } }));
+const scripted = { options: "modern", commands: ["review"], lists: true };
+const rig = new Rig(() => Stack.start({ agents: { scripted, other: {} } }));
 
 /** Checks the screen that shows `landmark`: axe in both themes, and that nothing sticks out sideways. */
 async function audit(tab, landmark) {
@@ -60,4 +61,50 @@ test.each(SIZES)("axe finds nothing serious in a session (%s)", async (size) => 
   await page.keyboard.press("Escape");
   await tab.button("Context").click();
   await audit(tab, page.getByRole("textbox", { name: "Document", exact: true }));
+});
+
+test.each(SIZES)("axe finds nothing serious in the library (%s)", async (size) => {
+  const { session, tab, page } = await rig.session(size, { title: `Tide tables for a ${size}` });
+  const chart = await drawn(page, "chart.png", 640, 400);
+  await tab.attach([
+    chart,
+    textFile("notes.txt", "Neaps"),
+    textFile("big.log", Buffer.alloc(21 << 20)),
+  ]);
+  await audit(tab, page.getByText("limited to 20 MiB"));
+  await tab.button("Remove big.log").click();
+  await tab.send("When is the spring tide?");
+  await session.sees("turn_completed");
+  await session.turn(
+    script(
+      { say: "The spring tide is on Friday." },
+      image(chart.buffer),
+      ...spending(48_000, 0.42),
+    ),
+  );
+  await audit(tab, page.getByRole("img", { name: "Image from the agent" }));
+  await tab.conversation.evaluate((it) => it.scrollTo({ top: 0 }));
+  await page.getByRole("button", { name: /^chart.png/ }).click();
+  await audit(tab, page.getByRole("dialog").getByRole("img", { name: "chart.png" }));
+  await page.keyboard.press("Escape");
+  await tab.choose("Session actions", "Fork");
+  await page.getByRole("radio", { name: "other" }).check();
+  await audit(tab, page.getByRole("dialog"));
+  await tab.button("Fork").click();
+  await tab.button("Recap").click();
+  await tab.conversation.evaluate((it) => it.scrollTo({ top: it.scrollHeight }));
+  await audit(tab, page.getByText("What the agent is told"));
+  await page.goto("/search?q=spring");
+  await audit(tab, page.locator("mark").first());
+  await page
+    .getByRole("link", { name: /^The agent/ })
+    .first()
+    .click();
+  await audit(tab, page.locator("[aria-current=location]"));
+  await page.goto("/import");
+  await page.getByRole("radio", { name: "scripted" }).check();
+  await audit(tab, page.getByRole("list", { name: "Conversations" }));
+  await page.goto("/activity");
+  await page.getByText("Show as a table").click();
+  await audit(tab, page.getByRole("table"));
 });

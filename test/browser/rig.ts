@@ -47,12 +47,13 @@ export class Rig {
   }
 
   /** A browser that has never been here. */
-  async stranger(size = "desktop") {
+  async stranger(size = "desktop", options = {}) {
     const context = await this.#browser.newContext({
       ...DEVICES[size],
       baseURL: this.stack.url,
       locale: "en-US",
       permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
     });
     const tab = new Tab(await context.newPage());
     this.#tabs.push(tab);

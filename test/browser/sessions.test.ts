@@ -76,8 +76,7 @@ test("the keyboard alone reaches the palette, sessions, menus and an approval", 
 
   await tab.button("Session actions").press("Enter");
   await page.getByRole("menuitem", { name: "Rename" }).and(page.locator(":focus")).waitFor();
-  await keyboard.press("ArrowDown");
-  await keyboard.press("ArrowDown");
+  for (let presses = 0; presses < 3; presses += 1) await keyboard.press("ArrowUp");
   await keyboard.press("Enter");
   await older.becomes({ state: "dormant" });
 

@@ -58,3 +58,19 @@ export function numberedSteps(from, to) {
   ];
   return Array.from({ length: to - from }, pair).flat();
 }
+
+export function imageBlock(bytes, mimeType = "image/png") {
+  return { type: "image", mimeType, data: bytes.toString("base64") };
+}
+
+export function image(bytes, mimeType?) {
+  return { update: { sessionUpdate: "agent_message_chunk", content: imageBlock(bytes, mimeType) } };
+}
+
+/** A turn's tokens, and the session's cost so far. */
+export function spending(tokens, amount, currency = "USD") {
+  return [
+    { spend: { inputTokens: tokens - 100, outputTokens: 100, totalTokens: tokens } },
+    { update: { sessionUpdate: "usage_update", used: 1, size: 4, cost: { amount, currency } } },
+  ];
+}

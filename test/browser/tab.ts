@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import axe from "axe-core";
 import { expect } from "vitest";
 
@@ -54,6 +55,23 @@ export class Tab {
     await this.page.getByRole("menu").getByText(item).first().click();
   }
 
+  /** Picks files with the composer's button. */
+  async attach(files, source = "Choose files") {
+    const asked = this.page.waitForEvent("filechooser");
+    const button = this.button("Attach files");
+    if (await button.getAttribute("aria-haspopup")) await this.choose("Attach files", source);
+    else await button.click();
+    const chooser = await asked;
+    await chooser.setFiles(files);
+    return chooser;
+  }
+
+  /** The name and the bytes of the file that `press` downloads. */
+  async download(press) {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), press()]);
+    return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
+  }
+
   /** The text of the agent's answers. A scripted prompt holds the same words, so it is left out. */
   async answers() {
     return (await this.conversation.locator(".markdown").allTextContents()).join("\n").trim();
@@ -61,6 +79,17 @@ export class Tab {
 
   shows(text) {
     return expect.poll(() => this.answers()).toContain(text);
+  }
+
+  /** The words that a search has marked in the conversation. */
+  marked() {
+    return this.conversation.evaluate((it) => {
+      const { top, bottom } = it.getBoundingClientRect();
+      return [...(CSS.highlights.get("found") ?? [])].map((range) => {
+        const box = range.getBoundingClientRect();
+        return { text: String(range), onScreen: box.top >= top && box.bottom <= bottom };
+      });
+    });
   }
 
   /** How far the end of the conversation is below the screen. */

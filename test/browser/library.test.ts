@@ -1,0 +1,183 @@
+import { appendFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { script } from "../support/follower.ts";
+import { Stack } from "../support/stack.ts";
+import { textFile } from "./files.ts";
+import { Rig } from "./rig.ts";
+import { spending } from "./showcase.ts";
+
+const rig = new Rig(() =>
+  Stack.start({
+    agents: {
+      scripted: { lists: true, forks: true },
+      other: { refuseLoadFile: "refuse-load" },
+      namer: { otherwise: [{ say: "Tide tables" }] },
+    },
+  }),
+);
+
+/** The session that the page has gone to from this one. */
+async function arrivedFrom(page, id) {
+  await page.waitForURL(
+    ({ pathname }) => pathname.startsWith("/sessions/") && !pathname.includes(id),
+  );
+  return rig.stack.follow(page.url().split("/").at(-1));
+}
+
+test("a fork from one turn onto another agent says so, shows its recap and starts afresh", async () => {
+  const { session, tab, page } = await rig.session("desktop", { title: "Harbour" });
+  await session.turn(script({ say: "First answer." }, ...spending(1000, 0.42)));
+  await session.turn("Second question");
+  await page.getByText("$0.42").waitFor();
+  await tab.button("Fork from here").first().click();
+  await page.getByRole("radio", { name: "other" }).check();
+  await page.getByLabel("Title").fill("Branch");
+  await tab.button("Fork").click();
+  const fork = await arrivedFrom(page, session.id);
+  await page.getByText("other is given a recap").waitFor();
+  expect(await fork.summary()).toMatchObject({ harness: "other", turns: 1, title: "Branch" });
+  expect(await tab.answers()).toBe("First answer.");
+  expect(await page.getByText("$0.42").count()).toBe(0);
+  await tab.button("Recap").click();
+  await tab.conversation.locator("pre").getByText("First answer.").waitFor();
+  await tab.send("Go on");
+  await tab.shows("Go on");
+  await tab.conversation.getByRole("link", { name: "Harbour" }).click();
+  await tab.shows("Second question");
+});
+
+test("a fork waits for the turn to end, and is the way on from an ended session", async () => {
+  const { session, tab, page } = await rig.session();
+  await session.turn("One");
+  const gate = rig.stack.barrier();
+  const turn = await session.send(script({ barrier: gate.path }));
+  await tab.button("Stop").waitFor();
+  expect(await tab.button("Fork from here").isDisabled()).toBe(true);
+  await tab.button("Session actions").click();
+  await page.getByRole("menuitem", { name: /^Fork Wait for the turn/, disabled: true }).waitFor();
+  await page.keyboard.press("Escape");
+  gate.release();
+  await session.ends(turn);
+  await rig.stack.client.end(session.id);
+  await tab.button("Continue in a fork").click();
+  await tab.button("Fork").click();
+  await page.getByText("scripted has its own fork").waitFor();
+  await tab.send("Two");
+  await tab.shows("You said: Two");
+});
+
+test("a refused load offers a fork", async ({ onTestFinished }) => {
+  const { session, tab, page } = await rig.session("phone", { harness: "other" });
+  await session.turn("One");
+  await rig.stack.client.close(session.id);
+  const refusal = join(rig.stack.workspace, "refuse-load");
+  writeFileSync(refusal, "");
+  onTestFinished(() => rmSync(refusal));
+  expect(await tab.button("Continue in a fork").count()).toBe(0);
+  await tab.send("Two");
+  await tab.button("Continue in a fork").click();
+  await tab.button("Fork").click();
+  await page.getByText("other is given a recap").waitFor();
+  await tab.button("Send again").click();
+  await tab.shows("Two");
+});
+
+test("an agent's own conversation is imported once, and carried on", async () => {
+  const began = { began: rig.stack.workspace, at: new Date() };
+  const asked = {
+    method: "session/prompt",
+    params: { prompt: [{ type: "text", text: "Outside" }] },
+  };
+  for (const entry of [began, asked, { said: "Said in a terminal." }]) {
+    const line = JSON.stringify({ sessionId: "from-a-terminal", ...entry });
+    appendFileSync(join(rig.stack.root, "scripted.record"), `${line}\n`);
+  }
+  const tab = await rig.open();
+  const { page } = tab;
+  await page.getByRole("link", { name: "Import", exact: true }).click();
+  await page.getByRole("radio", { name: "scripted" }).check();
+  await tab.button("Import Outside").click();
+  await tab.shows("Said in a terminal.");
+  await tab.send("Inside");
+  await tab.shows("You said: Inside");
+  const address = page.url();
+  await page.goBack();
+  await page.getByRole("link", { name: "Open Outside" }).click();
+  expect(page.url()).toBe(address);
+});
+
+test("a session exports in three forms, and its ZIP restores", async () => {
+  const { session, tab, page } = await rig.session("desktop", { title: "Ebb" });
+  await session.turn("Low water");
+  const exported = (form) => tab.download(() => tab.choose("Session actions", `Export as ${form}`));
+  const markdown = await exported("Markdown");
+  expect([markdown.name, String(markdown.bytes)]).toEqual([
+    "Ebb.md",
+    expect.stringContaining("You said: Low water"),
+  ]);
+  const [line] = String((await exported("JSONL")).bytes).split("\n");
+  expect(JSON.parse(line)).toMatchObject({ type: "session_created", session_id: session.id });
+  const zip = await exported("ZIP");
+
+  await page.goto("/import");
+  await page.getByRole("list", { name: "Conversations" }).waitFor();
+  tab.expectsError(/400/);
+  await page.locator("input[type=file]").setInputFiles(textFile("notes.zip", "not an archive"));
+  await page.getByText("cannot be restored").waitFor();
+  await page
+    .locator("input[type=file]")
+    .setInputFiles(textFile(zip.name, zip.bytes, "application/zip"));
+  await page.getByText("Restored here from an export of Ebb").waitFor();
+  await tab.shows("You said: Low water");
+});
+
+test("a title is regenerated, with progress shown meanwhile", async () => {
+  const { session, tab, page } = await rig.session("desktop", { harness: "namer" });
+  await session.turn(script({ say: "High water is at noon." }));
+  const held = new Promise((resolve) => page.route("**/title", resolve));
+  await tab.choose("Session actions", "Regenerate title");
+  await page.getByRole("status").getByText("Writing a title").waitFor();
+  await (await held).continue();
+  await page.getByRole("heading", { name: "Tide tables" }).waitFor();
+  await page.getByText("Writing a title").first().waitFor({ state: "detached" });
+});
+
+test("activity charts what agents report, in the browser's days, and logs who did what", async () => {
+  const session = await rig.stack.session({ harness: "namer", title: "Costly" });
+  await session.turn(script(...spending(12_000, 1.5, "EUR")));
+  const reported = async () =>
+    (await rig.stack.client.library.usage()).items.map((it) => it.harness);
+  await expect.poll(reported).toContain("namer");
+  // At any hour, one of these is on another day than UTC.
+  const { at } = session.all("usage").at(-1);
+  const timeZone = new Date(at).getUTCHours() < 11 ? "Pacific/Pago_Pago" : "Pacific/Kiritimati";
+  const tab = await rig.stranger("desktop", { timezoneId: timeZone });
+  const { page } = tab;
+  await page.goto(await rig.link(`/sessions/${session.id}`));
+  await tab.download(() => tab.choose("Session actions", "Export as Markdown"));
+  await page.getByRole("link", { name: "Activity" }).click();
+
+  const day = new Date(at).toLocaleDateString("en-US", {
+    month: "short",
+    day: "numeric",
+    timeZone,
+  });
+  const bars = page.getByRole("img", { name: /by day and agent/ }).locator("rect");
+  await expect
+    .poll(() => bars.allTextContents())
+    .toEqual(expect.arrayContaining([`${day}, namer: 12,000`, `${day}, namer: €1.50`]));
+  await page.getByText("Show as a table").click();
+  const cells = await page.getByRole("row", { name: /namer/ }).getByRole("cell").allTextContents();
+  expect(cells).toEqual(expect.arrayContaining([day, "12,000", "€1.50"]));
+  const log = page
+    .getByRole("list", { name: "Log" })
+    .getByRole("listitem")
+    .filter({ hasText: "Costly" });
+  await expect
+    .poll(() => log.allTextContents())
+    .toEqual([
+      expect.stringContaining("Exported from the console"),
+      expect.stringContaining("Started from the SDK"),
+    ]);
+});
