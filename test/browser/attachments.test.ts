@@ -84,7 +84,7 @@ test("pasted and dropped files survive a reload, a failed send and a withdrawal"
   await session.send(script({ barrier: gate.path }));
   await tab.button("Queue").click();
   await chip(tab.prompt("Read these"), "dropped.txt").waitFor();
-  await tab.button("Withdraw").click();
+  await tab.prompt("Read these").getByRole("button", { name: "Withdraw" }).click();
   await expect.poll(() => drafted(page).count()).toBe(2);
   gate.release();
   await tab.button("Send").click();

@@ -1,7 +1,7 @@
 import { chromium } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import which from "which";
 import { Stack } from "../support/stack.ts";
+import { launchOptions } from "./chromium.ts";
 import { Tab } from "./tab.ts";
 
 const DEVICES = {
@@ -9,13 +9,6 @@ const DEVICES = {
   phone: { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true },
 };
 export const SIZES = Object.keys(DEVICES);
-
-export function launchOptions() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const executablePath = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  if (!executablePath) throw new Error(`None of ${names.join(", ")} is on the PATH.`);
-  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
-}
 
 /**
  * The real stack and a browser, for the tests of one file. After each test, no tab may have

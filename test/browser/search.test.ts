@@ -74,7 +74,7 @@ test("filters narrow the list of sessions, and a search", async () => {
 test("a hit lands on its own passage of a long answer or prompt, and scrolling on joins the newest", async () => {
   const session = await rig.stack.session();
   const filler =
-    "The tide goes out and the tide comes in again, as it did the day before.\n\n".repeat(600);
+    "The tide goes out and the tide comes in again, as it did the day before.\n\n".repeat(1000);
   await session.turn(
     script({
       say: `An early lighthouse.\n\n${filler}A late lighthouse.\n\n${filler.slice(0, 3000)}`,

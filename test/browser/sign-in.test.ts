@@ -2,7 +2,8 @@ import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { expect, test } from "vitest";
 import { OWNER_TOKEN } from "../support/stack.ts";
-import { launchOptions, Rig, SIZES } from "./rig.ts";
+import { launchOptions } from "./chromium.ts";
+import { Rig, SIZES } from "./rig.ts";
 
 const rig = new Rig();
 
