@@ -7,6 +7,8 @@ import { formatBytes, MAX_RESTORE_BYTES } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
 import { Page, PageBody } from "../app/page.tsx";
 import { NEW_SESSION, sessionPath } from "../app/paths.ts";
+import { useStore } from "zustand";
+import { remembered } from "../app/remembered.ts";
 import { HarnessField } from "../new-session/harness-field.tsx";
 import { type Picks, setupFrom } from "../new-session/picks.ts";
 import { useOverview } from "../sessions/overview.ts";
@@ -18,6 +20,8 @@ import { Failure } from "../ui/failure.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { AgentSessions } from "./agent-sessions.tsx";
 
+const kept = remembered<Picks>("new-session.import", {});
+
 export default function ImportPage(): ReactNode {
   const inventory = useOverview((overview) => overview.inventory);
   const runner = inventory?.runners.find(({ online }) => online);
@@ -26,7 +30,7 @@ export default function ImportPage(): ReactNode {
       <PageBody>
         <section className="page-part stack">
           <h2>From an agent</h2>
-          <p className="muted">Carry on a conversation that you began in an agent’s own program.</p>
+          <p className="muted">Carry on a conversation that you began in an agent’s own program. Choose the agent to see what it has.</p>
           {!inventory && <Loading />}
           {inventory && runner && <FromAgent inventory={inventory} firstOnline={runner} />}
           {inventory && !runner && (
@@ -44,9 +48,11 @@ export default function ImportPage(): ReactNode {
 
 function FromAgent(props: { inventory: Inventory; firstOnline: RunnerInfo }): ReactNode {
   const { inventory, firstOnline } = props;
-  const [picks, setPicks] = useState<Picks>({});
-  const setup = setupFrom(picks, inventory, firstOnline);
-  const pick = (more: Picks): void => setPicks({ ...picks, ...more });
+  const picks = useStore(kept);
+  const usual = setupFrom(picks, inventory, firstOnline);
+  // Listing starts the agent, and may download it, so none is chosen for the person.
+  const setup = usual.harness?.name === picks.harness ? usual : { ...usual, harness: undefined };
+  const pick = (more: Picks): void => kept.setState(more);
   const { runner, harness, runnable, request } = setup;
   return (
     <>

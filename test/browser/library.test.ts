@@ -121,7 +121,6 @@ test("a session exports in three forms, and its ZIP restores", async () => {
   const zip = await exported("ZIP");
 
   await page.goto("/import");
-  await page.getByRole("list", { name: "Conversations" }).waitFor();
   tab.expectsError(/400/);
   await page.locator("input[type=file]").setInputFiles(textFile("notes.zip", "not an archive"));
   await page.getByText("cannot be restored").waitFor();
