@@ -54,7 +54,7 @@ function Report({ report }: { report: UsageReport }): ReactNode {
         <UsageChart key={measure.name} report={report} measure={measure} agents={agents} />
       ))}
       <p className="muted small">
-        As agents report it, which not all do. Days are those of {timeZone.replaceAll("_", " ")}.
+        Only what agents report is counted. Time zone: {timeZone.replaceAll("_", " ")}.
       </p>
       <details className="usage-table">
         <summary>Show as a table</summary>

@@ -34,7 +34,7 @@ export function DraftFiles(): ReactNode {
 
 function UploadChip({ upload }: { upload: Upload }): ReactNode {
   const { uploads } = useScope();
-  const { file, failure } = upload;
+  const { file, failure, tooLarge } = upload;
   return (
     <li className="file-chip" data-failed={failure !== null}>
       <div className="file-face" role="status">
@@ -44,7 +44,7 @@ function UploadChip({ upload }: { upload: Upload }): ReactNode {
           detail={failure ?? "Uploading"}
         />
       </div>
-      {failure !== null && (
+      {failure !== null && !tooLarge && (
         <IconButton
           label={`Try ${file.name} again`}
           icon={RotateCw}

@@ -11,6 +11,8 @@ export interface Upload {
   file: File;
   /** Null while it is on its way. */
   failure: string | null;
+  /** Set if trying again would be of no use. */
+  tooLarge?: boolean;
 }
 
 /** By session, so that an upload carries on while another page is on show. */
@@ -73,17 +75,21 @@ export class Uploads {
   requireAllArrived(): void {
     const [first] = this.pending.getState();
     if (!first) return;
-    const why = first.failure === null ? "is still uploading. Wait" : "is not attached. Try again";
-    throw new Error(`${first.file.name} ${why}, or remove it.`);
+    const why = first.failure === null ? "is still uploading" : "is not attached";
+    throw new Error(`${first.file.name} ${why}. Remove it to send the message without it.`);
   }
 
   async #upload(upload: Upload): Promise<void> {
     const wanted = (): boolean => this.pending.getState().includes(upload);
+    const fail = (failure: string, tooLarge: boolean): void => {
+      const failed = { ...upload, failure, tooLarge };
+      this.pending.setState((all) => all.map((each) => (each === upload ? failed : each)), true);
+    };
     try {
       const content = await fitForModels(upload.file);
       if (!wanted()) return;
       if (content.size > MAX_ATTACHMENT_BYTES) {
-        throw new Error(`A file is limited to ${formatBytes(MAX_ATTACHMENT_BYTES)}.`);
+        return fail(`A file is limited to ${formatBytes(MAX_ATTACHMENT_BYTES)}.`, true);
       }
       const attachment = await client.library.attach(this.#id, { name: content.name, content });
       if (!wanted()) return await this.#files.delete(attachment);
@@ -91,8 +97,7 @@ export class Uploads {
       this.#draft.setState(({ attachments }) => ({ attachments: [...attachments, attachment] }));
       this.abandon(upload);
     } catch (error) {
-      const failed = { ...upload, failure: messageOf(error) };
-      this.pending.setState((all) => all.map((each) => (each === upload ? failed : each)), true);
+      fail(messageOf(error), false);
     }
   }
 }

@@ -23,11 +23,15 @@ export interface Draft extends Required<Message> {
 
 export const EMPTY_DRAFT: Draft = { text: "", attachments: [], unanswered: [] };
 
-export function fileIds({ attachments = [] }: Message): string[] {
+export function fileIds({
+  attachments = [],
+}: {
+  attachments?: Attachment[] | undefined;
+}): string[] {
   return attachments.map(({ attachment_id }) => attachment_id);
 }
 
-export function markedSent(files: readonly Attachment[] = []): DraftFile[] {
+export function markedSent(files: readonly Attachment[]): DraftFile[] {
   return files.map((file) => ({ ...file, sent: true }));
 }
 

@@ -74,8 +74,14 @@ export class Outbox {
   /** A prompt as it was written, which may have been on another device. */
   async #messageOf(request: EventOf<"request">): Promise<Message> {
     const whole = await client.whole(this.#session.id, request);
-    for (const path of whole.mentions ?? []) noteFile(this.#session.view.getState().summary, path);
-    return { text: typedText(whole), attachments: markedSent(whole.attachments) };
+    const { summary, conversation } = this.#session.view.getState();
+    const { mentions = [], attachments = [] } = whole;
+    for (const path of mentions) noteFile(summary, path);
+    const shown = conversation.items.flatMap((it) =>
+      it.kind === "prompt" ? fileIds(it.request) : [],
+    );
+    const shared = attachments.some(({ attachment_id }) => shown.includes(attachment_id));
+    return { text: typedText(whole), attachments: shared ? markedSent(attachments) : attachments };
   }
 
   async #send(prompt: Outgoing, when_busy: WhenBusy): Promise<void> {

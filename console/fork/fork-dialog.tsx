@@ -36,7 +36,8 @@ export default function ForkDialog({ session, turnId }: ForkProps): ReactNode {
         <h2>{heading}</h2>
         <p className="muted">
           A new session begins with a copy of “{titleOf(session)}”
-          {turnId && ", up to the end of this turn"}. Files are neither copied nor rolled back.
+          {turnId && ", up to the end of this turn"}. Your working directory is neither copied nor
+          rolled back.
         </p>
         {inventory && runner ? (
           <ForkForm session={session} turnId={turnId} inventory={inventory} runner={runner} />

@@ -95,13 +95,14 @@ function Conversation({ item, source, waits, onBusy }: ConversationProps): React
           <Link
             href={sessionPath(session_id)}
             className="button"
-            data-variant="quiet"
+            data-variant="outline"
             aria-label={`Open ${title}`}
           >
             Open
           </Link>
         ) : (
           <Button
+            variant="primary"
             aria-label={`Import ${title}`}
             busy={task.busy}
             disabled={waits}

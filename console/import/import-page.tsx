@@ -2,12 +2,12 @@ import { ArchiveRestore, Laptop } from "lucide-react";
 import { type ChangeEvent, type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
+import { useStore } from "zustand";
 import type { Inventory, RunnerInfo } from "../../shared/client/index.ts";
 import { formatBytes, MAX_RESTORE_BYTES } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
 import { Page, PageBody } from "../app/page.tsx";
 import { NEW_SESSION, sessionPath } from "../app/paths.ts";
-import { useStore } from "zustand";
 import { remembered } from "../app/remembered.ts";
 import { HarnessField } from "../new-session/harness-field.tsx";
 import { type Picks, setupFrom } from "../new-session/picks.ts";
@@ -30,7 +30,10 @@ export default function ImportPage(): ReactNode {
       <PageBody>
         <section className="page-part stack">
           <h2>From an agent</h2>
-          <p className="muted">Carry on a conversation that you began in an agent’s own program. Choose the agent to see what it has.</p>
+          <p className="muted">
+            Carry on a conversation that you began in an agent’s own program. Choose the agent to
+            see what it has.
+          </p>
           {!inventory && <Loading />}
           {inventory && runner && <FromAgent inventory={inventory} firstOnline={runner} />}
           {inventory && !runner && (

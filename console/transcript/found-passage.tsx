@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import type { Found } from "../session/excerpt.ts";
-import { markWords, occurrences } from "./marks.ts";
+import { clearMarks, markWords, occurrences } from "./marks.ts";
 
 interface FoundPassageProps {
   found: Found;
@@ -26,7 +26,10 @@ export function FoundPassage({ found, onMarked, children }: FoundPassageProps): 
     // Code is coloured, and a long prompt unfolded, after the first paint.
     const changes = new MutationObserver(mark);
     changes.observe(element, { subtree: true, childList: true, characterData: true });
-    return () => changes.disconnect();
+    return () => {
+      changes.disconnect();
+      clearMarks();
+    };
   }, [found]);
   return (
     <div ref={ref} className="found" aria-current="location">

@@ -10,6 +10,10 @@ export function occurrences(text: string, words: readonly string[]): number {
   return text.match(patternOf(words))?.length ?? 0;
 }
 
+export function clearMarks(): void {
+  CSS.highlights?.delete(HIGHLIGHT);
+}
+
 /** Marks the words in an element without touching its nodes, which are React's. */
 export function markWords(element: Element, words: readonly string[]): Range[] {
   const pattern = patternOf(words);
