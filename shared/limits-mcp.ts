@@ -2,8 +2,10 @@ import { KIB, MIB } from "./limits.ts";
 
 /** A person's own MCP servers on a machine, and those of one file. They are listed whole. */
 export const MAX_MCP_SERVERS = 64;
-/** One server's entry, as JSON. With the count above, a list fits a runner's frame. */
+/** One server's entry, as JSON. Several times the longest real command line. */
 export const MAX_MCP_ENTRY_BYTES: number = 8 * KIB;
+/** The merged list, which must fit a runner's frame. */
+export const MAX_MCP_LIST_BYTES: number = 960 * KIB;
 /** A `.mcp.json`. Real ones are a few hundred bytes. */
 export const MAX_MCP_FILE_BYTES: number = 128 * KIB;
 /** A server's name. Agents put it in the name of each tool, which providers keep short. */

@@ -76,11 +76,14 @@ export function refuseCredentials(entry: McpEntryInput): void {
   });
 }
 
-/** The URL, or the command as a shell would take it. */
+function quoted(word: string): string {
+  if (/^[^\s"'\\]+$/.test(word)) return word;
+  return word.includes("'") ? `"${word.replace(/["\\]/g, "\\$&")}"` : `'${word}'`;
+}
+
+/** The URL, or the command with its words quoted where they need it. */
 export function mcpLine(entry: McpEntry): string {
   if (entry.transport !== "stdio") return entry.url;
-  const quoted = (word: string): string =>
-    /^[^\s"'\\]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
   return [entry.command, ...entry.args].map(quoted).join(" ");
 }
 

@@ -51,7 +51,7 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
   const ofProject = shown?.diagnostics.filter(({ file }) => file === shown.trust?.file);
 
   return (
-    <div className="topics">
+    <div className="topics mcp-tab">
       <Topic
         title="Your servers"
         about={`Every agent on ${runner.name} gets these at its next start or reload.`}

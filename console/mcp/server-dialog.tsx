@@ -103,7 +103,7 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
               {...bound("headers")}
             />
             <details className="mcp-fold">
-              <summary>OAuth client, if the server needs you to register one</summary>
+              <summary>Your own OAuth client</summary>
               <div className="stack">
                 <TextField label="Client id" {...bound("client_id")} />
                 <TextField

@@ -85,7 +85,9 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
       details={[mcpLine(entry), ...(plugin ? [`From the plugin ${plugin}`] : [])]}
       more={more.length > 0 && more}
     >
-      <Switch label={`Use ${name}`} on={enabled} disabled={!scope.changeable} onChange={toggle} />
+      {trusted && (
+        <Switch label={`Use ${name}`} on={enabled} disabled={!scope.changeable} onChange={toggle} />
+      )}
       {actions.length > 0 && <ActionMenu label={`Actions for ${name}`} actions={actions} />}
       {signingIn && (
         <SignInDialog
@@ -102,7 +104,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
 function MissingSecrets({ names }: { names: string[] }): ReactNode {
   return (
     <>
-      <p className="small">A secret never crosses the server. Enter it on the machine:</p>
+      <p className="small">Secrets stay on the machine. Enter it there:</p>
       {names.map((name) => (
         <CommandLine key={name} command={`longline mcp secret set ${name}`} />
       ))}

@@ -1,7 +1,7 @@
 import "./mcp.css";
 import { CircleAlert, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import type { McpSignedIn } from "../../shared/client/index.ts";
+import { LonglineError, type McpSignedIn } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { machinePath } from "../app/paths.ts";
 import { Button } from "../ui/button.tsx";
@@ -11,11 +11,18 @@ import { useLoaded } from "../ui/use-loaded.ts";
 import { SIGN_IN_RETURN } from "./sign-in-return.ts";
 
 let delivery: Promise<McpSignedIn> | null = null;
+/** Whether the code did not get as far as the machine, and so is still good. */
+let undelivered = false;
+
+function noteFailure(error: unknown): never {
+  undelivered = !(error instanceof LonglineError) || error.type === "RunnerOffline";
+  throw error;
+}
 
 /** A code works once, however often the page is drawn. */
 function deliver(): Promise<McpSignedIn> {
   delivery ??= SIGN_IN_RETURN
-    ? client.mcp.completeSignIn(SIGN_IN_RETURN)
+    ? client.mcp.completeSignIn(SIGN_IN_RETURN).catch(noteFailure)
     : Promise.reject(new Error("No sign-in is under way on this page."));
   return delivery;
 }
@@ -43,7 +50,7 @@ export default function SignInReturnPage(): ReactNode {
         <p role="alert">
           <Message text={failure} />
         </p>
-        {SIGN_IN_RETURN && <Button onClick={again}>Try again</Button>}
+        {undelivered && <Button onClick={again}>Try again</Button>}
         <a href={machinePath()}>Open Longline</a>
       </Empty>
     );

@@ -1,7 +1,9 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { MAX_MCP_TESTS } from "../../shared/limits-mcp.ts";
+import { formatBytes } from "../../shared/limits.ts";
+import { MAX_MCP_LIST_BYTES, MAX_MCP_TESTS } from "../../shared/limits-mcp.ts";
 import type { MCP_QUESTIONS, McpServerList, McpTestResult } from "../../shared/schema/mcp.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
+import { exceeds } from "../../shared/text.ts";
 import { requireAllowed } from "../allowance.ts";
 import { toolEnvironment } from "../environment.ts";
 import type { Machine } from "../machine.ts";
@@ -63,7 +65,10 @@ export function mcpAnswerers(machine: Machine): Answerers<typeof MCP_QUESTIONS> 
   return {
     mcp_list({ directory }): McpServerList {
       const { servers, diagnostics, trust } = viewOf(machine, place(directory).directory);
-      return { items: servers.map(infoOf), diagnostics, trust };
+      const list = { items: servers.map(infoOf), diagnostics, trust };
+      if (!exceeds(JSON.stringify(list), MAX_MCP_LIST_BYTES)) return list;
+      const message = `These servers come to over ${formatBytes(MAX_MCP_LIST_BYTES)}, too much to list. Remove some, or turn a plugin off.`;
+      throw new LonglineError("TooLarge", message);
     },
     mcp_get: (named) => infoOf(find(named)),
     mcp_add: changing((server) => addServer(machine, server)),

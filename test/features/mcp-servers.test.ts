@@ -1,7 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { spawn } from "@lydell/node-pty";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { secretsFile } from "../../runner/mcp/variables.ts";
 import { identify } from "../../runner/system/processes.ts";
+import { eventually } from "../support/eventually.ts";
 import {
   everythingKept,
   NOTES_SERVER,
@@ -12,6 +16,7 @@ import {
   variable,
   writeMcpFile,
 } from "../support/mcp-stack.ts";
+import { CLI } from "../support/program.ts";
 import { OWNER_TOKEN } from "../support/stack.ts";
 import { TrackerService } from "../support/tracker-service.ts";
 
@@ -191,6 +196,38 @@ test("a project's servers are not started or contacted until trusted, and a chan
   await mcp.distrust(runner, directory);
   expect((await mcp.review(runner, directory)).state).toBe("untrusted");
   await expect(mcp.review(runner, stack.home)).rejects.toMatchObject({ type: "Forbidden" });
+});
+
+test("a session's worktree is trusted as its repository is, while the servers are the same", async () => {
+  const directory = project("repository");
+  writeMcpFile(directory, { tracker: tracker.entry("/open") });
+  const git = (...args) => execFileSync("git", args, { cwd: directory, env: stack.env });
+  git("init", "-q", "-b", "main");
+  git("add", ".");
+  git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Begin");
+  await mcp.trust(runner, await mcp.review(runner, directory));
+
+  const session = await stack.session({ harness: "caller", workdir: directory, worktree: {} });
+  expect(await namesGiven(session)).toEqual(["tracker"]);
+  const { workdir } = await session.summary();
+  writeMcpFile(workdir, { tracker: tracker.entry("/mcp") });
+  const states = [await mcp.review(runner, workdir), await mcp.review(runner, directory)];
+  expect(states.map(({ state }) => state)).toEqual(["changed", "trusted"]);
+});
+
+test("a secret typed at a terminal is not echoed", async () => {
+  const terminal = spawn(process.execPath, [CLI, "mcp", "secret", "set", "TYPED"], {
+    env: stack.env,
+  });
+  let shown = "";
+  terminal.onData((text) => {
+    shown += text;
+  });
+  await eventually(() => shown.includes("TYPED: "));
+  terminal.write("typed-by-hand\r");
+  await eventually(() => shown.includes("Saved."));
+  expect(shown).not.toContain("by-hand");
+  expect(secretsFile(stack.paths).read().secrets.TYPED).toBe("typed-by-hand");
 });
 
 test("one view merges the three sources, and a bad entry names its file while the rest load", async () => {
