@@ -11,6 +11,7 @@ import { Client, type MachineSettings } from "../runner/node-client.ts";
 import { Roots } from "../runner/roots.ts";
 import { Runner } from "../runner/runner.ts";
 import { LiveSettings } from "../runner/settings/live-settings.ts";
+import { ShellDir } from "../runner/shell/shell-dir.ts";
 import type { ServerAddress } from "../runner/system/network.ts";
 import { findServer, noServer, parseAddress, remember } from "./connection.ts";
 import { describeAgent, shortPath } from "./listing.ts";
@@ -125,9 +126,15 @@ function sayWhatIsWrong({ file, stale, diagnostics }: MachineSettings, wasStale:
   else if (wasStale) stdout.line(`${shortPath(file)} is in force again.`);
 }
 
-/** Stops the runner and its idle agents, and names the agents that go on. */
+/** Stops the runner and its idle agents, and names the shells and agents that go on. */
 export async function seeOff(runner: Runner, machine: Machine): Promise<void> {
   runner.stop();
+  const shells = ShellDir.unsettled(machine.paths.sessions).filter(({ open }) => open).length;
+  if (shells > 0) {
+    const [count, them] =
+      shells === 1 ? ["1 shell stays", "it"] : [`${shells} shells stay`, "them"];
+    stdout.line(`${count} open. \`${invocation()} stop\` closes ${them}.`);
+  }
   const { stopped, working } = await stopIdleAgents(machine.paths.epochs);
   for (const agent of stopped)
     stdout.line(stdout.style.dim(`Stopped the idle agent of ${describeAgent(agent)}`));
