@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { script } from "../support/follower.ts";
 import { Repository } from "../support/repository.ts";
@@ -73,7 +74,7 @@ test("a directory that is not a repository says so", async () => {
 
 test("an @ suggests files, and the ones that stay in the message go with it", async () => {
   const repo = repository({ "src/tide table.ts": "", "README.md": "", "moon.ts": "" });
-  const { tab, page } = await rig.session("desktop", { workdir: repo.path });
+  const { session, tab, page } = await rig.session("desktop", { workdir: repo.path });
   const options = page.getByRole("listbox", { name: "Files" }).getByRole("option");
   await tab.message.fill("Compare  please");
   for (const _ of " please") await page.keyboard.press("ArrowLeft");
@@ -88,10 +89,13 @@ test("an @ suggests files, and the ones that stay in the message go with it", as
   await options.getByText("moon.ts").waitFor();
   await page.keyboard.press("Escape");
   await page.keyboard.type("n, ");
-  const sent = page.waitForRequest(/turns$/);
   await page.keyboard.press("Enter");
-  expect((await sent).postDataJSON()).toMatchObject({
-    text: 'Compare @"src/tide table.ts" with @README.md for @moon, please',
-    mentions: ["README.md", "src/tide table.ts"],
-  });
+  await session.sees("turn_completed");
+  const [{ params }] = rig.stack.received(session, "session/prompt");
+  const link = (path) => ({ type: "resource_link", uri: pathToFileURL(repo.at(path)).href });
+  expect(params.prompt).toMatchObject([
+    { text: 'Compare @"src/tide table.ts" with @README.md for @moon, please' },
+    link("README.md"),
+    link("src/tide table.ts"),
+  ]);
 });
