@@ -5,6 +5,7 @@ import type { TerminalSize } from "../../shared/client/index.ts";
 import { SCROLLBACK_LINES } from "../../shared/limits-shell.ts";
 import { onThemeChange, terminalTheme } from "./colours.ts";
 import { withPermittedStyles } from "./permitted-styles.ts";
+import { scrollByTouch } from "./touch-scrolling.ts";
 
 const FONT_SIZE = 13;
 const RESET = "\x1bc";
@@ -43,6 +44,7 @@ export class Emulator {
     terminal.attachCustomKeyEventHandler((event) => !this.#isForBrowser(event));
     terminal.onData(onKeys);
     this.#removeStyles = withPermittedStyles(() => terminal.open(element));
+    scrollByTouch(terminal);
   }
 
   /** The size that fills its element. */

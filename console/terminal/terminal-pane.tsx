@@ -4,11 +4,10 @@ import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { useStore } from "zustand";
 import { useSession } from "../session/session-scope.ts";
 import { useOverview } from "../sessions/overview.ts";
-import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
-import { Message } from "../ui/message.tsx";
+import { Failure } from "../ui/failure.tsx";
 import { askToConfirm } from "../ui/question.tsx";
 import { KeyStrip } from "./key-strip.tsx";
 import { LiveTerminal, type TerminalPhase } from "./live-terminal.ts";
@@ -56,6 +55,7 @@ function ShellTerminal({ sessionId, machine }: { sessionId: string; machine: str
   const [terminal] = useState(() => new LiveTerminal(sessionId));
   const phase = useStore(terminal.view, (view) => view.phase);
   const mount = useCallback((element: HTMLDivElement) => terminal.mount(element), [terminal]);
+  const attach = (): void => void terminal.open("attach");
 
   async function reset(): Promise<void> {
     const warning =
@@ -76,48 +76,43 @@ function ShellTerminal({ sessionId, machine }: { sessionId: string; machine: str
       <div className="terminal-stage">
         <div ref={mount} className="terminal-screen" />
         {phase.name === "opening" && <Loading />}
-        <Notice phase={phase} machine={machine} open={() => void terminal.open("attach")} />
+        {phase.name === "failed" && <Failure of={{ failure: phase.message, retry: attach }} />}
       </div>
       <footer className="terminal-foot">
-        <span className="grow">Keeps running on {machine} when you leave</span>
-        <Button variant="quiet" icon={RotateCcw} onClick={() => void reset()}>
-          Reset
-        </Button>
+        <span className="grow" role="status">
+          <Standing phase={phase} machine={machine} />
+        </span>
+        {phase.name === "closed" ? (
+          <Button variant="primary" onClick={attach}>
+            New shell
+          </Button>
+        ) : (
+          <Button
+            variant="quiet"
+            icon={RotateCcw}
+            disabled={phase.name === "away"}
+            onClick={() => void reset()}
+          >
+            Reset
+          </Button>
+        )}
       </footer>
       <KeyStrip terminal={terminal} />
     </div>
   );
 }
 
-interface NoticeProps {
-  phase: TerminalPhase;
-  machine: string;
-  open(): void;
-}
-
-function Notice({ phase, machine, open }: NoticeProps): ReactNode {
+function Standing({ phase, machine }: { phase: TerminalPhase; machine: string }): ReactNode {
   const serverLost = useOverview((overview) => overview.serverLost);
   switch (phase.name) {
+    case "live":
+      return `Keeps running on ${machine} when you leave`;
     case "away":
-      return (
-        <Banner tone="warning" role="status" icon={CloudOff}>
-          Waiting for {serverLost ? "the server" : machine}. Keys are not sent until it is back.
-        </Banner>
-      );
+      return `Waiting for ${serverLost ? "the server" : machine}. Keys are not sent.`;
     case "closed":
-      return (
-        <Banner tone="info" role="status" action={<Button onClick={open}>New shell</Button>}>
-          {phase.exitCode === null
-            ? "The shell was stopped."
-            : `The shell exited with code ${phase.exitCode}.`}
-        </Banner>
-      );
-    case "failed":
-      return (
-        <Banner tone="danger" role="alert" action={<Button onClick={open}>Try again</Button>}>
-          <Message text={phase.message} />
-        </Banner>
-      );
+      return phase.exitCode === null
+        ? "The shell was stopped."
+        : `The shell exited with code ${phase.exitCode}.`;
     default:
       return null;
   }

@@ -45,7 +45,7 @@ test("a person types in the shell, finds it as it was after a reload, and resets
   await expect.poll(status).toMatchObject({ command_running: false });
 });
 
-test("a phone has the keys that its keyboard lacks", async () => {
+test("a phone has the keys that its keyboard lacks, and scrolls by touch", async () => {
   const { tab, page, screen, shows, status } = await openTerminal("phone");
   await screen.tap({ force: true });
   await page.keyboard.type("cat -vT\n");
@@ -56,6 +56,17 @@ test("a phone has the keys that its keyboard lacks", async () => {
   expect(await tab.violations()).toEqual([]);
   await tab.button("Ctrl-C").tap();
   await expect.poll(status).toMatchObject({ command_running: false });
+
+  await page.keyboard.type("seq 1001 1100\n");
+  await shows(/1100\s+prompt>/);
+  expect(await screen.innerText()).not.toContain("1050");
+  const touch = await page.context().newCDPSession(page);
+  const finger = (type, ...touchPoints) =>
+    touch.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await finger("touchStart", { x: 30, y: 100 });
+  for (const y of [200, 400, 600]) await finger("touchMove", { x: 30, y });
+  await finger("touchEnd");
+  await shows(/1050/);
 });
 
 test("the pane says when the machine is away, and how to allow a shell on it", async () => {

@@ -38,7 +38,7 @@ describe.each(["bash", "zsh"])("in %s", (name) => {
     expect(
       await shell.output('echo "$PWD $SHARED $FROM_STARTUP $#" >&2', { background: true }),
     ).toBe(`${where} two\nlines yes 0\n`);
-    expect((await shell.attach()).status).toMatchObject({ cwd: where, shell: which.sync(name) });
+    expect(await shell.status()).toMatchObject({ cwd: where, shell: which.sync(name) });
 
     const env = await shell.output("command env");
     expect(env).toContain("PASSED=on");
@@ -158,9 +158,7 @@ describe.each(["bash", "zsh"])("in %s", (name) => {
     const orphan = identify(Number((await shell.prints(one, /(\d+)\n/))[1]));
     expect(await shell.stop(one.execution_id)).toMatchObject({ exit_code: 143 });
     await gone(orphan);
-    expect((await shell.state()).status.background).toMatchObject([
-      { execution_id: other.execution_id },
-    ]);
+    expect((await shell.status()).background).toMatchObject([{ execution_id: other.execution_id }]);
     await shell.stop(other.execution_id);
   });
 

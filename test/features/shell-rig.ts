@@ -37,7 +37,13 @@ export async function shellOf(stack, body = {}) {
       expect(result, command).toMatchObject({ status: "completed", exit_code: 0 });
       return result.output;
     },
-    status: (wanted) =>
+    /** Attaches until the probe is answered, which on a busy machine may not be the first time. */
+    attached: () =>
+      eventually(async () => {
+        const answer = await sdk.attach(id);
+        return answer.status && answer;
+      }),
+    status: (wanted = {}) =>
       eventually(async () => {
         const { status } = await sdk.state(id);
         return status && Object.entries(wanted).every(([key, it]) => status[key] === it) && status;

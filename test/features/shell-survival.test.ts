@@ -44,7 +44,7 @@ async function throughTheBarrier(attachTwice) {
   await Promise.all([stack.runner.kill(), stack.killServer()]);
   await stack.startServer();
   await stack.startRunner();
-  expect(await shell.attach()).toMatchObject({
+  expect(await shell.attached()).toMatchObject({
     transition: "attached_existing",
     status: { command_running: true, command_generation: 1 },
   });
@@ -71,7 +71,7 @@ test("a command outlives attaching, a refused command, and the runner and server
   throughTheBarrier(async (shell, { execution_id }) => {
     const status = { command_running: true, command_generation: 1, execution_id };
     const running = { transition: "attached_existing", status };
-    expect([await shell.attach(), await shell.attach()]).toMatchObject([running, running]);
+    expect([await shell.attached(), await shell.attached()]).toMatchObject([running, running]);
   }));
 
 test("so it does when the status probe fails", () =>
@@ -167,9 +167,13 @@ test("a shell that nobody uses stops by itself, but not under a running command"
     await launchHost(join(CLI, "../shell-host.js"), new ShellDir(sessions, id), stack.root, spec);
     return stack.shellHostOf({ id });
   }
-  const workingHost = await open(working);
-  const barrier = stack.barrier();
-  await working.start(held(barrier));
+  // On a busy machine a shell may stop for idleness before its command arrives.
+  const workingHost = await eventually(async () => {
+    await working.close();
+    const host = await open(working);
+    const started = await working.start("sleep 600").catch(() => null);
+    return started && stack.shellHostOf(working)?.pid === host.pid && host;
+  });
   await gone(await open(idle));
   expect(isAlive(workingHost)).toBe(true);
   await working.close();
@@ -201,7 +205,7 @@ test("a shell stuck in its startup file refuses a command, which then never runs
     type: "Conflict",
     details: { command_started: false },
   });
-  expect((await shell.attach()).status).toMatchObject({
+  expect(await shell.status()).toMatchObject({
     ready: false,
     shell: expect.stringMatching(/bash$/),
   });

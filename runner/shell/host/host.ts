@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { type IPty, spawn } from "@lydell/node-pty";
 import { Timer } from "../../../shared/clock.ts";
@@ -174,6 +175,8 @@ export class Host implements HostCalls {
     await new Promise<void>((drawn) => this.#screen.write("", drawn));
     for (const viewer of this.#viewers) viewer.finish();
     await delay(FAREWELL_MS);
+    rmSync(this.#dir.scratch, { recursive: true, force: true });
+    this.#save({ host: null });
     this.#exit();
   }
 
