@@ -1,6 +1,6 @@
 import { KIB, MIB } from "./limits.ts";
 
-/** Shells open on one machine. Each is a Node process of about 60 MB, and whatever it runs. */
+/** Shells open on one machine. Each is a Node process of up to about 100 MB, and whatever it runs. */
 export const MAX_SHELLS = 32;
 /** A shell that nobody has used or watched for this long, and that runs no command, is stopped. */
 export const MAX_SHELL_IDLE_MS: number = 7 * 24 * 60 * 60_000;

@@ -35,7 +35,8 @@ function tool<Input extends object>({ name, title, use, ...rest }: ShellTool<Inp
       );
     }
     await shell.ask("shell_admit_agent", { harness, account, texts });
-    const call = { call_id: crypto.randomUUID(), name: title, kind: "execute", input };
+    const kind = "command" in input ? "execute" : "other";
+    const call = { call_id: crypto.randomUUID(), name: title, kind, input };
     if (await session.askPermission(call)) return use(shell, input);
     throw new LonglineError("Forbidden", "Permission was refused, so nothing was done.");
   }

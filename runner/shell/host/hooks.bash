@@ -28,7 +28,7 @@ __longline_prompt() {
   builtin export -n PS0
   builtin unset __longline_continued
   # A function bound to a key cannot accept the line. So the key is two, and the first binds the second.
-  __longline_bind -x '"\e[9001~": __longline_take'
+  __longline_bind -x '"\e[9001~": { __longline_take; } 2>/dev/null'
   __longline_bind '"\e[9000~": "\e[9001~\e[9002~"'
   ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || return "$code"
 }
@@ -49,11 +49,13 @@ __longline_take() {
 
 __longline_install() {
   local version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+  # With `set -x` on, the hook's trace would join each command's output.
+  local hook='{ __longline_prompt; } 2>/dev/null'
   if ((version >= 501)); then
     # Assigning to PROMPT_COMMAND, as ~/.bashrc does when it is read again, replaces only element 0.
-    PROMPT_COMMAND[1000]=__longline_prompt
+    PROMPT_COMMAND[1000]=$hook
   elif ((version >= 404)); then
-    PROMPT_COMMAND=__longline_prompt$'\n'${PROMPT_COMMAND-}
+    PROMPT_COMMAND=$hook$'\n'${PROMPT_COMMAND-}
   fi
 }
 

@@ -1,4 +1,4 @@
-import { type Clock, Timer } from "../../../shared/clock.ts";
+import { Timer } from "../../../shared/clock.ts";
 import { messageOf } from "../../../shared/errors.ts";
 import { TERMINAL_FRAME_LENGTH, TERMINAL_WINDOW_LENGTH } from "../../../shared/limits-shell.ts";
 import type { FromTerminal, TerminalSize, ToTerminal } from "../../../shared/schema/shell.ts";
@@ -14,7 +14,6 @@ export interface ViewerOptions {
   send(frame: ToTerminal): void;
   input(data: string): void;
   resize(size: TerminalSize): void;
-  clock?: Clock;
 }
 
 /**
@@ -24,7 +23,7 @@ export interface ViewerOptions {
  */
 export class Viewer {
   readonly #options: ViewerOptions;
-  readonly #gap: Timer;
+  readonly #gap = new Timer();
   /** Null when it is owed the whole screen instead. */
   #unsent: string | null = null;
   #sent = 0;
@@ -32,7 +31,6 @@ export class Viewer {
 
   constructor(options: ViewerOptions) {
     this.#options = options;
-    this.#gap = new Timer(options.clock);
     this.#flush();
   }
 

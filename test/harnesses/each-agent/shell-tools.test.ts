@@ -17,7 +17,9 @@ test(behaviour, async () => {
   const config = parse(readFileSync(stack.configFile, "utf8"));
   const switchedOn = { allow: ["shell"], experimental: { agent_shell: true } };
   writeFileSync(stack.configFile, stringify({ ...config, ...switchedOn }));
-  await eventually(async () => (await stack.client.describe()).tools.assistant.tools.includes(TOOL));
+  await eventually(async () =>
+    (await stack.client.describe()).tools.assistant.tools.includes(TOOL),
+  );
 
   const session = await rig.session();
   await stack.client.shell.run(session.id, { command: "mine=knot" });
