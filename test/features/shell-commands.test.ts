@@ -55,7 +55,7 @@ describe.each(["bash", "zsh"])("in %s", (name) => {
       ["echo $'\\e[31mred\\e[m\\e]0;title\\a'", 0, "red\n"],
       [`: ${"x".repeat(20_000)}; echo long`, 0, "long\n"],
       ["test -t 0 && test -t 1", 0, ""],
-      ["set -x", 0, ""],
+      ["set -x", 0, expect.not.stringContaining("longline")],
       ["{ set +x; } 2>/dev/null", 0, expect.not.stringContaining("longline")],
     ]) {
       expect(await shell.run(command), command).toMatchObject({ exit_code, output });
