@@ -12,6 +12,7 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
+import { traitsOf } from "../../shared/catalogue.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { fileName, isImage } from "../../shared/files.ts";
 import { MAX_ATTACHMENT_BYTES } from "../../shared/limits.ts";
@@ -55,17 +56,30 @@ export class PromptFiles {
     signal,
   }: Wanted): Promise<ContentBlock[]> {
     const blocks = mentions.flatMap((path) => this.#mention(path));
-    let room = MAX_ATTACHMENT_BYTES;
+    let room = takesImages ? MAX_ATTACHMENT_BYTES : -1;
+    const images = attachments.filter(({ media_type, bytes }) => {
+      if (!isImage(media_type) || bytes > room) return false;
+      room -= bytes;
+      return true;
+    });
+    const allLinks = this.#literalLinks && blocks.length + attachments.length > images.length;
     for (const attachment of attachments) {
       const { name, media_type: mimeType, bytes: size } = attachment;
       const path = await this.#copyOf(attachment, signal);
-      if (takesImages && isImage(mimeType) && size <= room) {
-        room -= size;
+      if (images.includes(attachment) && !allLinks) {
         blocks.push({ type: "image", mimeType, data: readFileSync(path, "base64") });
-      } else
-        blocks.push({ type: "resource_link", uri: pathToFileURL(path).href, name, mimeType, size });
+      } else blocks.push({ ...this.#link(path), name, mimeType, size });
     }
     return blocks;
+  }
+
+  get #literalLinks(): boolean {
+    return traitsOf(this.#record().order.harness).literalLinks ?? false;
+  }
+
+  #link(path: string): ContentBlock & { type: "resource_link" } {
+    const uri = this.#literalLinks ? `file://${path}` : pathToFileURL(path).href;
+    return { type: "resource_link", uri, name: basename(path) };
   }
 
   /** Some agents read a link without asking, so one is made only to what the API would serve. */
@@ -73,7 +87,7 @@ export class PromptFiles {
     try {
       const real = new Roots(...this.#spec.roots).file(this.#spec.workdir, path);
       if (!existsSync(real)) throw new Error(`${path} does not exist.`);
-      return [{ type: "resource_link", uri: pathToFileURL(real).href, name: basename(real) }];
+      return [this.#link(real)];
     } catch (error) {
       this.#reporter.notice(
         "warning",

@@ -1,0 +1,53 @@
+import { stop } from "./measure.ts";
+import { cpus, loadavg, totalmem } from "node:os";
+import { burst } from "./scenes/burst.ts";
+import { copies } from "./scenes/copies.ts";
+import { cost } from "./scenes/cost.ts";
+import { crowd } from "./scenes/crowd.ts";
+import { delay } from "./scenes/delay.ts";
+import { keeperMemory } from "./scenes/keeper-memory.ts";
+import { library } from "./scenes/library.ts";
+import { replay } from "./scenes/replay.ts";
+import { startUp } from "./scenes/start-up.ts";
+import { suggestions } from "./scenes/suggestions.ts";
+import { waking } from "./scenes/waking.ts";
+
+const SCENES = {
+  burst,
+  delay,
+  replay,
+  waking,
+  library,
+  cost,
+  crowd,
+  "keeper-memory": keeperMemory,
+  "start-up": startUp,
+  copies,
+  suggestions,
+};
+
+/** Runs the named scenes, or all, and prints each as Markdown. A missed target is a figure, not a failure. */
+export async function main(names) {
+  const unknown = names.find((name) => !Object.hasOwn(SCENES, name));
+  if (unknown) {
+    console.error(`There is no scene "${unknown}". On offer: ${Object.keys(SCENES).join(", ")}.`);
+    return 1;
+  }
+  for (const ending of ["SIGINT", "SIGTERM", "uncaughtException"]) {
+    process.once(ending, (cause) => {
+      console.error(cause);
+      void stop().finally(() => process.exit(1));
+    });
+  }
+  const memory = Math.round(totalmem() / 2 ** 30);
+  console.log(
+    `${cpus().length} × ${cpus()[0].model}, ${memory} GiB, Node ${process.versions.node}, load ${loadavg()[0].toFixed(1)}`,
+  );
+  for (const name of names.length > 0 ? names : Object.keys(SCENES)) {
+    const start = performance.now();
+    console.log(`\n## ${name}\n`);
+    await SCENES[name]();
+    console.log(`(${Math.round((performance.now() - start) / 1000)} s)`);
+  }
+  return 0;
+}

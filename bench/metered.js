@@ -1,0 +1,64 @@
+// The built Worker, with a count of all that Cloudflare bills for. /assistant/meter answers the totals.
+import worker, * as built from "./worker.js";
+
+const totals = {
+  workerRequests: 0,
+  objectRequests: 0,
+  socketMessages: 0,
+  wakes: 0,
+  rowsWritten: 0,
+  rowsRead: 0,
+};
+
+function meter({ storage }) {
+  totals.wakes += 1;
+  const [exec, setAlarm] = [storage.sql.exec.bind(storage.sql), storage.setAlarm.bind(storage)];
+  storage.sql.exec = (...query) => {
+    const cursor = exec(...query);
+    // By then the caller has read what it wants of it.
+    queueMicrotask(() => {
+      totals.rowsWritten += cursor.rowsWritten;
+      totals.rowsRead += cursor.rowsRead;
+    });
+    return cursor;
+  };
+  storage.setAlarm = (at) => {
+    totals.rowsWritten += 1;
+    return setAlarm(at);
+  };
+}
+
+function metered(Base) {
+  class Metered extends Base {
+    constructor(ctx, env) {
+      meter(ctx);
+      super(ctx, env);
+    }
+  }
+  const billed = {
+    invoke: "objectRequests",
+    fetch: "objectRequests",
+    alarm: "objectRequests",
+    webSocketMessage: "socketMessages",
+  };
+  for (const [handler, total] of Object.entries(billed).filter(
+    ([name]) => name in Base.prototype,
+  )) {
+    Metered.prototype[handler] = function (...args) {
+      totals[total] += 1;
+      return Base.prototype[handler].apply(this, args);
+    };
+  }
+  return Metered;
+}
+
+export const SessionObject = metered(built.SessionObject);
+export const OperatorObject = metered(built.OperatorObject);
+
+export default {
+  fetch(request, ...rest) {
+    if (request.url.endsWith("/assistant/meter")) return Response.json(totals);
+    totals.workerRequests += 1;
+    return worker.fetch(request, ...rest);
+  },
+};

@@ -1,0 +1,55 @@
+import { withDesigns } from "../designs/all.ts";
+import { alternating, figure, median, printTable, times } from "../measure.ts";
+import { sum, watchedRun } from "../tally.ts";
+
+const CHUNKS = 20_000;
+const AUDIENCES = [1, 10, 100];
+const ROUNDS = 3;
+
+/** Chunks a second that reach each subscriber, from the prompt to the last chunk. */
+export function burst() {
+  return withDesigns(async (designs) => {
+    const all = Object.values(designs);
+    for (const kind of ["text", "tool calls"]) {
+      const columns = [];
+      for (const subscribers of AUDIENCES) {
+        const results = await alternating(ROUNDS, all, (design) =>
+          watchedRun(design, subscribers, { count: CHUNKS, kind }),
+        );
+        columns.push(results.map(summarize));
+      }
+      const against = (peer) => [
+        `Longline ÷ ${peer.name}`,
+        ...columns.map((column) => times(column[0].rate / column[all.indexOf(peer)].rate)),
+      ];
+      printTable(
+        [
+          `${figure(CHUNKS)} chunks of ${kind}, a second`,
+          ...AUDIENCES.map((count) => `To ${count}`),
+        ],
+        [
+          ...all.map(({ name }, at) => [name, ...columns.map((column) => describe(column[at]))]),
+          ...[designs.sandbox, designs.streams, designs.streamsBySocket].map(against),
+        ],
+      );
+    }
+  });
+}
+
+function summarize(runs) {
+  const tallies = runs.flatMap((run) => run.tallies);
+  return {
+    rate: median(
+      runs.map((run) => (1000 * sum(run.tallies, "received")) / run.tallies.length / run.ms),
+    ),
+    lost: sum(tallies, "lost") / tallies.length / CHUNKS,
+    wrong: sum(tallies, "wrong"),
+  };
+}
+
+function describe({ rate, lost, wrong }) {
+  const faults = [lost > 0 && `lost ${figure(100 * lost)}%`, wrong > 0 && `${wrong} wrong`].filter(
+    Boolean,
+  );
+  return faults.length > 0 ? `${figure(rate)} (${faults.join(", ")})` : rate;
+}
