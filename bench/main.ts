@@ -1,5 +1,5 @@
-import { stop } from "./measure.ts";
 import { cpus, loadavg, totalmem } from "node:os";
+import { stop } from "./measure.ts";
 import { burst } from "./scenes/burst.ts";
 import { copies } from "./scenes/copies.ts";
 import { cost } from "./scenes/cost.ts";

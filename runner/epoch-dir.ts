@@ -10,7 +10,6 @@ import {
 import { basename, join } from "node:path";
 import { isRecord, parseJson } from "../shared/json.ts";
 import type { StartOrder } from "../shared/schema/runner-link.ts";
-import { createSpool } from "./keeper/disk-spool.ts";
 import { PRIVATE_DIR, readStored, unlessAbsent, writeStored } from "./system/files.ts";
 import { claim, claimant } from "./system/lock.ts";
 import type { ServerAddress } from "./system/network.ts";
@@ -73,7 +72,7 @@ export class EpochDir {
     try {
       mkdirSync(draft.path, PRIVATE_DIR);
       draft.saveRecord(record);
-      createSpool(draft.spool);
+      mkdirSync(draft.spool, PRIVATE_DIR);
       renameSync(draft.path, this.path);
     } finally {
       rmSync(draft.path, { recursive: true, force: true });

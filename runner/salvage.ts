@@ -30,12 +30,6 @@ export class Salvage {
         keeper: null,
         onFenced,
       });
-      // If the keeper lived to write its own exit, the session stops reading there.
-      this.#link.report({
-        type: "exit",
-        cause: "keeper_lost",
-        message: "The agent's keeper was killed, or the machine restarted.",
-      });
     });
     spool.close();
     this.#dir.remove();

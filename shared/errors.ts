@@ -1,4 +1,5 @@
 import { parseJson } from "./json.ts";
+import { formatBytes } from "./limits.ts";
 
 /** Every error type and its HTTP status. A type without a row here does not compile. */
 export const ERROR_STATUS = {
@@ -77,4 +78,8 @@ export function messageOf(error: unknown): string {
 /** Names what is on offer, for a refusal of something that is not. */
 export function onOffer(names: readonly string[]): string {
   return names.length > 0 ? `On offer: ${names.join(", ")}.` : "None is on offer.";
+}
+
+export function tooLarge(what: string, bytes: number): LonglineError {
+  return new LonglineError("TooLarge", `${what} is limited to ${formatBytes(bytes)}.`);
 }

@@ -1,58 +1,25 @@
-import {
-  closeSync,
-  fdatasyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  writeFileSync,
-  writeSync,
-} from "node:fs";
-import { join } from "node:path";
 import { BATCH_TARGET_BYTES } from "../../shared/limits.ts";
 import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
-import { PRIVATE_DIR } from "../system/files.ts";
-import { type Position, Segments, START } from "./segments.ts";
-import type { Batch, Spool } from "./spool.ts";
+import { Segments } from "./segments.ts";
+import { type Batch, joined, type Spool } from "./spool.ts";
 
-/** The latest batch: its number, and the stretch of the segments that it holds. */
-interface Seal {
-  seq: number;
-  from: Position;
-  to: Position;
-}
-
-/** The seal is overwritten in place within one disk sector: atomic, and it needs no free space. */
-const SEAL_BYTES = 256;
-
-function sealText(seal: Seal): string {
-  return JSON.stringify(seal).padEnd(SEAL_BYTES);
-}
-
-export function createSpool(folder: string): void {
-  mkdirSync(folder, PRIVATE_DIR);
-  writeFileSync(join(folder, "seal"), sealText({ seq: 0, from: START, to: START }), {
-    flush: true,
-  });
-}
-
-/** A spool in a folder. What the disk refuses waits in memory, and the keeper stops reading its agent. */
+/**
+ * A spool in a folder. A batch's number is the position at which it ends, so the number that the
+ * session has stored says exactly what is left to send, and nothing need be synced before sending.
+ * What the disk refuses waits in memory, and the keeper stops reading its agent.
+ */
 export class DiskSpool implements Spool {
   readonly #segments: Segments;
-  readonly #sealFile: number;
-  #seal: Seal;
-  #sealed: Batch | null;
+  /** Where the next batch begins. */
+  #position = 0;
+  #sealed: Batch | null = null;
   #unwritten: string[] = [];
   /** How many of the unwritten lines the sealed batch holds. */
   #sealedInMemory = 0;
   #diskError: unknown = null;
 
   constructor(folder: string) {
-    this.#sealFile = openSync(join(folder, "seal"), "r+");
-    this.#seal = JSON.parse(readFileSync(this.#sealFile, "utf8"));
-    const { seq, from, to } = this.#seal;
-    this.#segments = new Segments(folder, from);
-    // Whether the last batch was acknowledged is not recorded. Sending it again does no harm.
-    this.#sealed = seq === 0 ? null : { seq, lines: this.#segments.between(from, to) };
+    this.#segments = new Segments(folder);
   }
 
   get sealed(): Batch | null {
@@ -61,7 +28,7 @@ export class DiskSpool implements Spool {
 
   get backlog(): number {
     const waiting = this.#unwritten.slice(this.#sealedInMemory);
-    return waiting.reduce((sum, line) => sum + line.length, this.#segments.after(this.#seal.to));
+    return waiting.reduce((sum, line) => sum + line.length, this.#segments.after(this.#position));
   }
 
   /** Why entries are waiting in memory; null if none is. */
@@ -69,8 +36,8 @@ export class DiskSpool implements Spool {
     return this.#unwritten.length > 0 ? this.#diskError : null;
   }
 
-  append(entry: SpoolEntry): void {
-    this.#unwritten.push(JSON.stringify(entry));
+  append(entries: readonly SpoolEntry[]): void {
+    for (const entry of joined(entries)) this.#unwritten.push(JSON.stringify(entry));
     this.flush();
   }
 
@@ -79,27 +46,36 @@ export class DiskSpool implements Spool {
     // Were later entries on disk and this batch lost with the process, the gap would go unseen.
     if (this.#sealedInMemory > 0) return;
     try {
-      for (let [line] = this.#unwritten; line !== undefined; [line] = this.#unwritten) {
-        this.#segments.append(line);
-        this.#unwritten.shift();
+      while (this.#unwritten.length > 0) {
+        const lines = firstBatch(this.#unwritten);
+        this.#segments.append(lines);
+        this.#unwritten.splice(0, lines.length);
       }
     } catch (error) {
       this.#diskError = error;
     }
   }
 
+  /** Makes what the session has not acknowledged outlast a loss of power. */
+  sync(): void {
+    if (this.#sealed || this.backlog > 0) this.#segments.sync();
+  }
+
+  resumeAfter(seq: number): void {
+    this.#position = seq;
+    // A loss of power may have taken the end of what was sent. Its positions are not used again.
+    this.#segments.beginAfter(seq);
+  }
+
   seal(): Batch {
-    const { lines, from, to } = this.#segments.read(this.#seal.to, BATCH_TARGET_BYTES);
-    const seal = { seq: this.#seal.seq + 1, from, to };
-    this.#segments.sync();
-    writeSync(this.#sealFile, sealText(seal), 0);
-    fdatasyncSync(this.#sealFile);
-    this.#seal = seal;
-    this.#segments.dropBefore(from);
-    // With the disk full and drained, output goes straight from memory, so the turn can go on.
-    const inMemory = lines.length === 0 ? firstBatch(this.#unwritten) : [];
-    this.#sealedInMemory = inMemory.length;
-    this.#sealed = { seq: seal.seq, lines: [...lines, ...inMemory] };
+    const { lines, end } = this.#segments.read(this.#position, BATCH_TARGET_BYTES);
+    if (lines.length > 0 || this.#unwritten.length === 0) this.#sealed = { seq: end, lines };
+    else {
+      // With the disk full and drained, output goes straight from memory, so the turn can go on.
+      this.#sealed = { seq: this.#segments.beginAfter(end), lines: firstBatch(this.#unwritten) };
+      this.#sealedInMemory = this.#sealed.lines.length;
+    }
+    this.#position = this.#sealed.seq;
     return this.#sealed;
   }
 
@@ -107,11 +83,11 @@ export class DiskSpool implements Spool {
     this.#unwritten.splice(0, this.#sealedInMemory);
     this.#sealedInMemory = 0;
     this.#sealed = null;
+    this.#segments.dropBefore(this.#position);
     this.flush();
   }
 
   close(): void {
-    closeSync(this.#sealFile);
     this.#segments.close();
   }
 }

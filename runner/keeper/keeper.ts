@@ -16,6 +16,7 @@ import { AgentProcess } from "./agent-process.ts";
 import { AgentSession } from "./agent-session.ts";
 import { DiskSpool } from "./disk-spool.ts";
 import { downloadedPrograms, programIn } from "./download.ts";
+import { Gatherer } from "./gatherer.ts";
 import { launchVariables } from "./launch-variables.ts";
 import { Masker } from "./masker.ts";
 import { PromptFiles } from "./prompt-files.ts";
@@ -57,7 +58,11 @@ export class Keeper {
     const { spec, dir, record } = options;
     this.#options = options;
     this.#spool = new DiskSpool(dir.spool);
-    this.#reporter = new Reporter(new Masker(spec.secrets), (entry) => this.#link.report(entry));
+    const gatherer = new Gatherer({
+      report: (entries) => this.#link.report(entries),
+      sync: () => this.#record(() => this.#spool.sync()),
+    });
+    this.#reporter = new Reporter(new Masker(spec.secrets), (entry) => gatherer.add(entry));
     let onSetup: (setup: Setup) => void = () => undefined;
     const setup = new Promise<Setup>((resolve) => {
       onSetup = resolve;
@@ -213,7 +218,7 @@ export class Keeper {
     this.#record(() => this.#options.dir.noteProcesses(found));
   }
 
-  /** These notes are for others. A disk that refuses them must not end the agent's work. */
+  /** A disk that refuses a note, or a sync, must not end the agent's work. */
   #record(write: () => void): void {
     try {
       write();

@@ -21,11 +21,16 @@ export class LineReader {
   *push(chunk: Buffer): Generator<FrameLine> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      this.#add(chunk.subarray(start, end));
-      yield this.end();
+      // Most lines lie within one read, and need no copying.
+      if (this.#bytes === 0 && end - start <= MAX_AGENT_FRAME_BYTES)
+        yield { text: chunk.toString("utf8", start, end), cut: null };
+      else {
+        this.#add(chunk.subarray(start, end));
+        yield this.end();
+      }
       start = end + 1;
     }
-    this.#add(chunk.subarray(start));
+    if (start < chunk.length) this.#add(chunk.subarray(start));
   }
 
   /** The line so far. Bytes are decoded only here, so a character split across reads is whole. */

@@ -22,13 +22,19 @@ const URGENT = new Set<SpoolEntry["type"]>([
   "exit",
 ]);
 const SEAL_RETRY_MS = 1000;
+/** If the keeper lived to write its own exit, the session stops reading there. */
+const KEEPER_LOST: SpoolEntry = {
+  type: "exit",
+  cause: "keeper_lost",
+  message: "The agent's keeper was killed, or the machine restarted.",
+};
 
 export interface SessionLinkOptions {
   spool: Spool;
   dial: Dial;
   heartbeatMs: number;
   clock?: Clock;
-  /** Who acts on what comes down. Null when a dead keeper's spool is being delivered. */
+  /** Who acts on what comes down. Null to deliver a dead keeper's spool, and say that it is gone. */
   keeper: {
     onSetup(setup: Setup): void;
     /** All the orders up to the transcript's head, each given once. */
@@ -51,7 +57,7 @@ export class SessionLink {
   /** What this connection is waiting for. */
   #phase: "welcome" | "entries" | "ack" = "welcome";
   #cursor = -1;
-  #needsSetup: boolean;
+  #welcomed = false;
   #paceMs = 0;
   #lastSentAt = Number.NEGATIVE_INFINITY;
   #urgent = false;
@@ -60,7 +66,6 @@ export class SessionLink {
     this.#options = options;
     this.#clock = options.clock ?? systemClock;
     this.#paceTimer = new Timer(this.#clock);
-    this.#needsSetup = options.keeper !== null;
     this.#line = new Line({
       dial: options.dial,
       heartbeatMs: options.heartbeatMs,
@@ -75,9 +80,9 @@ export class SessionLink {
     return this.#phase !== "welcome";
   }
 
-  report(entry: SpoolEntry): void {
-    this.#options.spool.append(entry);
-    this.#urgent ||= URGENT.has(entry.type);
+  report(entries: readonly SpoolEntry[]): void {
+    this.#options.spool.append(entries);
+    this.#urgent ||= entries.some(({ type }) => URGENT.has(type));
     this.#pump();
   }
 
@@ -100,7 +105,7 @@ export class SessionLink {
     this.#send({
       type: "hello",
       after: this.#cursor,
-      needs_setup: this.#needsSetup,
+      needs_setup: this.#options.keeper !== null && !this.#welcomed,
       heartbeat_ms: this.#options.heartbeatMs,
       salvage: this.#options.keeper === null,
     });
@@ -125,10 +130,8 @@ export class SessionLink {
       case "welcome":
         this.#phase = "entries";
         this.#paceMs = frame.pace_ms;
-        if (frame.setup && this.#needsSetup) {
-          this.#needsSetup = false;
-          keeper?.onSetup(frame.setup);
-        }
+        if (!this.#welcomed) this.#begin(frame);
+        this.#welcomed = true;
         break;
       case "orders":
         if (frame.head <= this.#cursor) break;
@@ -148,6 +151,14 @@ export class SessionLink {
         break;
     }
     this.#pump();
+  }
+
+  #begin({ setup, stored }: SessionFrame & { type: "welcome" }): void {
+    const { keeper, spool } = this.#options;
+    if (keeper && setup) keeper.onSetup(setup);
+    if (keeper) return;
+    spool.resumeAfter(stored);
+    this.report([KEEPER_LOST]);
   }
 
   /** Sends the next batch, if the link is free and one is due. */

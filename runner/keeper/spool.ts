@@ -3,6 +3,7 @@ import { MAX_TEXT_LENGTH } from "../../shared/limits.ts";
 import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
 
 export interface Batch {
+  /** Higher than that of any batch before it. */
   seq: number;
   /** One entry each, as JSON. */
   lines: string[];
@@ -10,11 +11,13 @@ export interface Batch {
 
 /** A keeper's output, from the moment it is reported until the session has stored it. */
 export interface Spool {
-  append(entry: SpoolEntry): void;
-  /** The batch that is sealed and not acknowledged. It is the same until then, even after a crash. */
+  append(entries: readonly SpoolEntry[]): void;
+  /** The batch that is sealed and not acknowledged. It is the same until then. */
   readonly sealed: Batch | null;
   /** Bytes that are in no batch yet. */
   readonly backlog: number;
+  /** For a dead keeper's spool: leaves out what the session has stored, through the batch of this number. */
+  resumeAfter(seq: number): void;
   /** Seals the start of the backlog as the next batch. */
   seal(): Batch;
   /** Forgets the sealed batch. */
@@ -29,16 +32,18 @@ const UNREADABLE: SpoolEntry = {
   message: "Some output was damaged on the machine's disk before it could be sent.",
 };
 
-/** A batch's entries, with adjacent text joined. */
 export function entriesOf({ lines }: Batch): SpoolEntry[] {
-  const entries: SpoolEntry[] = [];
-  for (const line of lines) {
-    const parsed = parseJson(line);
-    const entry = isRecord(parsed) ? (parsed as SpoolEntry) : UNREADABLE;
-    const last = entries.at(-1);
-    if (!last || !absorb(last, entry)) entries.push(entry);
+  return joined(lines.map(parseJson).map((it) => (isRecord(it) ? (it as SpoolEntry) : UNREADABLE)));
+}
+
+/** The entries with adjacent text joined. Those that take in their neighbours are changed. */
+export function joined(entries: readonly SpoolEntry[]): SpoolEntry[] {
+  const kept: SpoolEntry[] = [];
+  for (const entry of entries) {
+    const last = kept.at(-1);
+    if (!last || !absorb(last, entry)) kept.push(entry);
   }
-  return entries;
+  return kept;
 }
 
 /** Adds the text of `next` to `last`, if it continues it and there is room. */
@@ -50,8 +55,9 @@ function absorb(last: SpoolEntry, next: SpoolEntry): boolean {
     return true;
   }
   if (last.type !== "tool_call" || next.type !== "tool_call") return false;
+  if (last.output_append === undefined) return false;
   const { type, turn_id, call_id, output_append, ...others } = next;
-  if (last.output_append === undefined || output_append === undefined) return false;
+  if (output_append === undefined) return false;
   const sameCall = last.call_id === call_id && last.turn_id === turn_id;
   const fits = last.output_append.length + output_append.length <= MAX_TEXT_LENGTH;
   if (!sameCall || !fits || Object.keys(others).length > 0) return false;

@@ -1,3 +1,4 @@
+import { MAX_ATTACHMENT_BYTES, MAX_RESTORE_BYTES } from "../limits.ts";
 import type { ActivityPage, UsageReport } from "../schema/activity.ts";
 import type { Attachment, AttachmentList } from "../schema/attachment.ts";
 import type {
@@ -11,7 +12,7 @@ import type {
   Workdirs,
 } from "../schema/library.ts";
 import type { SessionFilter, Summary } from "../schema/session.ts";
-import { requireId, route, sessionRoute, type Transport, type Upload } from "./transport.ts";
+import { requireId, runnerRoute, sessionRoute, type Transport, type Upload } from "./transport.ts";
 
 export interface Paging {
   limit?: number | undefined;
@@ -54,7 +55,7 @@ export class LibraryClient {
 
   /** The conversations that an agent has of its own for a directory. */
   agentSessions(runnerId: string, query: AgentSessionQuery): Promise<AgentSessionPage> {
-    return this.#transport.json("GET", route("runners", runnerId, "agent-sessions"), {
+    return this.#transport.json("GET", runnerRoute(runnerId, "agent-sessions"), {
       query,
       slow: true,
     });
@@ -81,14 +82,22 @@ export class LibraryClient {
 
   /** Makes a session from a ZIP export. */
   restore(content: Upload, query: RestoreSession = {}): Promise<Summary> {
-    const upload = { content, type: "application/zip" };
+    const upload = {
+      content,
+      type: "application/zip",
+      limit: { what: "An export", bytes: MAX_RESTORE_BYTES },
+    };
     return this.#transport.json("POST", "/sessions/restore", { upload, query });
   }
 
   /** Uploads a file. Name its id in a turn's `attachments`. */
   async attach(id: string, { name, content, type }: NewFile): Promise<Attachment> {
     const own = content instanceof Blob ? content.type : "";
-    const upload = { content, type: type || own || "application/octet-stream" };
+    const upload = {
+      content,
+      type: type || own || "application/octet-stream",
+      limit: { what: "An attachment", bytes: MAX_ATTACHMENT_BYTES },
+    };
     return this.#transport.json("POST", sessionRoute(id, "attachments"), {
       upload,
       query: { name },

@@ -1,5 +1,3 @@
-import { LonglineError } from "../errors.ts";
-import { formatBytes } from "../limits.ts";
 import { MAX_PLUGIN_UPLOAD_BYTES } from "../limits-plugins.ts";
 import type {
   InstallOptions,
@@ -8,21 +6,10 @@ import type {
   PluginList,
   SkillList,
 } from "../schema/plugins.ts";
-import { requireId, route, type Transport, type Upload } from "./transport.ts";
-
-function runnerRoute(runnerId: string, ...rest: string[]): string {
-  return route("runners", requireId(runnerId, "runner id"), ...rest);
-}
+import { runnerRoute, type Transport, type Upload } from "./transport.ts";
 
 function pluginRoute(runnerId: string, name: string, ...rest: string[]): string {
-  // An address loses a part that is `..`, and removing that "plugin" would be aimed at the runner.
-  const lost = [name, ...rest].find((part) => /^\.*$/.test(part));
-  if (lost !== undefined) throw new LonglineError("InvalidRequest", `"${lost}" is not a name.`);
   return runnerRoute(runnerId, "plugins", name, ...rest);
-}
-
-function sizeOf(content: Blob | Uint8Array): number {
-  return content instanceof Uint8Array ? content.length : content.size;
 }
 
 /**
@@ -57,13 +44,12 @@ export class PluginsClient {
 
   /** From a ZIP file that is here. */
   async upload(runnerId: string, zip: Upload, options: InstallOptions = {}): Promise<Plugin> {
-    // The server would refuse it while it was still being sent, which looks like a lost connection.
-    if (!(zip instanceof ReadableStream) && sizeOf(zip) > MAX_PLUGIN_UPLOAD_BYTES) {
-      const message = `An uploaded plugin is limited to ${formatBytes(MAX_PLUGIN_UPLOAD_BYTES)}. Copy it to the machine, and install it by its path.`;
-      throw new LonglineError("TooLarge", message);
-    }
     return this.#transport.json("POST", runnerRoute(runnerId, "plugin-uploads"), {
-      upload: { content: zip, type: "application/zip" },
+      upload: {
+        content: zip,
+        type: "application/zip",
+        limit: { what: "An uploaded plugin", bytes: MAX_PLUGIN_UPLOAD_BYTES },
+      },
       query: {
         subdirectory: options.subdirectory ?? undefined,
         replace: options.replace ?? undefined,

@@ -1,4 +1,4 @@
-import { LonglineError, messageOf, parseRefusal } from "../errors.ts";
+import { LonglineError, messageOf, parseRefusal, tooLarge } from "../errors.ts";
 import { isRecord } from "../json.ts";
 import type { Wire, WireEvents } from "../line.ts";
 
@@ -55,7 +55,7 @@ const platformNetwork: Network = {
 export interface Call {
   body?: unknown;
   /** Sent in place of a JSON body, with no deadline. */
-  upload?: { content: Upload; type: string };
+  upload?: { content: Upload; type: string; limit: { what: string; bytes: number } };
   query?: Record<string, string | number | boolean | undefined> | undefined;
   /** Whether sending it twice does no more than sending it once. Such a call is tried again. */
   repeatable?: boolean;
@@ -65,6 +65,9 @@ export interface Call {
 
 /** A path from its parts, each of which stays one part whatever it holds. */
 export function route(...parts: string[]): string {
+  // An address drops these, and the request would be aimed at whatever is above.
+  const lost = parts.find((part) => /^\.{0,2}$/.test(part));
+  if (lost !== undefined) throw new LonglineError("InvalidRequest", `"${lost}" is not a name.`);
   return `/${parts.map(encodeURIComponent).join("/")}`;
 }
 
@@ -75,8 +78,18 @@ export function requireId(id: string, what = "session id"): string {
   return trimmed;
 }
 
+export function runnerRoute(id: string, ...rest: string[]): string {
+  return route("runners", requireId(id, "runner id"), ...rest);
+}
+
 export function sessionRoute(id: string, ...rest: string[]): string {
   return route("sessions", requireId(id), ...rest);
+}
+
+/** A stream's is not known beforehand. */
+function sizeOf(content: Upload): number {
+  if (content instanceof Uint8Array) return content.length;
+  return content instanceof Blob ? content.size : 0;
 }
 
 const RETRY_DELAYS_MS = [200, 800, 2000];
@@ -142,6 +155,9 @@ export class Transport {
 
   async #respond(method: string, path: string, call: Call): Promise<Incoming> {
     const { body, upload, query, slow } = call;
+    // The server would refuse it while it was still being sent, which looks like a lost connection.
+    if (upload && sizeOf(upload.content) > upload.limit.bytes)
+      throw tooLarge(upload.limit.what, upload.limit.bytes);
     const headers: Record<string, string> = { [CLIENT_HEADER]: this.#name };
     if (this.#token !== undefined) headers.authorization = `Bearer ${this.#token}`;
     if (body !== undefined || upload) headers["content-type"] = upload?.type ?? "application/json";

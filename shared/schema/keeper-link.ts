@@ -75,7 +75,13 @@ export const Order = z.discriminatedUnion("type", [
 export type Order = z.infer<typeof Order>;
 
 export const SessionFrame = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("welcome"), setup: Setup.nullable(), pace_ms: Count }),
+  z.object({
+    type: z.literal("welcome"),
+    setup: Setup.nullable(),
+    pace_ms: Count,
+    /** The number of this epoch's last stored batch; 0 if there is none. */
+    stored: Count,
+  }),
   z.object({ type: z.literal("orders"), orders: z.array(Order), head: Count }),
   z.object({ type: z.literal("ack"), seq: Count, head: Count }),
   z.object({ type: z.literal("pace"), pace_ms: Count }),

@@ -1,4 +1,11 @@
-import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { WebSocket } from "ws";
@@ -65,7 +72,7 @@ test("after a reboot that tore the spool's last line, the rest is delivered and 
 test("a spool too damaged to open is set aside, and its turn fails instead of waiting for ever", async () => {
   const { session, turn, queued, keeper } = await strandedTurn();
   await powerOff(keeper);
-  writeFileSync(join(keeper.dir.spool, "seal"), "");
+  mkdirSync(join(keeper.dir.spool, "9.jsonl"));
   await stack.startServer();
   await stack.startRunner();
   expect(await session.ends(turn)).toMatchObject({ code: "interrupted", text: counted(10) });

@@ -101,7 +101,7 @@ test("a change of mode, in either of its shapes, updates the options", () => {
 
 test.for([
   ["an unknown kind", { sessionUpdate: "weather_update", sky: "clear" }],
-  ["an image", { ...said(""), content: { type: "image", mimeType: "image/png", data: "AAAA" } }],
+  ["a sound", { ...said(""), content: { type: "audio", mimeType: "audio/wav", data: "AAAA" } }],
   ["a tool call with no id", { sessionUpdate: "tool_call", title: "Read" }],
   ["a plan that is no list", { sessionUpdate: "plan", entries: "soon" }],
   ["usage with no numbers", { sessionUpdate: "usage_update" }],

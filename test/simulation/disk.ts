@@ -1,12 +1,10 @@
-import { basename } from "node:path";
-
 const fs = process.getBuiltinModule("node:fs");
 
 /** The machine's disk: real files, which can run out of room, and lose what was not synced. */
 class Disk {
   full = false;
   readonly #paths = new Map();
-  /** What would survive of each written file: a segment's length, or the seal's content. */
+  /** The length that would survive of each written file. */
   readonly #synced = new Map();
 
   /** Stands in for `node:fs`. */
@@ -20,13 +18,11 @@ class Disk {
     writeSync: (file, data, ...rest) => {
       const path = this.#paths.get(file);
       if (!this.#synced.has(path)) this.#sync(path);
-      if (!this.full || isSeal(path)) return fs.writeSync(file, data, ...rest);
+      if (!this.full) return fs.writeSync(file, data, ...rest);
       const [offset, length, position] = rest;
       fs.writeSync(file, data, offset, length >> 1, position);
       throw Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
     },
-    // Waiting for the real disk would only slow the run.
-    writeFileSync: (path, data) => fs.writeFileSync(path, data),
     fdatasyncSync: (file) => this.#sync(this.#paths.get(file)),
   };
 
@@ -35,8 +31,7 @@ class Disk {
     for (const [path, synced] of this.#synced) {
       if (!fs.existsSync(path)) continue;
       const { size } = fs.statSync(path);
-      if (isSeal(path)) fs.writeFileSync(path, synced);
-      else fs.truncateSync(path, dice.between(Math.min(synced, size), size));
+      fs.truncateSync(path, dice.between(Math.min(synced, size), size));
     }
     this.#synced.clear();
   }
@@ -47,11 +42,8 @@ class Disk {
   }
 
   #sync(path) {
-    this.#synced.set(path, isSeal(path) ? fs.readFileSync(path) : fs.statSync(path).size);
+    this.#synced.set(path, fs.statSync(path).size);
   }
 }
-
-/** It is overwritten in place, so it takes no new room. */
-const isSeal = (path) => basename(path) === "seal";
 
 export const disk = new Disk();

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createSpool } from "../../runner/keeper/disk-spool.ts";
 import { Timer } from "../../shared/clock.ts";
 import { Line } from "../../shared/line.ts";
 import { disk } from "./disk.ts";
@@ -110,7 +109,7 @@ export class Machine {
     this.#records += 1;
     const folder = join(this.#root, String(this.#records));
     const digest = createHash("sha256").update(folder).digest("hex");
-    createSpool(folder);
+    mkdirSync(folder);
     this.epochs.set(epoch, { epoch, folder, digest, keeper: null, salvage: null });
     return this.epochs.get(epoch);
   }

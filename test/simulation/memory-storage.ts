@@ -1,33 +1,30 @@
-import initSqlJs from "sql.js";
-
-const SQL = await initSqlJs();
+import sqlite from "node-sqlite3-wasm";
 
 /** An object's storage on real SQLite, whose transactions can be made to fail. */
 export class MemoryStorage {
   /** What becomes of the next transactions: each is called just before its commit, and may throw. */
   fates = [];
-  readonly #db = new SQL.Database().run(
-    "PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE",
-  );
+  readonly #db = new sqlite.Database();
   readonly sql = {
     exec: (query, ...values) => {
       if (query.startsWith("SELECT")) return this.#select(query, values);
-      this.#db.run(query, values.length > 0 ? values : undefined);
+      if (values.length > 0) return this.#db.all(query, values);
+      this.#db.exec(query);
       return [];
     },
   };
 
   transactionSync(run) {
-    this.#db.run("SAVEPOINT change");
+    this.#db.exec("SAVEPOINT change");
     try {
       const result = run();
       this.fates.shift()?.();
       return result;
     } catch (error) {
-      this.#db.run("ROLLBACK TO change");
+      this.#db.exec("ROLLBACK TO change");
       throw error;
     } finally {
-      this.#db.run("RELEASE change");
+      this.#db.exec("RELEASE change");
     }
   }
 
@@ -36,11 +33,11 @@ export class MemoryStorage {
   }
 
   *#select(query, values) {
-    const statement = this.#db.prepare(query, values);
+    const statement = this.#db.prepare(query);
     try {
-      while (statement.step()) yield statement.getAsObject();
+      yield* statement.iterate(values);
     } finally {
-      statement.free();
+      statement.finalize();
     }
   }
 }

@@ -42,8 +42,7 @@ export class ModelKeeper {
         onFenced();
       },
     });
-    if (salvage) this.report({ type: "exit", cause: "keeper_lost", message: "Killed." });
-    else this.#agent = new ModelAgent(world, epoch, this);
+    if (!salvage) this.#agent = new ModelAgent(world, epoch, this);
   }
 
   get hasAgent() {
@@ -61,7 +60,7 @@ export class ModelKeeper {
   }
 
   report(entry) {
-    this.#link.report(entry);
+    this.#link.report([entry]);
     if (this.overflowing) this.#world.saw("output held in memory");
   }
 

@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { LonglineError, messageOf, tooLarge } from "../../shared/errors.ts";
 import { isTooDeep } from "../../shared/json.ts";
 import { MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { describeProblem, Uuid } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { atMost, tooLarge } from "../platform/streams.ts";
+import { atMost } from "../platform/streams.ts";
 
 export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   const result = schema.safeParse(input);

@@ -1,5 +1,5 @@
-import { LonglineError } from "../../shared/errors.ts";
-import { formatBytes, KIB } from "../../shared/limits.ts";
+import { tooLarge } from "../../shared/errors.ts";
+import { KIB } from "../../shared/limits.ts";
 
 /** Text is sent in chunks of about this length: each chunk costs far more than a character does. */
 const CHUNK_LENGTH = 64 * KIB;
@@ -71,10 +71,6 @@ export async function* piecesOf(
     }
   }
   if (filled > 0) yield piece.slice(0, filled);
-}
-
-export function tooLarge(what: string, bytes: number): LonglineError {
-  return new LonglineError("TooLarge", `${what} is limited to ${formatBytes(bytes)}.`);
 }
 
 /** The same bytes, refused as soon as there are too many. */

@@ -52,7 +52,8 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
   const { paceMs: pace_ms, transcript } = session;
   const setup = token === null ? null : setupFor(session, token);
   const orders = hello.salvage ? [] : ordersAfter(hello.after, transcript);
-  send<SessionFrame>(socket, { type: "welcome", setup, pace_ms });
+  const stored = transcript.mark.epoch === attachment.epoch ? transcript.mark.seq : 0;
+  send<SessionFrame>(socket, { type: "welcome", setup, pace_ms, stored });
   send<SessionFrame>(socket, { type: "orders", orders, head: transcript.state.head });
   socket.serializeAttachment({
     ...attachment,

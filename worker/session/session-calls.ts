@@ -62,9 +62,9 @@ export class SessionCalls {
 
   /** Answers where the request is stored, and whether it set a resting agent going again. */
   prompt({
-    attachment_ids,
+    attachment_ids = [],
     ...rest
-  }: Omit<NewTurn, "attachments"> & { attachment_ids: string[] }): {
+  }: Omit<NewTurn, "attachments"> & { attachment_ids?: string[] }): {
     index: number;
     resumed: boolean;
   } {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LonglineError } from "../../../shared/errors.ts";
+import { LonglineError, tooLarge } from "../../../shared/errors.ts";
 import { MAX_DOCUMENT_BYTES } from "../../../shared/limits.ts";
 import { DEFAULT_SUGGESTIONS, MAX_SUGGESTIONS } from "../../../shared/limits-workspace.ts";
 import { Path } from "../../../shared/schema/primitives.ts";
@@ -18,7 +18,6 @@ import {
 import { exceeds } from "../../../shared/text.ts";
 import type { Env } from "../../env.ts";
 import { askRunner, sessionOf } from "../../objects.ts";
-import { tooLarge } from "../../platform/streams.ts";
 import { type Api, queryInt } from "../api.ts";
 import type { Caller } from "../auth.ts";
 import { addWorktreeRoutes } from "./worktrees.ts";

@@ -1,5 +1,5 @@
 import { type FileEntry, Reader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
-import { LonglineError, messageOf } from "../../../shared/errors.ts";
+import { LonglineError, messageOf, tooLarge } from "../../../shared/errors.ts";
 import { isRecord, isTooDeep, parseJson } from "../../../shared/json.ts";
 import {
   BLOB_PIECE_LENGTH,
@@ -14,7 +14,7 @@ import { SessionEvent } from "../../../shared/schema/events.ts";
 import { EXPORT_VERSION, Manifest } from "../../../shared/schema/library.ts";
 import { describeProblem } from "../../../shared/schema/primitives.ts";
 import { head } from "../../../shared/text.ts";
-import { atMost, linesOf, textsOf, tooLarge } from "../../platform/streams.ts";
+import { atMost, linesOf, textsOf } from "../../platform/streams.ts";
 import type { FileStore } from "../file-store.ts";
 import { type Copy, damaged } from "./copy.ts";
 import { attachmentFolder, blobPath, EVENTS, MANIFEST } from "./zip.ts";
