@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { script } from "../support/follower.ts";
 import { Stack } from "../support/stack.ts";
@@ -42,6 +44,17 @@ test("a slash completes the agent's commands, and a path is only text", async ()
   await expect
     .poll(() => session.all("request"))
     .toMatchObject([{ command: "compact", text: "gently" }, { command: null }]);
+});
+
+test("a command that is not the agent's own says where it is from", async () => {
+  const skill = join(rig.stack.folder("work space/quay/.agents/skills/moor"), "SKILL.md");
+  writeFileSync(skill, "---\nname: moor\ndescription: Ties up\n---\nTie up.\n");
+  const { session, tab, page } = await rig.session("phone", { workdir: "quay" });
+  await rig.stack.client.resume(session.id);
+  await tab.message.fill("/");
+  await expect
+    .poll(async () => (await page.getByRole("option").allTextContents()).sort())
+    .toEqual(["/compact Does compact", "/moor Ties upproject", "/review Does review"]);
 });
 
 test("the pickers set the model, the mode and the policy, and a refusal is explained", async () => {

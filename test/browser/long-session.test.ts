@@ -70,19 +70,18 @@ test("50,000 events open on their newest page, and the DOM stays bounded, on a t
   await devtools.send("Emulation.setCPUThrottlingRate", { rate: 1 });
   await expect
     .poll(async () => (await rig.stack.client.library.search("12345")).items)
-    .toHaveLength(1);
+    .toHaveLength(2);
   await page.goto("/search?q=12345");
   const before = pages().length;
-  await page.getByRole("link", { name: /Step \W*12345/ }).click();
+  await page.getByRole("link", { name: /^The agent.*12345/ }).click();
   await expect.poll(() => tab.marked()).toEqual([{ text: "12345", onScreen: true }]);
   expect(pages().length - before).toBe(3);
   await expect
     .poll(async () => {
       await tab.conversation.evaluate((it) => it.scrollTo({ top: it.scrollHeight }));
-      return pages().length - before;
+      return tab.answers();
     })
-    .toBeGreaterThan(3);
-  await tab.shows("Step 12345 is done.");
+    .toMatch(/Step (12[7-9]|13\d)\d\d is done/);
   expect(await tab.answers()).not.toContain("Step 24999");
   expect(await elements()).toBeLessThan(1500);
   await tab.button("Latest").click();
