@@ -23,12 +23,11 @@ const TOKENS: Measure = {
 export function measuresOf({ items }: UsageReport): Measure[] {
   const currencies = [...new Set(items.flatMap(({ costs }) => costs.map((it) => it.currency)))];
   const costs = currencies.map((currency): Measure => {
-    const format = (amount: number): string => money({ amount, currency });
     return {
       name: currencies.length > 1 ? `Cost in ${currency}` : "Cost",
       of: (usage) => usage.costs.find((cost) => cost.currency === currency)?.amount ?? 0,
-      brief: format,
-      exact: format,
+      brief: (amount) => money({ amount, currency }, { trailingZeroDisplay: "stripIfInteger" }),
+      exact: (amount) => money({ amount, currency }),
     };
   });
   return [TOKENS, ...costs].filter((measure) => total(items, measure) > 0);

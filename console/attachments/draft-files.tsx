@@ -1,5 +1,5 @@
 import { Camera, CircleAlert, FolderOpen, Paperclip, RotateCw, X } from "lucide-react";
-import { type ChangeEvent, type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import { useCommands } from "../palette/commands.ts";
 import { useScope } from "../session/session-scope.ts";
@@ -7,6 +7,7 @@ import { IconButton, Spinner } from "../ui/button.tsx";
 import { hasTouchKeyboard } from "../ui/keys.ts";
 import { ActionMenu } from "../ui/menu.tsx";
 import { attempt } from "../ui/toasts.tsx";
+import { chooseFiles } from "./choose-files.ts";
 import { ChipFace, FileChip } from "./file-chip.tsx";
 import type { Upload } from "./uploads.ts";
 
@@ -62,40 +63,21 @@ function Remove({ name, onClick }: { name: string; onClick(): void }): ReactNode
 
 export function AttachButton(): ReactNode {
   const { uploads } = useScope();
-  const picker = useRef<HTMLInputElement>(null);
-  const camera = useRef<HTMLInputElement>(null);
-  const pick = (): void => picker.current?.click();
-  useCommands([{ label: "Attach files", icon: Paperclip, run: pick }]);
-
-  function take({ target }: ChangeEvent<HTMLInputElement>): void {
-    attempt(() => uploads.add([...(target.files ?? [])]));
-    // Or the same file could not be chosen twice running.
-    target.value = "";
-  }
-
+  const label = "Attach files";
+  const pick = async (): Promise<void> => uploads.add(await chooseFiles({ multiple: "" }));
+  const photograph = async (): Promise<void> =>
+    uploads.add(await chooseFiles({ accept: "image/*", capture: "environment" }));
+  useCommands([{ label, icon: Paperclip, run: pick }]);
+  if (!hasTouchKeyboard())
+    return <IconButton label={label} icon={Paperclip} onClick={() => attempt(pick)} />;
   return (
-    <>
-      {hasTouchKeyboard() ? (
-        <ActionMenu
-          label="Attach files"
-          icon={Paperclip}
-          actions={[
-            { label: "Take a photograph", icon: Camera, run: () => camera.current?.click() },
-            { label: "Choose files", icon: FolderOpen, run: pick },
-          ]}
-        />
-      ) : (
-        <IconButton label="Attach files" icon={Paperclip} onClick={pick} />
-      )}
-      <input ref={picker} type="file" multiple hidden onChange={take} />
-      <input
-        ref={camera}
-        type="file"
-        accept="image/*"
-        capture="environment"
-        hidden
-        onChange={take}
-      />
-    </>
+    <ActionMenu
+      label={label}
+      icon={Paperclip}
+      actions={[
+        { label: "Take a photograph", icon: Camera, run: photograph },
+        { label: "Choose files", icon: FolderOpen, run: pick },
+      ]}
+    />
   );
 }

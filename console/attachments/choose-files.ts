@@ -1,0 +1,15 @@
+/** Opens the device's picker, or with `capture` its camera. Empty if the person cancels. */
+export function chooseFiles(attributes: Record<string, string>): Promise<File[]> {
+  const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
+  for (const [name, value] of Object.entries(attributes)) input.setAttribute(name, value);
+  document.body.append(input);
+  return new Promise((resolve) => {
+    function finish(): void {
+      input.remove();
+      resolve([...(input.files ?? [])]);
+    }
+    input.addEventListener("change", finish);
+    input.addEventListener("cancel", finish);
+    input.click();
+  });
+}
