@@ -1,7 +1,7 @@
 import { constants } from "node:os";
-import { stripVTControlCharacters } from "node:util";
 import { MAX_KEPT_OUTPUT_LENGTH } from "../../../shared/limits-shell.ts";
 import type { CommandRecord, SentCommand } from "../command-log.ts";
+import { withoutSequences } from "./sequences.ts";
 
 /** The exit code that a shell gives a process that this signal ended. */
 export function codeOfSignal(signal: NodeJS.Signals | number): number {
@@ -37,7 +37,7 @@ export class Command {
   /** `text` must not end inside an escape sequence. */
   append(text: string): void {
     if (this.record.status === "completed") return;
-    const plain = (this.#heldReturn + stripVTControlCharacters(text)).replaceAll("\r\n", "\n");
+    const plain = (this.#heldReturn + withoutSequences(text)).replaceAll("\r\n", "\n");
     this.#heldReturn = plain.endsWith("\r") ? "\r" : "";
     this.record.output += plain.slice(0, plain.length - this.#heldReturn.length);
     // Cutting copies what is kept, so it is not done for every chunk.
