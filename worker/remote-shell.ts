@@ -1,3 +1,4 @@
+import { LonglineError } from "../shared/errors.ts";
 import { DEFAULT_WAIT_SECONDS } from "../shared/limits-shell.ts";
 import {
   type Execution,
@@ -38,7 +39,11 @@ export class RemoteShell {
     // Sending it again is only asking after it.
     return waitFor(wait_for_seconds ?? (background ? 0 : DEFAULT_WAIT_SECONDS), (wait_ms) =>
       this.ask("shell_run", { ...sent, wait_ms }),
-    );
+    ).catch((error) => {
+      if (!(error instanceof LonglineError && error.type === "RunnerOffline")) throw error;
+      // The command may be running, and its id may be one that the caller has never seen.
+      throw LonglineError.from({ ...error.body, execution_id: sent.execution_id });
+    });
   }
 
   read(execution_id: string, { cursor, wait_for_seconds }: ReadCommand): Promise<Execution> {

@@ -1,6 +1,9 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import type { Client } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
+import { UnreachableError } from "../../shared/client/transport.ts";
+import { LonglineError } from "../../shared/errors.ts";
 import { connect } from "../connection.ts";
 import { findSession, shortId } from "../listing.ts";
 import { joinTerminal } from "../shell-terminal.ts";
@@ -60,7 +63,9 @@ async function run({ shell }: Client, sessionId: string, command: string): Promi
       .catch((error: Error) => stderr.line(plain(error.message)));
   });
   for (let cursor = 0, wait_for_seconds = 0; ; ) {
-    const page = await shell.read(sessionId, started.execution_id, { cursor, wait_for_seconds });
+    const page = await throughOutages(() =>
+      shell.read(sessionId, started.execution_id, { cursor, wait_for_seconds }),
+    );
     if (page.truncated) stderr.line(stderr.style.dim("Some output was skipped here."));
     stdout.write(plain(page.output));
     await stdout.flushed();
@@ -70,5 +75,20 @@ async function run({ shell }: Client, sessionId: string, command: string): Promi
     }
     cursor = page.next_cursor;
     wait_for_seconds = page.has_more ? 0 : READ_EVERY_SECONDS;
+  }
+}
+
+/** The command goes on while the machine or the server is away, so its result is waited for. */
+async function throughOutages<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+  for (let told = false; ; told = true) {
+    try {
+      return await ask();
+    } catch (error) {
+      const offline = error instanceof LonglineError && error.type === "RunnerOffline";
+      if (!offline && !(error instanceof UnreachableError)) throw error;
+      const away = offline ? "machine" : "server";
+      if (!told) stderr.line(stderr.style.dim(`Waiting for the ${away}. The command goes on.`));
+      await delay(READ_EVERY_SECONDS * 1000);
+    }
   }
 }

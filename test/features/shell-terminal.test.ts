@@ -5,7 +5,7 @@ import { TERMINAL_FRAME_LENGTH, TERMINAL_WINDOW_LENGTH } from "../../shared/limi
 import { eventually } from "../support/eventually.ts";
 import { CLI } from "../support/program.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";
-import { ALLOWED, Display, shellOf, Watcher } from "./shell-rig.ts";
+import { ALLOWED, Display, held, shellOf, Watcher } from "./shell-rig.ts";
 
 let stack;
 beforeAll(async () => {
@@ -174,4 +174,20 @@ test("`longline shell --command` prints the output and exits with the code", asy
   const waiting = stack.cli(["shell", shell.id, "-c", "echo waiting; cat"], { env: asOwner() });
   await waiting.prints(/waiting/);
   expect(await waiting.kill("SIGINT")).toBe(130);
+});
+
+test("a command's result can be had after its machine was away, and `--command` waits for it", async () => {
+  const [shell, barrier] = [await openShell(), stack.barrier()];
+  const command = `echo before; ${held(barrier)}; echo after; (exit 4)`;
+  const script = stack.cli(["shell", shell.id, "-c", command], { env: asOwner() });
+  await script.prints(/before/);
+  const cutOff = shell.run(command, { background: true }).catch((error) => error);
+  await eventually(async () => (await shell.status()).background.length);
+  await stack.runner.kill();
+  await eventually(() => script.stderr.includes("Waiting for the machine") || !script.running);
+  const { type, details } = await cutOff;
+  barrier.release();
+  await stack.startRunner();
+  expect([await script.exited, script.stdout]).toEqual([4, "before\nafter\n"]);
+  expect([type, await shell.result(details)]).toMatchObject(["RunnerOffline", { exit_code: 4 }]);
 });
