@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Client, Policy, SessionEvent, Summary, WhenBusy } from "../../runner/node-client.ts";
 import { isWithin } from "../../runner/roots.ts";
 import { SetupError } from "../../runner/system/files.ts";
+import { worktreeIdIn } from "../../shared/schema/worktree.ts";
 import { readFiles, upload } from "../attachments.ts";
 import { connect } from "../connection.ts";
 import { explain } from "../explain.ts";
@@ -163,6 +164,8 @@ async function create(client: Client, flags: RunFlags): Promise<Summary> {
 async function workdirFor(client: Client, { dir }: RunFlags): Promise<string | undefined> {
   const here = realpathSync(process.cwd());
   if (dir !== undefined) return dir.startsWith("~") ? dir : resolve(here, dir);
+  // A worktree is outside the roots, and the agent must not be sent to the main checkout instead.
+  if (worktreeIdIn(here)) return here;
   const { runners } = await client.describe();
   return runners.some(({ roots }) => roots.some((root) => isWithin(root, here))) ? here : undefined;
 }

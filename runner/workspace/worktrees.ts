@@ -8,16 +8,17 @@ import { describeWork } from "../../shared/unsaved-work.ts";
 import { liveAgents } from "../live-agents.ts";
 import type { Machine } from "../machine.ts";
 import { isWithin } from "../roots.ts";
+import { ShellDir } from "../shell/shell-dir.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { awaitExit } from "../system/processes.ts";
+import { awaitExit, type ProcessId } from "../system/processes.ts";
 import { notARepository } from "./changes.ts";
 import { Git } from "./git.ts";
 import { unsavedWork } from "./unsaved-work.ts";
 import { allWorktrees, readWorktree, recordFile, writeWorktree } from "./worktree-records.ts";
 
 const SLOW = { deadlineMs: 240_000 };
-/** For the agent of a session that was just deleted to hear so, and stop. */
-const AGENT_EXIT_MS = 15_000;
+/** For the agent and the shell of a session that was just deleted to hear so, and stop. */
+const EXIT_MS = 15_000;
 
 /** The git worktrees that this runner has made for sessions. */
 export class Worktrees {
@@ -70,19 +71,27 @@ export class Worktrees {
     return inspected;
   }
 
-  /** Judged once no agent can write there any more, so that its last edit counts too. */
+  /** Judged once no agent or shell can write there any more, so that their last edits count too. */
   async remove(id: string, discard: boolean): Promise<void> {
     const worktree = readWorktree(this.#folder, id);
     if (!worktree) throw new LonglineError("NotFound", "There is no such worktree.");
-    const inside = liveAgents(this.#machine.paths.epochs).filter(({ order }) =>
-      isWithin(worktree.path, order.workdir),
-    );
-    if ((await awaitExit(inside, AGENT_EXIT_MS)).length > 0)
-      throw new LonglineError("Conflict", `An agent is still running in ${worktree.path}.`);
+    if ((await awaitExit(this.#workingIn(worktree), EXIT_MS)).length > 0) {
+      const message = `An agent or a shell is still running in ${worktree.path}.`;
+      throw new LonglineError("Conflict", message);
+    }
     await this.#inTurn(async () => {
       if (!discard) await requireNothingToLose(worktree);
       await this.#erase(worktree);
     });
+  }
+
+  #workingIn({ path }: Worktree): ProcessId[] {
+    const { epochs, sessions } = this.#machine.paths;
+    const shells = ShellDir.unsettled(sessions).flatMap((dir) => dir.record() ?? []);
+    return [
+      ...liveAgents(epochs).filter(({ order }) => isWithin(path, order.workdir)),
+      ...shells.flatMap(({ host, workdir }) => (host && isWithin(path, workdir) ? host : [])),
+    ];
   }
 
   async #checkOut(git: Git, worktree: Worktree, commit: string): Promise<void> {

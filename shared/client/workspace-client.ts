@@ -8,7 +8,7 @@ import type {
   WorkspaceFile,
 } from "../schema/workspace.ts";
 import type { WorktreeList, WorktreeStatus } from "../schema/worktree.ts";
-import { route, sessionRoute, type Transport } from "./transport.ts";
+import { runnerRoute, sessionRoute, type Transport } from "./transport.ts";
 
 export interface FileSearch {
   /** By default, the runner's first root. */
@@ -42,7 +42,7 @@ export class WorkspaceClient {
   /** The files whose paths are most like `query`. It needs no session. */
   suggest(runnerId: string, search: FileSearch = {}): Promise<FileMatches> {
     const query = { ...search };
-    return this.#transport.json("GET", route("runners", runnerId, "files"), { query });
+    return this.#transport.json("GET", runnerRoute(runnerId, "files"), { query });
   }
 
   read(sessionId: string, path: string): Promise<WorkspaceFile> {
@@ -63,7 +63,7 @@ export class WorkspaceClient {
 
   /** Every worktree on a machine, those kept from deleted sessions included. */
   worktrees(runnerId: string): Promise<WorktreeList> {
-    return this.#transport.json("GET", route("runners", runnerId, "worktrees"));
+    return this.#transport.json("GET", runnerRoute(runnerId, "worktrees"));
   }
 
   /** Removes one that no session works in, and its branch. Unsaved work needs `discard`. */
@@ -72,7 +72,7 @@ export class WorkspaceClient {
     id: string,
     query: { discard?: boolean } = {},
   ): Promise<void> {
-    const path = route("runners", runnerId, "worktrees", id);
+    const path = runnerRoute(runnerId, "worktrees", id);
     await this.#transport.text("DELETE", path, { query, slow: true });
   }
 }

@@ -37,3 +37,12 @@ export const DeleteSession = z.object({
     .describe("Needed if the session's worktree holds uncommitted or unmerged work."),
 });
 export type DeleteSession = z.infer<typeof DeleteSession>;
+
+/** The worktree that a directory is in, going by its path alone: a runner's are in `worktrees/ID`. */
+export function worktreeIdIn(directory: string): string | null {
+  const parts = directory.split(/[\\/]/);
+  if (parts.includes("..")) return null;
+  const isId = (part: string, at: number): boolean =>
+    parts[at - 1] === "worktrees" && Uuid.safeParse(part).success;
+  return parts.find(isId) ?? null;
+}

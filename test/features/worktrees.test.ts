@@ -1,15 +1,17 @@
 import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { isAlive } from "../../runner/system/processes.ts";
 import { eventually } from "../support/eventually.ts";
 import { script } from "../support/follower.ts";
 import { Repository } from "../support/repository.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";
+import { ALLOWED } from "./shell-rig.ts";
 
 let stack;
 let client;
 beforeAll(async () => {
-  stack = await Stack.start();
+  stack = await Stack.start(ALLOWED);
   client = stack.client;
 });
 afterAll(() => stack?.stop());
@@ -76,6 +78,30 @@ test("a worktree with nothing to lose goes with its session, once its agent has 
   expect(stack.keeperOf(session)).toBeUndefined();
   expectGone(made);
   expect(readdirSync(stack.paths.worktrees).filter((it) => it.includes(made.id))).toEqual([]);
+});
+
+test("a worktree is not judged while its shell can still write, as an editor does on a hang-up", async () => {
+  const made = await inWorktree();
+  const command = "trap '' HUP TERM; echo deaf; sleep 600";
+  const { execution_id } = await client.shell.run(made.id, { command, background: true });
+  await eventually(async () => (await client.shell.read(made.id, execution_id)).output);
+  const host = stack.shellHostOf(made);
+  await client.delete(made.id);
+  expect(isAlive(host)).toBe(false);
+  expectGone(made);
+});
+
+test("a fork works in the same worktree, which lasts until both have gone", async () => {
+  const made = await inWorktree();
+  await stack.follow(made.id).turn("hello");
+  const fork = await client.library.fork(made.id);
+  expect(fork).toMatchObject({ workdir: made.tree.path, worktree: { id: made.id } });
+  await client.delete(made.id);
+  expect(await client.shell.run(fork.session_id, { command: "cat a" })).toMatchObject({
+    output: "1\n",
+  });
+  await client.delete(fork.session_id);
+  expectGone(made);
 });
 
 test.each([
@@ -252,6 +278,9 @@ test("the command line starts a session in a worktree, and lists and removes it"
   expect((await cli("rm", "current", "--worktree", "keep")).stdout).toContain(
     `stays at ${tree.path}`,
   );
+  await stack.run(["run", "go on", "--harness", "scripted"], { env, cwd: tree.path });
+  expect((await client.current()).workdir).toBe(tree.path);
+  await client.delete((await client.current()).session_id, { worktree: "keep" });
   expect((await cli("worktrees")).stdout).toContain("from-cli  1 uncommitted file; no session");
   expect((await cli("worktrees", "rm", "from-cli")).stderr).toContain("add --discard");
   expect((await cli("worktrees", "rm", "from-cli", "--discard")).code).toBe(0);

@@ -80,7 +80,7 @@ export class WorktreeCalls {
     throw new LonglineError("Conflict", message, { work });
   }
 
-  /** Call it once the session has gone. The runner judges the worktree again, with the agent stopped. */
+  /** Call it once the session has gone. The runner judges the worktree again, with all in it stopped. */
   async releaseWorktree({ runner, worktree, discard }: Release): Promise<void> {
     const { id, path } = worktree;
     if (sessionsIn(this.#operator, runner, id).length > 0) return;

@@ -1,6 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { Uuid } from "../../shared/schema/primitives.ts";
-import { Worktree } from "../../shared/schema/worktree.ts";
+import { Worktree, worktreeIdIn } from "../../shared/schema/worktree.ts";
 import type { Operator } from "./operator.ts";
 
 export function nullIfOffline(error: unknown): null {
@@ -21,11 +20,8 @@ export async function worktreeAround(
   runner: string,
   workdir: string,
 ): Promise<Worktree | null> {
-  const parts = workdir.split(/[\\/]/);
-  const id = parts.find(
-    (part, at) => parts[at - 1] === "worktrees" && Uuid.safeParse(part).success,
-  );
-  if (id === undefined || parts.includes("..")) return null;
+  const id = worktreeIdIn(workdir);
+  if (id === null) return null;
   const [other] = sessionsIn(operator, runner, id);
   const known =
     (other && operator.index.find(other)?.summary.worktree) ||
