@@ -23,7 +23,9 @@ export function mentionAt(text: string, caret: number): TypedMention | null {
 /** Those of `paths` that the text mentions. `@a.ts` is not in `@a.tsx`, but is in `@a.ts.` */
 export function mentionsIn(text: string, paths: readonly string[]): string[] {
   const endsWord = (after: string): boolean => /^[.,;:!?)\]'’]*(\s|$)|^['’]s\b/.test(after);
+  const standsAlone = (after: string, at: number, parts: string[]): boolean =>
+    at > 0 && !/[\p{L}\p{N}]$/u.test(parts[at - 1]?.slice(-2) ?? "") && endsWord(after);
   return paths
-    .filter((path) => text.split(mentionOf(path)).slice(1).some(endsWord))
+    .filter((path) => text.split(mentionOf(path)).some(standsAlone))
     .slice(0, MAX_LIST_ITEMS);
 }

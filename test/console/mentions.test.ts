@@ -11,6 +11,6 @@ test("an @ begins a mention only at the start of a word", () => {
 
 test("a message mentions the known files that stand in it whole", () => {
   const known = ["a.ts", "a.tsx", "b", "my notes.md", "c"];
-  const text = `Is @a.tsx like ${mentionOf("my notes.md")}, @b.old or (@c)? Ask @alice.`;
+  const text = `Is @a.tsx like ${mentionOf("my notes.md")}, @b.old or (@c)? Ask @alice or me@a.ts.`;
   expect(mentionsIn(text, known)).toEqual(["a.tsx", "my notes.md", "c"]);
 });
