@@ -5,6 +5,7 @@ import which from "which";
 import { identify } from "../../runner/system/processes.ts";
 import { MAX_KEPT_OUTPUT_LENGTH, OUTPUT_PAGE_LENGTH } from "../../shared/limits-shell.ts";
 import { eventually } from "../support/eventually.ts";
+import { script } from "../support/follower.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";
 import { gone, held, shellOf } from "./shell-rig.ts";
 
@@ -16,19 +17,27 @@ const STARTUP = {
     precmd() { PS1=$'%~\\n> '; false }; export FROM_STARTUP=yes; echo Welcome`,
 };
 
+const stack = new Stack();
+beforeAll(() => stack.startServer());
+afterAll(() => stack.stop());
+
+async function startRunner(config, env) {
+  await stack.runner?.kill();
+  stack.configure({ config: { allow: ["shell"], ...config } });
+  await stack.startRunner({ env });
+}
+
 describe.each(["bash", "zsh"])("in %s", (name) => {
-  let stack;
   let shell;
   beforeAll(async () => {
-    stack = await Stack.start({
-      config: { allow: ["shell"], pass_env: ["PASSED"] },
-      env: { SHELL: which.sync(name), PASSED: "on", ANTHROPIC_API_KEY: "not-for-shells" },
-    });
+    await startRunner(
+      { pass_env: ["PASSED"] },
+      { SHELL: which.sync(name), PASSED: "on", ANTHROPIC_API_KEY: "not-for-shells" },
+    );
     writeFileSync(join(stack.home, `.${name}rc`), STARTUP[name]);
     shell = await shellOf(stack);
   });
   afterEach(() => shell.status({ command_running: false }));
-  afterAll(() => stack?.stop());
 
   test("the directory and variables last, and a background command starts from them", async () => {
     expect(await shell.output("greet; pwd")).toBe(`hello\n${stack.workspace}\n`);
@@ -103,7 +112,7 @@ describe.each(["bash", "zsh"])("in %s", (name) => {
     await shell.interrupt(typed.command_generation);
     await shell.status({ command_running: false });
 
-    const file = join(stack.root, "half-typed");
+    const file = join(stack.root, `half-typed-${name}`);
     await shell.input(`touch '${file}'`);
     expect(await shell.output("echo alone")).toBe("alone\n");
     expect(existsSync(file)).toBe(false);
@@ -179,5 +188,39 @@ describe.each(["bash", "zsh"])("in %s", (name) => {
     expect(await shell.run("exit 5")).toMatchObject({ status: "completed", exit_code: 5 });
     expect(await shell.output("echo again")).toBe("again\n");
     await gone(another);
+  });
+});
+
+describe("for the agent", () => {
+  const KEY = "a-key-that-the-agent-has";
+  const config = { allow: ["shell"], pass_env: ["SOME_API_KEY"] };
+  const run = (command) => script({ tool: { name: "assistant_shell_run", args: { command } } });
+  const listed = async () =>
+    (await stack.client.describe()).tools.assistant.tools.includes("assistant_shell_run");
+
+  test("switched on while the runner runs, the agent shares the person's shell, by their leave", async () => {
+    await startRunner(config, { SOME_API_KEY: KEY });
+    expect(await listed()).toBe(false);
+    stack.configure({ config: { ...config, experimental: { agent_shell: true } } });
+    await eventually(listed);
+
+    const session = await stack.session();
+    await stack.client.shell.run(session.id, { command: "mine=42" });
+    const { path } = stack.barrier();
+    const command = `touch '${path}'; echo $mine $SOME_API_KEY`;
+    async function answered(option) {
+      const turn_id = await session.send(run(command));
+      const asked = await session.sees("permission_asked", { turn_id });
+      expect(asked.tool_call).toMatchObject({ kind: "execute", input: { command } });
+      await stack.client.answer(session.id, asked.permission_id, option);
+      return (await session.ends(turn_id)).text;
+    }
+    expect(await answered("deny")).toMatch(/^refused: Permission was refused/);
+    expect(existsSync(path)).toBe(false);
+    expect(JSON.parse(await answered("allow"))).toMatchObject({ output: "42 [masked]\n" });
+    expect(existsSync(path)).toBe(true);
+
+    expect((await session.turn(run(`echo ${KEY}`))).text).toMatch(/^refused: .*credential/);
+    expect(session.all("permission_asked")).toHaveLength(2);
   });
 });

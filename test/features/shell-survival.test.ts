@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { sessionFolder } from "../../runner/session-folders.ts";
 import { launchHost } from "../../runner/shell/launch.ts";
 import { ShellDir } from "../../runner/shell/shell-dir.ts";
 import { isAlive, signal } from "../../runner/system/processes.ts";
+import { MAX_BACKGROUND_COMMANDS, MAX_SHELLS } from "../../shared/limits-shell.ts";
 import { eventually } from "../support/eventually.ts";
 import { CLI } from "../support/program.ts";
 import { Stack } from "../support/stack.ts";
@@ -179,6 +180,50 @@ test("a shell that nobody uses stops by itself, but not under a running command"
   await working.close();
 });
 
+test("a shell stuck in its startup file refuses a command, which then never runs", async () => {
+  await stack.runner.kill();
+  await stack.startRunner({ env: { SHELL: "/usr/bin/fish" } });
+  onTestFinished(() => rmSync(join(stack.home, ".bashrc")));
+  writeFileSync(join(stack.home, ".bashrc"), "read -p 'Update now? ' answer");
+  const [shell, never] = [await shellOf(stack), stack.barrier()];
+  await expect(shell.run(`touch '${never.path}'`)).rejects.toMatchObject({
+    type: "Conflict",
+    details: { command_started: false },
+  });
+  expect(await shell.status()).toMatchObject({
+    ready: false,
+    shell: expect.stringMatching(/bash$/),
+  });
+  await shell.input("no\r");
+  expect(await shell.output("echo $answer")).toBe("no\n");
+  expect(existsSync(never.path)).toBe(false);
+  await shell.close();
+});
+
+test("a shell's background commands, and a machine's shells, are refused past their limits", async () => {
+  const [shell, another] = [await shellOf(stack), await shellOf(stack)];
+  const beside = () => shell.start("exec sleep 600", { background: true });
+  const [first] = await Promise.all(Array.from({ length: MAX_BACKGROUND_COMMANDS }, beside));
+  await expect(beside()).rejects.toMatchObject({
+    type: "RateLimited",
+    details: { command_started: false },
+  });
+  await shell.stop(first.execution_id);
+  expect(await beside()).toMatchObject({ status: "running" });
+
+  // One host stands for them all, since each real one takes 100 MB.
+  const record = new ShellDir(stack.paths.sessions, shell.id).record();
+  for (let open = 1; open < MAX_SHELLS; open += 1) {
+    const id = crypto.randomUUID();
+    sessionFolder(stack.paths.sessions, id, crypto.randomUUID());
+    new ShellDir(stack.paths.sessions, id).save(record);
+  }
+  await expect(another.attach()).rejects.toMatchObject({ type: "RateLimited" });
+  await shell.close();
+  expect(await another.attach()).toMatchObject({ transition: "created" });
+  await another.close();
+});
+
 test("another server leaves a shell alone; revoking the machine stops it", async () => {
   const [shell] = await busyShells(1);
   const elsewhere = new Stack();
@@ -194,22 +239,4 @@ test("another server leaves a shell alone; revoking the machine stops it", async
   await stack.runner.exited;
   expect(shell.processes.map(isAlive)).toEqual([false, false]);
   await stack.startRunner();
-});
-
-test("a shell stuck in its startup file refuses a command, which then never runs", async () => {
-  const other = await Stack.start({ ...ALLOWED, env: { SHELL: "/usr/bin/fish" } });
-  onTestFinished(() => other.stop());
-  writeFileSync(join(other.home, ".bashrc"), "read -p 'Update now? ' answer");
-  const [shell, never] = [await shellOf(other), other.barrier()];
-  await expect(shell.run(`touch '${never.path}'`)).rejects.toMatchObject({
-    type: "Conflict",
-    details: { command_started: false },
-  });
-  expect(await shell.status()).toMatchObject({
-    ready: false,
-    shell: expect.stringMatching(/bash$/),
-  });
-  await shell.input("no\r");
-  expect(await shell.output("echo $answer")).toBe("no\n");
-  expect(existsSync(never.path)).toBe(false);
 });
