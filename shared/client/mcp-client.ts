@@ -11,7 +11,7 @@ import type {
   Trust,
   TrustedDirectories,
 } from "../schema/mcp.ts";
-import { route, type Transport } from "./transport.ts";
+import { runnerRoute, type Transport } from "./transport.ts";
 
 /** With a directory, that project's servers are in view too. */
 export type McpPlace = { directory?: string | undefined };
@@ -23,7 +23,7 @@ export interface McpChange {
 }
 
 function serverRoute(runner: string, ...rest: string[]): string {
-  return route("runners", runner, "mcp-servers", ...rest);
+  return runnerRoute(runner, "mcp-servers", ...rest);
 }
 
 /** A machine's MCP servers, signing in to them, and trusting a project's. */
@@ -78,7 +78,7 @@ export class McpClient {
   ): Promise<McpTestResult> {
     refuseCredentials(entry);
     const call = { body: { entry, name }, query, slow: true };
-    return this.#transport.json("POST", route("runners", runner, "mcp-test"), call);
+    return this.#transport.json("POST", runnerRoute(runner, "mcp-test"), call);
   }
 
   /** A link to open on any device. By default it ends at this server, which completes it. */
@@ -117,7 +117,7 @@ export class McpClient {
   /** What there is to trust in a directory. Show it to the person, then pass it to `trust`. */
   review(runner: string, directory: string): Promise<Trust> {
     const call = { query: { directory }, repeatable: true };
-    return this.#transport.json("GET", route("runners", runner, "trust"), call);
+    return this.#transport.json("GET", runnerRoute(runner, "trust"), call);
   }
 
   trust(
@@ -125,16 +125,16 @@ export class McpClient {
     { directory, digest }: Pick<Trust, "directory" | "digest">,
   ): Promise<Trust> {
     const call = { body: { directory, digest }, repeatable: true };
-    return this.#transport.json("PUT", route("runners", runner, "trust"), call);
+    return this.#transport.json("PUT", runnerRoute(runner, "trust"), call);
   }
 
   async distrust(runner: string, directory: string): Promise<void> {
     const call = { query: { directory }, repeatable: true };
-    await this.#transport.text("DELETE", route("runners", runner, "trust"), call);
+    await this.#transport.text("DELETE", runnerRoute(runner, "trust"), call);
   }
 
   trusted(runner: string): Promise<TrustedDirectories> {
-    const path = route("runners", runner, "trusted-directories");
+    const path = runnerRoute(runner, "trusted-directories");
     return this.#transport.json("GET", path, { repeatable: true });
   }
 }

@@ -26,15 +26,15 @@ export class PluginsClient {
   /** The skills that a session in `workdir` has. The default is the machine's first root. */
   skills(runnerId: string, workdir?: string): Promise<SkillList> {
     const path = runnerRoute(runnerId, "skills");
-    return this.#transport.json("GET", path, { query: { workdir } });
+    return this.#transport.json("GET", path, { query: { workdir }, repeatable: true });
   }
 
   list(runnerId: string): Promise<PluginList> {
-    return this.#transport.json("GET", runnerRoute(runnerId, "plugins"));
+    return this.#transport.json("GET", runnerRoute(runnerId, "plugins"), { repeatable: true });
   }
 
   get(runnerId: string, name: string): Promise<Plugin> {
-    return this.#transport.json("GET", pluginRoute(runnerId, name));
+    return this.#transport.json("GET", pluginRoute(runnerId, name), { repeatable: true });
   }
 
   /** From a directory or a ZIP file on the machine, or from a git URL. */

@@ -5,7 +5,7 @@ import type {
   ReadinessList,
   SettingsChanges,
 } from "../schema/settings.ts";
-import { route, type Transport } from "./transport.ts";
+import { runnerRoute, type Transport } from "./transport.ts";
 
 const POLL_EVERY_MS = 700;
 
@@ -28,7 +28,7 @@ export class SettingsClient {
   }
 
   get(runner: string): Promise<MachineSettings> {
-    return this.#transport.json("GET", route("runners", runner, "settings"), { repeatable: true });
+    return this.#transport.json("GET", runnerRoute(runner, "settings"), { repeatable: true });
   }
 
   /** Changes the keys that are named. `null` puts a key or a section back to its default. */
@@ -38,7 +38,7 @@ export class SettingsClient {
     options: WriteSettingsOptions = {},
   ): Promise<MachineSettings> {
     const body = { ...options, settings };
-    return this.#transport.json("PATCH", route("runners", runner, "settings"), { body });
+    return this.#transport.json("PATCH", runnerRoute(runner, "settings"), { body });
   }
 
   /** Replaces the sections that are named. A key left out of one goes back to its default. */
@@ -48,23 +48,23 @@ export class SettingsClient {
     options: WriteSettingsOptions = {},
   ): Promise<MachineSettings> {
     const body = { ...options, settings };
-    return this.#transport.json("PUT", route("runners", runner, "settings"), { body });
+    return this.#transport.json("PUT", runnerRoute(runner, "settings"), { body });
   }
 
   /** Every harness and account, as last found. It starts no agent. */
   readiness(runner: string): Promise<ReadinessList> {
-    return this.#transport.json("GET", route("runners", runner, "harnesses"), { repeatable: true });
+    return this.#transport.json("GET", runnerRoute(runner, "harnesses"), { repeatable: true });
   }
 
   /** Has the agent started, to see whether it is logged in. `settled` waits for the result. */
   beginCheck(runner: string, harness: string, account: string | null = null): Promise<Readiness> {
-    const path = route("runners", runner, "harnesses", harness, "check");
+    const path = runnerRoute(runner, "harnesses", harness, "check");
     return this.#transport.json("POST", path, { body: { account }, repeatable: true });
   }
 
   /** Has a catalogue agent downloaded, and then checked. `settled` waits for the result. */
   beginInstall(runner: string, harness: string): Promise<Readiness> {
-    const path = route("runners", runner, "harnesses", harness, "install");
+    const path = runnerRoute(runner, "harnesses", harness, "install");
     return this.#transport.json("POST", path, { repeatable: true });
   }
 
