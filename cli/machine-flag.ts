@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { describeDiagnostic } from "../runner/config.ts";
 import { runnerPaths } from "../runner/data-dir.ts";
+import { describeDiagnostic } from "../runner/diagnostics.ts";
 import { savedIdentity } from "../runner/identity.ts";
 import type { Client, Diagnostic, RunnerInfo } from "../runner/node-client.ts";
 import { SetupError } from "../runner/system/files.ts";

@@ -10,6 +10,7 @@ import { formatBytes, MAX_LIVE_AGENTS, MAX_SPOOL_BYTES, MIB } from "../shared/li
 import { MAX_CONFIG_BYTES, MAX_CONFIG_DIAGNOSTICS } from "../shared/limits-settings.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../shared/line.ts";
 import type { Diagnostic } from "../shared/schema/diagnostic.ts";
+import { describeDiagnostic } from "./diagnostics.ts";
 import { SetupError } from "./system/files.ts";
 
 export const ALLOWANCES = ["shell", "extensions"] as const;
@@ -93,10 +94,6 @@ export class ConfigError extends SetupError {
     super(diagnostics.slice(0, 1).map(describeDiagnostic).join());
     this.diagnostics = diagnostics;
   }
-}
-
-export function describeDiagnostic({ file, line, message }: Diagnostic): string {
-  return `${file}${line ? `:${line}` : ""}: ${message}`;
 }
 
 /** Reads a runner's config. A mistake is reported with its file and line. */

@@ -1,29 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
-import { parseDocument } from "yaml";
-import { isRecord } from "../../shared/json.ts";
-import { formatBytes } from "../../shared/limits.ts";
-import { MAX_DEFINITION_BYTES, MAX_FRONT_MATTER_BYTES } from "../../shared/limits-plugins.ts";
-import { exceeds } from "../../shared/text.ts";
-import { hasCode } from "../system/files.ts";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { formatBytes } from "../shared/limits.ts";
+import { MAX_DEFINITION_BYTES } from "../shared/limits-plugins.ts";
+import { FileProblem } from "./diagnostics.ts";
+import { hasCode } from "./system/files.ts";
 
-/** What is wrong with a file. Whoever catches it knows which. */
-export class FileProblem extends Error {
-  override readonly name = "FileProblem";
-  readonly line: number | undefined;
-
-  constructor(message: string, line?: number) {
-    super(message);
-    this.line = line;
-  }
-}
-
-/** The text of a manifest, a skill or a command, with plain line ends. */
-export function readDefinition(path: string): string {
+/** The text of a file that defines a plugin, a skill or servers, with plain line ends. */
+export function readDefinition(path: string, maxBytes: number = MAX_DEFINITION_BYTES): string {
   const stats = statSync(path);
   // Reading a pipe would never end.
   if (!stats.isFile()) throw new FileProblem("It is not a regular file.");
-  if (stats.size > MAX_DEFINITION_BYTES) {
-    throw new FileProblem(`It is over the limit of ${formatBytes(MAX_DEFINITION_BYTES)}.`);
+  if (stats.size > maxBytes) {
+    throw new FileProblem(`It is over the limit of ${formatBytes(maxBytes)}.`);
   }
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
@@ -34,51 +22,14 @@ export function readDefinition(path: string): string {
   }
 }
 
-export interface Markdown {
-  /** Every scalar is a string, so that `name: 2048` and `name: no` are names. */
-  fields: Record<string, unknown>;
-  body: string;
-}
-
-const FENCE = /^---[ \t]*$/;
-/**
- * People write these two as prose, which YAML would refuse or cut: `Use when: …`, `Fix #12`,
- * `[file] [line]`. Agents take that, so a value that is unquoted and on one line is taken as it is.
- */
-const PROSE = /^(description|argument-hint):[ \t]+([^\s"'|>].*)$(?!\n+[ \t]+[^\s#])/gm;
-
-/** A Markdown file's YAML front matter, which it may lack, and the rest. */
-export function parseMarkdown(text: string): Markdown {
-  const lines = text.split("\n");
-  const opening = lines.findIndex((line) => line.trim() !== "");
-  if (!FENCE.test(lines[opening] ?? "")) return { fields: {}, body: text.trim() };
-  const closing = lines.findIndex((line, at) => at > opening && FENCE.test(line));
-  if (closing === -1) throw new FileProblem("Its front matter has no closing `---`.", opening + 1);
-  return {
-    fields: parseFields(lines.slice(opening + 1, closing).join("\n"), opening + 1),
-    body: lines
-      .slice(closing + 1)
-      .join("\n")
-      .trim(),
-  };
-}
-
-function parseFields(yaml: string, linesBefore: number): Markdown["fields"] {
-  if (exceeds(yaml, MAX_FRONT_MATTER_BYTES)) {
-    const limit = formatBytes(MAX_FRONT_MATTER_BYTES);
-    throw new FileProblem(`Its front matter is over the limit of ${limit}.`);
-  }
-  // Text copied from a web page has no-break spaces, which YAML takes for letters.
-  const quoted = yaml
-    .replaceAll("\u00a0", " ")
-    .replace(PROSE, (_, key, value) => `${key}: ${JSON.stringify(value.trim())}`);
-  const document = parseDocument(quoted, { schema: "failsafe", prettyErrors: false });
-  const [error] = document.errors;
-  if (error) {
-    const line = linesBefore + quoted.slice(0, error.pos[0]).split("\n").length;
-    throw new FileProblem(`Its front matter is not valid YAML: ${error.message}.`, line);
-  }
-  const fields: unknown = document.toJS() || {};
-  if (isRecord(fields)) return fields;
-  throw new FileProblem("Its front matter should be lines of `key: value`.", linesBefore + 1);
+/** It may have comments and trailing commas. One that is blank gives `undefined`. */
+export function readJsonDefinition(path: string, maxBytes?: number): unknown {
+  const text = readDefinition(path, maxBytes);
+  const errors: ParseError[] = [];
+  const json = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (!errors[0]) return json;
+  // The text itself is not quoted: it may hold a credential.
+  const fault = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
+  const line = text.slice(0, errors[0].offset).split("\n").length;
+  throw new FileProblem(`It is not valid JSON: ${fault.toLowerCase()}.`, line);
 }

@@ -1,8 +1,22 @@
-import { messageOf } from "../../shared/errors.ts";
-import { MAX_PATH_LENGTH } from "../../shared/limits.ts";
-import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
-import { shorten } from "../../shared/text.ts";
-import { FileProblem } from "./definition-file.ts";
+import { messageOf } from "../shared/errors.ts";
+import { MAX_PATH_LENGTH } from "../shared/limits.ts";
+import type { Diagnostic } from "../shared/schema/diagnostic.ts";
+import { shorten } from "../shared/text.ts";
+
+export function describeDiagnostic({ file, line, message }: Diagnostic): string {
+  return `${file}${line ? `:${line}` : ""}: ${message}`;
+}
+
+/** What is wrong with a file. Whoever catches it knows which. */
+export class FileProblem extends Error {
+  override readonly name = "FileProblem";
+  readonly line: number | undefined;
+
+  constructor(message: string, line?: number) {
+    super(message);
+    this.line = line;
+  }
+}
 
 /** Collects what is wrong with files, so that one bad file keeps no other from loading. */
 export class Problems {

@@ -1,7 +1,8 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import type { Command } from "commander";
-import { describeDiagnostic, loadConfig } from "../../runner/config.ts";
+import { loadConfig } from "../../runner/config.ts";
 import { runnerPaths } from "../../runner/data-dir.ts";
+import { describeDiagnostic } from "../../runner/diagnostics.ts";
 import { EpochDir } from "../../runner/epoch-dir.ts";
 import { liveAgents } from "../../runner/live-agents.ts";
 import type { Descriptor, MachineSettings, Readiness } from "../../runner/node-client.ts";

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
@@ -76,8 +76,8 @@ async function install(download: Download): Promise<string> {
  */
 async function removeUnfinished(download: Download): Promise<boolean> {
   const packages = download.launch.packages.toSorted((a, b) => a.localeCompare(b, "en"));
-  const hash = createHash("sha512").update(packages.join("\n")).digest("hex").slice(0, 16);
-  const folder = join(await runNpx(download, [], "npm_config_cache"), "_npx", hash);
+  const name = hash("sha512", packages.join("\n")).slice(0, 16);
+  const folder = join(await runNpx(download, [], "npm_config_cache"), "_npx", name);
   const has = (name: string): boolean => existsSync(join(folder, name));
   if (has("package.json") || !has("node_modules")) return false;
   await rm(folder, { recursive: true, force: true });

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -8,7 +9,7 @@ import { formatBytes } from "../../shared/limits.ts";
 import { MAX_MCP_REQUEST_BYTES } from "../../shared/limits-mcp.ts";
 import type { HttpEntry } from "../../shared/schema/mcp.ts";
 import { randomSecret } from "../../shared/tokens.ts";
-import { grantAt, RELAY_ORIGIN, sha256 } from "../mcp/grant.ts";
+import { grantAt, RELAY_ORIGIN } from "../mcp/grant.ts";
 import type { Fetch } from "../mcp/outside-fetch.ts";
 import { signedFetch } from "../mcp/signed-fetch.ts";
 import type { Reporter } from "./reporter.ts";
@@ -53,12 +54,12 @@ class Relay {
 
   constructor(relaying: Relaying, key: string) {
     this.#relaying = relaying;
-    this.#digest = sha256(`Bearer ${key}`);
+    this.#digest = hash("sha256", `Bearer ${key}`);
     this.#fetch = signedFetch(grantAt(relaying.grant), relaying.reporter.masker);
   }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const admitted = sha256(request.headers.authorization ?? "") === this.#digest;
+    const admitted = hash("sha256", request.headers.authorization ?? "") === this.#digest;
     const target = admitted ? this.#target(request.url ?? "") : null;
     if (!target) return void response.writeHead(404).end();
     const left = new AbortController();

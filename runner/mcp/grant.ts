@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type {
@@ -64,7 +64,7 @@ export function grantAt(path: string): GrantFile {
 
 /** The address is part of the file's name, so an entry that is pointed elsewhere takes no token along. */
 export function grantFor(paths: RunnerPaths, name: string, url: string): GrantFile {
-  return grantAt(join(paths.mcp, "grants", `${name}.${sha256(url).slice(0, 32)}.json`));
+  return grantAt(join(paths.mcp, "grants", `${name}.${hash("sha256", url).slice(0, 32)}.json`));
 }
 
 export function allGrants(paths: RunnerPaths): GrantFile[] {
@@ -72,10 +72,6 @@ export function allGrants(paths: RunnerPaths): GrantFile[] {
   return unlessAbsent(() => readdirSync(folder), [])
     .filter((name) => name.endsWith(".json"))
     .map((name) => grantAt(join(folder, name)));
-}
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
 }
 
 export function found(status: Grant["status"]): Pick<Grant, "status" | "checked_at"> {

@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
-import { formatBytes, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import {
   MAX_MCP_FILE_BYTES,
   MAX_MCP_NAME_LENGTH,
@@ -11,9 +10,10 @@ import {
 import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
 import { McpEntry, McpName, type NamedEntry } from "../../shared/schema/mcp.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
-import { exceeds, shorten } from "../../shared/text.ts";
-import { FileProblem, readDefinition } from "../plugins/definition-file.ts";
-import { hasCode } from "../system/files.ts";
+import { shorten } from "../../shared/text.ts";
+import { readJsonDefinition } from "../definition-file.ts";
+import { Problems } from "../diagnostics.ts";
+import { unlessAbsent } from "../system/files.ts";
 
 /** The servers that could be read, and a diagnostic for each that could not. */
 export interface ServerFile {
@@ -27,44 +27,22 @@ export function mcpFileOf(directory: string): string {
 
 /** Reads a `.mcp.json`. One that is absent defines nothing. It never throws. */
 export function readMcpFile(file: string): ServerFile {
-  try {
-    return parseServers(readMap(file), file);
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return { servers: [], diagnostics: [] };
-    const line = error instanceof FileProblem ? error.line : undefined;
-    return { servers: [], diagnostics: [{ file, line, message: messageOf(error) }] };
-  }
+  const problems = new Problems();
+  const read = problems.reading(file, () => parseServers(readMap(file), file));
+  return read ?? { servers: [], diagnostics: problems.found };
 }
 
 /** Every name in the file as it is written, whether or not its entry is of any use. */
 export function namesWrittenIn(file: string): string[] {
-  try {
-    const map = readMap(file);
-    return isRecord(map) ? Object.keys(map) : [];
-  } catch {
-    // `readMcpFile` says why.
-    return [];
-  }
+  // What is wrong with it is for `readMcpFile` to say.
+  const map = new Problems().reading(file, () => readMap(file));
+  return isRecord(map) ? Object.keys(map) : [];
 }
 
 /** A plugin's file may leave the wrapper out, and VS Code calls it `servers`. */
 function readMap(file: string): unknown {
-  const json = readJson(file);
+  const json = unlessAbsent(() => readJsonDefinition(file, MAX_MCP_FILE_BYTES), null) ?? {};
   return isRecord(json) ? (json.mcpServers ?? json.servers ?? json) : json;
-}
-
-function readJson(file: string): unknown {
-  const text = readDefinition(file);
-  if (exceeds(text, MAX_MCP_FILE_BYTES)) {
-    throw new FileProblem(`It is over the limit of ${formatBytes(MAX_MCP_FILE_BYTES)}.`);
-  }
-  const errors: ParseError[] = [];
-  const json = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (!errors[0]) return json ?? {};
-  // The text itself is not quoted: it may hold a credential.
-  const fault = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
-  const line = text.slice(0, errors[0].offset).split("\n").length;
-  throw new FileProblem(`It is not valid JSON: ${fault.toLowerCase()}.`, line);
 }
 
 /** The value of `mcpServers`: a map from names to entries as agents write them. */

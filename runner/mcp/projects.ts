@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
@@ -120,7 +120,7 @@ function digestOf(value: object): string {
   const text = JSON.stringify(value, (_, inner) =>
     isRecord(inner) ? Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)) : inner,
   );
-  return createHash("sha256").update(text).digest("hex");
+  return hash("sha256", text);
 }
 
 function digestOfAll(digests: string[]): string {

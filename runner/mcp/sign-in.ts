@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import {
   auth,
   exchangeAuthorization,
@@ -22,7 +23,6 @@ import {
   type Grant,
   type GrantFile,
   type PendingSignIn,
-  sha256,
   tokensFrom,
 } from "./grant.ts";
 import { fetchWithin } from "./outside-fetch.ts";
@@ -112,7 +112,7 @@ async function prepare(beginning: Beginning): Promise<{ url: string; pending: Pe
     pending: {
       name,
       authority: { url, metadata, client, resource },
-      state_digest: sha256(state),
+      state_digest: hash("sha256", state),
       verifier,
       redirect_uri,
       expires_at: Date.now() + MCP_SIGN_IN_MS,
@@ -139,7 +139,7 @@ export async function completeSignIn(
   paths: RunnerPaths,
   callback: McpCallback,
 ): Promise<McpSignedIn> {
-  const digest = sha256(callback.state);
+  const digest = hash("sha256", callback.state);
   const awaits = ({ pending }: Grant): boolean =>
     pending?.state_digest === digest && Date.now() < pending.expires_at;
   const file = allGrants(paths).find((grant) => awaits(grant.read()));

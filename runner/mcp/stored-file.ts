@@ -1,13 +1,9 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { LonglineError } from "../../shared/errors.ts";
 import { MCP_OAUTH_STEP_MS } from "../../shared/limits-mcp.ts";
-import { PRIVATE_DIR, readStored, SetupError, writeStored } from "../system/files.ts";
-import { lock } from "../system/lock.ts";
+import { awaitLock } from "../system/await-lock.ts";
+import { readStored, writeStored } from "../system/files.ts";
 
 const VERSION = 1;
-const RETRY_MS = 25;
 /** Longer than any holder may keep the lock. */
 const PATIENCE_MS = MCP_OAUTH_STEP_MS + 5000;
 
@@ -27,7 +23,9 @@ export class StoredFile<Shape extends object> {
 
   /** Nobody else changes the file between the reading and the writing. Returns what it then holds. */
   async change(how: (now: Shape) => Shape | Promise<Shape>): Promise<Shape> {
-    const release = await this.#lock();
+    const release = await awaitLock(this.path, PATIENCE_MS);
+    if (!release)
+      throw new LonglineError("Busy", `Another process is changing ${this.path}. Try again.`);
     try {
       const before = this.read();
       const after = await how(before);
@@ -36,18 +34,5 @@ export class StoredFile<Shape extends object> {
     } finally {
       release();
     }
-  }
-
-  async #lock(): Promise<() => void> {
-    mkdirSync(dirname(this.path), PRIVATE_DIR);
-    for (let waited = 0; waited < PATIENCE_MS; waited += RETRY_MS) {
-      try {
-        return lock(`${this.path}.lock`, "It is being changed");
-      } catch (error) {
-        if (!(error instanceof SetupError)) throw error;
-      }
-      await sleep(RETRY_MS);
-    }
-    throw new LonglineError("Busy", `Another process is changing ${this.path}. Try again.`);
   }
 }

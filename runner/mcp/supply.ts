@@ -1,6 +1,7 @@
 import { messageOf } from "../../shared/errors.ts";
 import { needsSignIn } from "../../shared/mcp-values.ts";
 import type { McpEntry, Trust } from "../../shared/schema/mcp.ts";
+import { describeDiagnostic } from "../diagnostics.ts";
 import { baseEnvironment } from "../environment.ts";
 import { Masker } from "../keeper/masker.ts";
 import type { Machine } from "../machine.ts";
@@ -28,9 +29,7 @@ export function mcpSupply(machine: Machine, workdir: string): McpSupply {
   const note = (code: string, message: string): void => void supply.notices.push({ code, message });
   try {
     const { servers, diagnostics, trust } = viewOf(machine, workdir);
-    for (const { file, line, message } of diagnostics) {
-      note("mcp_file", `${file}${line ? `, line ${line}` : ""}: ${message}`);
-    }
+    for (const diagnostic of diagnostics) note("mcp_file", describeDiagnostic(diagnostic));
     const enabled = servers.filter((server) => server.enabled);
     const withheld = enabled.filter(({ trusted }) => !trusted).map(({ name }) => name);
     if (trust && withheld.length > 0) note("mcp_untrusted", untrusted(trust, withheld));

@@ -10,7 +10,7 @@ import {
   type Trust,
 } from "../../shared/schema/mcp.ts";
 import type { RunnerPaths } from "../data-dir.ts";
-import type { Variables } from "../environment.ts";
+import { Problems } from "../diagnostics.ts";
 import { pluginServers } from "../plugins/plugin-servers.ts";
 import { authOf, type GrantFile, grantFor } from "./grant.ts";
 import { plainName } from "./mcp-file.ts";
@@ -45,19 +45,12 @@ export function viewOf(home: Home, directory: string | null): View {
   const { paths } = home;
   const project = directory === null ? null : new Projects(home).read(directory);
   const plugins = pluginServers({ paths });
-  const diagnostics = [...plugins.diagnostics, ...(project?.trust.diagnostics ?? [])];
-  const orElse = <Value>(file: string, read: () => Value, otherwise: Value): Value => {
-    try {
-      return read();
-    } catch (error) {
-      diagnostics.push({ file, message: messageOf(error) });
-      return otherwise;
-    }
-  };
+  const problems = new Problems();
+  problems.found.push(...plugins.diagnostics, ...(project?.trust.diagnostics ?? []));
   const [own, secrets] = [new OwnServers(paths), secretsFile(paths)];
-  const stored = orElse<Variables>(secrets.path, () => secrets.read().secrets, {});
+  const stored = problems.reading(secrets.path, () => secrets.read().secrets) ?? {};
   const defined: Defined[] = [
-    ...orElse(own.path, () => own.all(), []).map(
+    ...(problems.reading(own.path, () => own.all()) ?? []).map(
       (server): Defined => ({
         ...server,
         origin: { source: "user" },
@@ -89,13 +82,13 @@ export function viewOf(home: Home, directory: string | null): View {
     const holder = servers.find((it) => it.name === name)?.file;
     if (holder || !McpName.safeParse(name).success) {
       const why = holder ? `${holder} has a server of that name` : "that name cannot be used";
-      diagnostics.push({ file, severity: "warning", message: `"${name}" is left out: ${why}.` });
+      problems.warn(file, `"${name}" is left out: ${why}.`);
       continue;
     }
     const filled = fill(entry, stored, environment);
     servers.push({ ...server, filled, grant: grantOf(paths, name, filled) });
   }
-  return { servers, diagnostics, trust: project?.trust ?? null };
+  return { servers, diagnostics: problems.found, trust: project?.trust ?? null };
 }
 
 /** The runner's variables, and the one by which files written for Claude Code name their project. */

@@ -1,10 +1,10 @@
 import type { Command } from "../../shared/schema/offer.ts";
 import type { Skill } from "../../shared/schema/plugins.ts";
 import { shorten } from "../../shared/text.ts";
+import { Problems } from "../diagnostics.ts";
 import type { Machine } from "../machine.ts";
 import { enabledPlugins } from "./installed-plugin.ts";
 import { PluginStore } from "./plugin-store.ts";
-import { Problems } from "./problems.ts";
 import { looseSkills } from "./skills.ts";
 import type { Template } from "./template.ts";
 

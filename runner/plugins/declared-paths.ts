@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { FileProblem } from "../diagnostics.ts";
 import { isWithin } from "../roots.ts";
-import { FileProblem } from "./definition-file.ts";
 
 /** A manifest field that takes one value or several. */
 export function listed(field: unknown): unknown[] {

@@ -2,12 +2,12 @@ import { join, resolve } from "node:path";
 import { isRecord } from "../../shared/json.ts";
 import { mapValues, VARIABLE } from "../../shared/mcp-values.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
+import type { Problems } from "../diagnostics.ts";
+import { FileProblem } from "../diagnostics.ts";
 import { parseServers, readMcpFile, type ServerFile } from "../mcp/mcp-file.ts";
 import { isWithin } from "../roots.ts";
 import { declaredPath, listed } from "./declared-paths.ts";
-import { FileProblem } from "./definition-file.ts";
 import type { Manifest } from "./manifest.ts";
-import type { Problems } from "./problems.ts";
 import { type PluginFolders, pluginVariables } from "./template.ts";
 
 export type DeclaredServer = NamedEntry & { file: string };

@@ -4,8 +4,10 @@ import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { MAX_DESCRIPTION_LENGTH } from "../../shared/limits-plugins.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { FileProblem, parseMarkdown, readDefinition } from "./definition-file.ts";
-import type { Problems } from "./problems.ts";
+import { readDefinition } from "../definition-file.ts";
+import type { Problems } from "../diagnostics.ts";
+import { FileProblem } from "../diagnostics.ts";
+import { parseMarkdown } from "./front-matter.ts";
 import { INLINE_SHELL } from "./template.ts";
 
 /** A skill or a command, as its file describes it. */

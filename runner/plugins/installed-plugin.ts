@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { Problems } from "../diagnostics.ts";
 import { type DeclaredServer, readServers } from "./declared-servers.ts";
 import { type Manifest, manifestIn, readManifest } from "./manifest.ts";
 import { type PluginPrompts, readPrompts } from "./plugin-prompts.ts";
 import type { PluginRecord, PluginStore } from "./plugin-store.ts";
-import { Problems } from "./problems.ts";
 import type { PluginFolders } from "./template.ts";
 
 /** One plugin as it is on disk now. Nothing here throws: what cannot be read is in `problems`. */

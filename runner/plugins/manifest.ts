@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { isRecord } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { MAX_DESCRIPTION_LENGTH } from "../../shared/limits-plugins.ts";
 import { PluginName } from "../../shared/schema/plugins.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { FileProblem, readDefinition } from "./definition-file.ts";
+import { readJsonDefinition } from "../definition-file.ts";
+import { FileProblem } from "../diagnostics.ts";
 
 /** Where a plugin may have its manifest. Of several, the first is read. */
 export const MANIFESTS = [
@@ -36,7 +36,8 @@ export function manifestIn(root: string): ManifestPlace {
 
 /** Only what makes the whole plugin unusable is thrown. Its parts are judged one by one, later. */
 export function readManifest(root: string, place: ManifestPlace): Manifest {
-  const fields = parseObject(readDefinition(join(root, place.path)));
+  const fields = readJsonDefinition(join(root, place.path));
+  if (!isRecord(fields)) throw new FileProblem("It should hold one JSON object.");
   if (typeof fields.name !== "string") throw new FileProblem('It needs a "name".');
   const name = PluginName.safeParse(fields.name.trim());
   if (name.error) throw new FileProblem(`name: ${describeProblem(name.error)}.`);
@@ -53,19 +54,6 @@ export function readManifest(root: string, place: ManifestPlace): Manifest {
     ),
     fields,
   };
-}
-
-function parseObject(text: string): Record<string, unknown> {
-  const errors: ParseError[] = [];
-  const json: unknown = parse(text, errors, { allowTrailingComma: true });
-  const [first] = errors;
-  if (first) {
-    const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
-    const line = text.slice(0, first.offset).split("\n").length;
-    throw new FileProblem(`It is not valid JSON: ${fault.toLowerCase()}.`, line);
-  }
-  if (isRecord(json)) return json;
-  throw new FileProblem("It should hold one JSON object.");
 }
 
 function label(value: unknown, length: number): string | null {

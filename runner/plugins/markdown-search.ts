@@ -1,9 +1,9 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { MAX_SEARCHED_ENTRIES } from "../../shared/limits-plugins.ts";
+import type { Problems } from "../diagnostics.ts";
+import { FileProblem } from "../diagnostics.ts";
 import { unlessAbsent } from "../system/files.ts";
-import { FileProblem } from "./definition-file.ts";
-import type { Problems } from "./problems.ts";
 
 /** Levels of folders that may group skills or commands. */
 const DEPTH = 3;

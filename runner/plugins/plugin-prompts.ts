@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isRecord } from "../../shared/json.ts";
+import type { Problems } from "../diagnostics.ts";
+import { FileProblem } from "../diagnostics.ts";
 import { declaredPath, listed } from "./declared-paths.ts";
 import { type Definition, readCommand, readSkill } from "./definition.ts";
-import { FileProblem } from "./definition-file.ts";
 import type { Manifest } from "./manifest.ts";
 import { commandFilesIn, SKILL_FILE, skillFilesIn } from "./markdown-search.ts";
-import type { Problems } from "./problems.ts";
 
 export interface PluginPrompts {
   skills: Definition[];

@@ -2,11 +2,11 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Skill } from "../../shared/schema/plugins.ts";
+import type { Problems } from "../diagnostics.ts";
+import { FileProblem } from "../diagnostics.ts";
 import { isWithin } from "../roots.ts";
 import { type Definition, readSkill } from "./definition.ts";
-import { FileProblem } from "./definition-file.ts";
 import { skillFilesIn } from "./markdown-search.ts";
-import type { Problems } from "./problems.ts";
 
 const SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 

@@ -7,12 +7,12 @@ import {
   PluginSummary,
   type SkillList,
 } from "../../shared/schema/plugins.ts";
+import { Problems } from "../diagnostics.ts";
 import type { Machine } from "../machine.ts";
 import { enabledPlugins, type InstalledPlugin, installedPlugins } from "./installed-plugin.ts";
 import { ListingBudget } from "./listing-budget.ts";
 import { SKILL_FILE } from "./markdown-search.ts";
 import { PluginStore } from "./plugin-store.ts";
-import { Problems } from "./problems.ts";
 import { asSkill, looseSkills } from "./skills.ts";
 import { unsupportedIn, unsupportedParts } from "./unsupported.ts";
 

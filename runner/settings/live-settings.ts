@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, watchFile } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -84,7 +84,7 @@ export class LiveSettings {
     const { overrides, warnings } = this.#variable;
     return {
       file: this.file,
-      revision: createHash("sha256").update(text).digest("hex").slice(0, 16),
+      revision: hash("sha256", text).slice(0, 16),
       loaded_at,
       stale: this.#mistakes.length > 0,
       settings: config,

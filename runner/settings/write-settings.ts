@@ -1,6 +1,4 @@
-import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { accessSync, constants, existsSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { formatBytes } from "../../shared/limits.ts";
@@ -11,16 +9,15 @@ import {
   type SettingsChanges,
   type WriteSettings,
 } from "../../shared/schema/settings.ts";
-import { ConfigError, DEFAULT_CONFIG, describeDiagnostic, parseConfig } from "../config.ts";
-import { PRIVATE_DIR, SetupError } from "../system/files.ts";
-import { lock } from "../system/lock.ts";
+import { ConfigError, DEFAULT_CONFIG, parseConfig } from "../config.ts";
+import { describeDiagnostic } from "../diagnostics.ts";
+import { awaitLock } from "../system/await-lock.ts";
 import type { LiveSettings } from "./live-settings.ts";
 import { type Edit, editToml } from "./toml-edit.ts";
 
 /** What is not listed here is changed only on the machine, and so is any section added later. */
 const REMOTE_SECTIONS = RemoteSettings.keyof().options;
-const LOCK_ATTEMPTS = 100;
-const LOCK_RETRY_MS = 20;
+const LOCK_WAIT_MS = 2000;
 
 /** Makes all of the changes in the config file, or none, and puts them in force. */
 export async function writeSettings(
@@ -117,15 +114,10 @@ function save(file: string, text: string): void {
 
 /** Two runners on one machine read the same file unless they are told otherwise. */
 async function lockFile(file: string): Promise<() => void> {
-  for (let attempt = 1; attempt <= LOCK_ATTEMPTS; attempt += 1) {
-    try {
-      mkdirSync(dirname(file), PRIVATE_DIR);
-      return lock(`${file}.lock`, "It is being written");
-    } catch (error) {
-      if (!(error instanceof SetupError)) throw cannotWrite(file, error);
-      await sleep(LOCK_RETRY_MS);
-    }
-  }
+  const release = await awaitLock(file, LOCK_WAIT_MS).catch((error) => {
+    throw cannotWrite(file, error);
+  });
+  if (release) return release;
   throw new LonglineError("Conflict", `Another runner is writing ${file}. Try again.`);
 }
 

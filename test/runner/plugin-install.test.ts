@@ -79,7 +79,7 @@ test.each([
   ["is damaged", () => flipped(newer({ x: "some words" }), "some words"), "x is damaged"],
   ["is cut short", () => zipOf(newer({})).slice(0, 200), "cannot be read as a ZIP"],
   ["has no manifest", () => ({ "commands/a.md": "A" }), `no ${MANIFEST} or kimi.plugin.json`],
-  ["has a broken manifest", () => newer({ [MANIFEST]: '{\n"name" 1}' }), `${MANIFEST}, line 2`],
+  ["has a broken manifest", () => newer({ [MANIFEST]: '{\n"name" 1}' }), `${MANIFEST}:2: `],
   ["has a path for a name", () => newer({ [MANIFEST]: { name: "../x" } }), "name: expected"],
 ])("a ZIP that %s is refused, and changes nothing anywhere", async (_, content, words) => {
   const machine = new PluginMachine();

@@ -5,7 +5,7 @@ import spawn from "cross-spawn";
 import { MAX_PATH_LENGTH } from "../../../shared/limits.ts";
 import { MAX_PLUGIN_BYTES, PLUGIN_FETCH_SECONDS } from "../../../shared/limits-plugins.ts";
 import type { Config } from "../../config.ts";
-import { harnessEnvironment, toolEnvironment } from "../../environment.ts";
+import { secretsOf, toolEnvironment } from "../../environment.ts";
 import { Masker } from "../../keeper/masker.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../../system/descendants.ts";
 import { hasCode } from "../../system/files.ts";
@@ -97,7 +97,7 @@ async function runGit(run: GitRun, args: string[]): Promise<string> {
       watch = setInterval(() => requireWithin(writesTo, deadline).catch(reject), MEASURE_EVERY_MS);
     });
     if (code === 0) return said.stdout.trim();
-    const masker = new Masker(harnessEnvironment(process.env, config, "", null).secrets);
+    const masker = new Masker(secretsOf(toolEnvironment(process.env, config)));
     throw new Error(`git ${args[0]} failed: ${masker.text(said.stderr).trim()}`);
   } catch (cause) {
     if (!hasCode(cause, "ENOENT")) throw cause;

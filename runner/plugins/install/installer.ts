@@ -9,11 +9,11 @@ import type {
   InstallPlugin,
   PluginSource,
 } from "../../../shared/schema/plugins.ts";
+import { describeDiagnostic, Problems } from "../../diagnostics.ts";
 import type { Machine } from "../../machine.ts";
 import { InstalledPlugin } from "../installed-plugin.ts";
 import { manifestIn, readManifest } from "../manifest.ts";
 import type { PluginStore } from "../plugin-store.ts";
-import { Problems } from "../problems.ts";
 import { directoryItems } from "./from-directory.ts";
 import { fetchAsZip, stopGit } from "./from-git.ts";
 import { withZipItems } from "./from-zip.ts";
@@ -194,6 +194,5 @@ function nameOf(files: string): string {
   const [place, problems] = [manifestIn(files), new Problems()];
   const manifest = problems.reading(place.path, () => readManifest(files, place));
   if (manifest) return manifest.name;
-  const { line, message } = problems.found[0] ?? {};
-  throw new Error(`${place.path}${line ? `, line ${line}` : ""}: ${message}`);
+  throw new Error(problems.found.map(describeDiagnostic).join());
 }
