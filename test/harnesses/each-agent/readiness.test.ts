@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { withDescendants } from "../../../runner/system/descendants.ts";
 import { identify } from "../../../runner/system/processes.ts";
 import { CATALOGUE } from "../../../shared/catalogue.ts";
@@ -14,7 +14,7 @@ let provider;
 /** Every request that reached the address at which the agent expects its model. */
 let requests;
 
-beforeEach(async () => {
+beforeAll(async () => {
   requests = [];
   const refuse = (request, response) => {
     requests.push(`${request.method} ${request.url}`);
@@ -34,31 +34,7 @@ beforeEach(async () => {
   };
   await rig.start({ env: { WORK_KEY: KEY, ON: "1" }, accounts });
 });
-afterEach(() => rig.stop());
-
-test("is ready only with credentials, and no model is asked to find that out", async () => {
-  const { client, runner, home } = rig.stack;
-  const [{ id }] = (await client.describe()).runners;
-
-  const [loggedOut, withKey] = await Promise.all([
-    client.settings.check(id, harness),
-    client.settings.check(id, harness, "work"),
-  ]);
-  // OpenCode can also take a key from its config, or need none, so it is not said to be logged out.
-  expect(loggedOut.state).toBe(harness === "opencode" ? "unknown" : "needs_login");
-  expect(loggedOut.next_step.command).toContain(CATALOGUE.get(harness).login.split(" ").at(-1));
-  expect(withKey.state).toBe("ready");
-  expect(existsSync(join(home, ".codex/auth.json"))).toBe(false);
-
-  rig.writeHome(agent.loginFiles(rig.model.url));
-  expect(await client.settings.check(id, harness)).toMatchObject({ state: "ready" });
-  expect(requests).toEqual([]);
-  expect(withDescendants([identify(runner.child.pid)])).toHaveLength(1);
-
-  // A prompt does show up there.
-  await (await rig.session()).send("hello");
-  await expect.poll(() => requests, { timeout: 120_000 }).not.toEqual([]);
-});
+afterAll(() => rig.stop());
 
 async function check(account) {
   const { client } = rig.stack;
@@ -81,6 +57,7 @@ if (harness === "claude-code") {
 
 if (harness === "gemini") {
   test("set to sign in with Google, and not signed in, it needs a login", async () => {
+    onTestFinished(() => rig.writeHome(agent.files(rig.model.url)));
     const settings = JSON.parse(agent.files()[".gemini/settings.json"]);
     settings.security.auth.selectedType = "oauth-personal";
     rig.writeHome({ ".gemini/settings.json": JSON.stringify(settings) });
@@ -88,3 +65,23 @@ if (harness === "gemini") {
     expect(withDescendants([identify(rig.stack.runner.child.pid)])).toHaveLength(1);
   });
 }
+
+// Last, since it logs the agent in and leaves it running.
+test("is ready only with credentials, and no model is asked to find that out", async () => {
+  const { runner, home } = rig.stack;
+  const [loggedOut, withKey] = await Promise.all([check(null), check("work")]);
+  // OpenCode can also take a key from its config, or need none, so it is not said to be logged out.
+  expect(loggedOut.state).toBe(harness === "opencode" ? "unknown" : "needs_login");
+  expect(loggedOut.next_step.command).toContain(CATALOGUE.get(harness).login.split(" ").at(-1));
+  expect(withKey.state).toBe("ready");
+  expect(existsSync(join(home, ".codex/auth.json"))).toBe(false);
+
+  rig.writeHome(agent.loginFiles(rig.model.url));
+  expect(await check(null)).toMatchObject({ state: "ready" });
+  expect(requests).toEqual([]);
+  expect(withDescendants([identify(runner.child.pid)])).toHaveLength(1);
+
+  // A prompt does show up there.
+  await (await rig.session()).send("hello");
+  await expect.poll(() => requests, { timeout: 120_000 }).not.toEqual([]);
+});

@@ -7,6 +7,7 @@ import {
   variable,
   writeMcpFile,
 } from "../../support/mcp-stack.ts";
+import { bare, skill, writeTree } from "../../support/plugin-files.ts";
 import { TrackerService } from "../../support/tracker-service.ts";
 import { AGENTS, KEY } from "../agents.ts";
 import { agent, harness, Rig, TURN_DEADLINE_MS } from "../rig.ts";
@@ -17,7 +18,7 @@ const NOTE = "bring-the-longer-rope";
 const also = harness === "codex" ? ["claude-code"] : [];
 const rig = new Rig();
 const { stack, model } = rig;
-let [tracker, session, untrusted] = [];
+let [tracker, session, untrusted, plugin] = [];
 
 beforeAll(async () => {
   const env = { [agent.keyVariable]: KEY, NOTE_SECRET: NOTE };
@@ -31,6 +32,13 @@ beforeAll(async () => {
   untrusted = notesServer(stack);
   const { command, args } = untrusted.entry;
   writeMcpFile(stack.workspace, { stranger: { command, args } });
+  const next = `Consult ${variable("CLAUDE_PLUGIN_ROOT")}/almanac, then: $ARGUMENTS`;
+  const source = writeTree(stack.folder("plugin"), bare("tides", { "commands/next.md": next }));
+  plugin = await stack.client.plugins.install(runner, { source });
+  writeTree(stack.workspace, {
+    ".agents/skills/mooring/SKILL.md": skill("mooring"),
+    ".claude/skills/anchoring/SKILL.md": skill("anchoring"),
+  });
   session = await rig.session();
 });
 afterAll(async () => {
@@ -48,6 +56,14 @@ async function call({ mcpCalls }, inSession, server, tool) {
     return !told.startsWith("unsupported call") && told;
   };
   return eventually(attempt, () => `${server} offered to the model`, TURN_DEADLINE_MS);
+}
+
+/** Runs a command whose input is a task, and returns what the model was sent for it. */
+async function sentFor(command) {
+  const task = model.task();
+  const end = await session.ends(await session.send(task.prompt, { command }), TURN_DEADLINE_MS);
+  expect(end).toMatchObject({ type: "turn_completed", text: expect.stringContaining(task.answer) });
+  return task.requests.flatMap(({ messages }) => messages.map(wordsOf)).join("\n");
 }
 
 if (agent.mcpCalls) {
@@ -68,6 +84,19 @@ if (agent.mcpCalls) {
     expect(noticesOf(session, "mcp_unsupported")[0]).toContain("without notes, tracker");
   });
 }
+
+test("runs a plugin's command and a project's skill, and lists each skill once", async () => {
+  await stack.client.resume(session.id);
+  expect(await sentFor("tides:next")).toContain(`Consult ${plugin.path}/almanac, then: Do task-`);
+
+  const listed = () => session.all("available_commands").at(-1).commands;
+  await session.until(() => listed().some(({ source }) => !source), "the agent's own commands");
+  for (const name of ["mooring", "anchoring"]) {
+    const offered = listed().filter((it) => it.name.endsWith(name));
+    expect(offered).toHaveLength(1);
+    expect(await sentFor(offered[0].name), name).toContain(`Do as ${name} says.`);
+  }
+});
 
 test("has not started an untrusted project's server", () => {
   expect(noticesOf(session, "mcp_untrusted")).toHaveLength(1);
