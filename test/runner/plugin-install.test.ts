@@ -197,5 +197,8 @@ test("a source is a full path or a git URL of a known kind, with no credential i
   ])
     expect(() => parsed(url), url).toThrow("no password, token or query");
   expect(() => parsed("file:///srv/p", { ref: "--upload-pack=true" })).toThrow("expected a branch");
+  expect(parsed("https://github.com/team/market/tree/v2/100%").subdirectory).toBe("100%");
+  for (const path of [`${process.execPath}/below`, `/${"n".repeat(300)}`])
+    expect(() => parsed(path), path).toThrow("no directory or ZIP file");
   expect(() => parsed("https://example.com/p.zip")).toThrow("does not download");
 });

@@ -1,5 +1,6 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
+import querystring from "node:querystring";
 import { LonglineError } from "../../../shared/errors.ts";
 import type { InstallPlugin, PluginSource } from "../../../shared/schema/plugins.ts";
 import { expandHome } from "../../config.ts";
@@ -27,7 +28,7 @@ export function parseSource(asked: InstallPlugin): PluginSource {
   if (given.ref !== null) {
     throw refused("ref: only a git URL has one. For a repository on the machine, use file://.");
   }
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = existsSync(path) ? statSync(path) : null;
   if (!stats?.isDirectory() && !stats?.isFile()) {
     throw refused(`source: the machine has no directory or ZIP file at ${path}.`);
   }
@@ -42,6 +43,6 @@ function gitSource(source: PluginSource, url: string): PluginSource {
   }
   const [, location, ref, folder] = GITHUB_FOLDER.exec(url) ?? [];
   if (!location || !ref) return source;
-  const subdirectory = source.subdirectory ?? (folder ? decodeURIComponent(folder) : null);
+  const subdirectory = source.subdirectory ?? (folder ? querystring.unescape(folder) : null);
   return { ...source, location, ref: source.ref ?? ref, subdirectory };
 }
