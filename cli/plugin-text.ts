@@ -8,10 +8,6 @@ import { invocation, oneLine, spelledOut, stderr, stdout } from "./terminal.ts";
 
 const DESCRIPTION_LENGTH = 70;
 
-export function printJson(items: readonly object[]): void {
-  for (const item of items) stdout.line(spelledOut(JSON.stringify(item)));
-}
-
 export function printSkills({ workdir, items, truncated }: SkillList): void {
   if (items.length === 0) {
     stdout.line(`No skills for ${shortPath(workdir)}.`);

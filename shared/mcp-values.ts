@@ -1,5 +1,5 @@
 import { LonglineError } from "./errors.ts";
-import type { McpAuth, McpEntry, McpEntryInput, McpServerInfo } from "./schema/mcp.ts";
+import type { McpEntry, McpEntryInput } from "./schema/mcp.ts";
 
 /** The text in an MCP server's entry: variables that it names, and credentials written into it. */
 
@@ -74,51 +74,4 @@ export function refuseCredentials(entry: McpEntryInput): void {
       `Write \`\${${name}}\` in its place, and there run \`longline mcp secret set ${name}\`.`;
     throw new LonglineError("InvalidRequest", message);
   });
-}
-
-function quoted(word: string): string {
-  if (/^[^\s"'\\]+$/.test(word)) return word;
-  return word.includes("'") ? `"${word.replace(/["\\]/g, "\\$&")}"` : `'${word}'`;
-}
-
-/** The URL, or the command with its words quoted where they need it. */
-export function mcpLine(entry: McpEntry): string {
-  if (entry.transport !== "stdio") return entry.url;
-  return [entry.command, ...entry.args].map(quoted).join(" ");
-}
-
-/** All else that decides what it does, a line each. */
-export function mcpDetails(entry: McpEntry): string[] {
-  if (entry.transport === "stdio") {
-    const variables = Object.entries(entry.env).map(([name, value]) => `${name}=${value}`);
-    return entry.cwd === null ? variables : [...variables, `in ${entry.cwd}`];
-  }
-  return [
-    ...Object.entries(entry.headers).map(([name, value]) => `${name}: ${value}`),
-    ...Object.entries(entry.oauth ?? {}).flatMap(([name, value]) =>
-      value === null ? [] : `OAuth ${name}: ${value}`,
-    ),
-  ];
-}
-
-const AUTH_WORDS: Record<McpAuth["status"], string | null> = {
-  not_applicable: null,
-  bearer_token: "Bearer token",
-  required: "Needs sign-in",
-  authorized: "Signed in",
-  expired: "Sign-in expired",
-  unavailable: "Unavailable",
-};
-
-/** Where a server stands, in a word or two; null if there is nothing to say. */
-export function standingOf({ enabled, trusted, variables, auth }: McpServerInfo): string | null {
-  if (!enabled) return "Off";
-  if (!trusted) return "Not trusted";
-  if (variables.some(({ from }) => from === "refused")) return "Unavailable";
-  if (variables.some(({ from }) => from === "missing")) return "Needs a secret";
-  return AUTH_WORDS[auth.status];
-}
-
-export function needsSignIn({ status }: McpAuth): boolean {
-  return status === "required" || status === "expired";
 }

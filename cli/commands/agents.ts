@@ -2,8 +2,9 @@ import type { Command } from "commander";
 import type { Readiness } from "../../runner/node-client.ts";
 import { describeProgress } from "../../shared/readiness.ts";
 import { chooseMachine, type MachineFlags, withMachineFlag } from "../machine-flag.ts";
+import { printJson } from "../print-json.ts";
 import { checkEach, describeReadiness } from "../readiness.ts";
-import { spelledOut, stderr, stdout } from "../terminal.ts";
+import { stderr, stdout } from "../terminal.ts";
 
 const PROGRESS_EVERY_SECONDS = 5;
 
@@ -67,7 +68,7 @@ async function install(harness: string, flags: AgentsFlags): Promise<void> {
 
 function print(item: Readiness, { json }: AgentsFlags): void {
   if (json) {
-    stdout.line(spelledOut(JSON.stringify(item)));
+    printJson(item);
     return;
   }
   const { green, yellow, red } = stdout.style;

@@ -3,13 +3,7 @@ import type { McpServerInfo, McpTestResult } from "../../runner/node-client.ts";
 import { printDiagnostics } from "../machine-flag.ts";
 import { type EntryFlags, entryFrom, namedEntry, withEntryFlags } from "../mcp/entry-flags.ts";
 import { login } from "../mcp/login.ts";
-import {
-  printJson,
-  printMissing,
-  printServer,
-  printTakesEffect,
-  printTest,
-} from "../mcp/printing.ts";
+import { printMissing, printServer, printTakesEffect, printTest } from "../mcp/printing.ts";
 import { addSecretCommands } from "../mcp/secret.ts";
 import {
   type ChangeFlags,
@@ -21,6 +15,7 @@ import {
   withPlaceFlags,
 } from "../mcp/target.ts";
 import { addTrustCommand } from "../mcp/trust.ts";
+import { printJson } from "../print-json.ts";
 import { invocation, oneLine, stdout } from "../terminal.ts";
 
 type ReadFlags = PlaceFlags & { json?: boolean };

@@ -9,7 +9,8 @@ import {
   type MachineFlags,
   withMachineFlag,
 } from "../machine-flag.ts";
-import { printJson, printPlugin, printPlugins } from "../plugin-text.ts";
+import { printPlugin, printPlugins } from "../plugin-text.ts";
+import { printJson } from "../print-json.ts";
 import { oneLine, stderr, stdout } from "../terminal.ts";
 import { addSkills } from "./skills.ts";
 
@@ -71,21 +72,21 @@ Examples:
 async function list(flags: ShowFlags): Promise<void> {
   const { client, runner } = await chooseMachine(flags);
   const plugins = await client.plugins.list(runner.id);
-  if (flags.json) printJson(plugins.items);
+  if (flags.json) plugins.items.forEach(printJson);
   else printPlugins(plugins);
 }
 
 async function show(name: string, flags: ShowFlags): Promise<void> {
   const { client, runner } = await chooseMachine(flags);
   const plugin = await client.plugins.get(runner.id, name);
-  if (flags.json) printJson([plugin]);
+  if (flags.json) printJson(plugin);
   else printPlugin(plugin);
 }
 
 async function install(source: string, flags: InstallFlags): Promise<void> {
   const machine = await chooseMachine(flags);
   const plugin = await installOn(machine, source, flags);
-  if (flags.json) return printJson([plugin]);
+  if (flags.json) return printJson(plugin);
   printPlugin(plugin);
   stdout.line(`\nInstalled on ${oneLine(machine.runner.name)}. ${TAKES_EFFECT}`);
 }

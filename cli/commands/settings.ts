@@ -8,6 +8,7 @@ import {
   printDiagnostics,
   withMachineFlag,
 } from "../machine-flag.ts";
+import { printJson } from "../print-json.ts";
 import { oneLine, spelledOut, stderr, stdout } from "../terminal.ts";
 
 interface SettingsFlags extends MachineFlags {
@@ -134,8 +135,4 @@ function leavesOf(table: object, prefix = ""): [string, unknown][] {
 
 function assigned(path: string, value: unknown): string {
   return spelledOut(`${path} = ${JSON.stringify(value)}`);
-}
-
-function printJson(settings: MachineSettings): void {
-  stdout.line(spelledOut(JSON.stringify(settings)));
 }

@@ -1,15 +1,13 @@
-import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Command } from "commander";
-import { isWithin } from "../../runner/roots.ts";
 import {
-  type ChosenMachine,
   chooseMachine,
   type MachineFlags,
   printDiagnostics,
   withMachineFlag,
 } from "../machine-flag.ts";
-import { printJson, printSkills } from "../plugin-text.ts";
+import { printSkills } from "../plugin-text.ts";
+import { printJson } from "../print-json.ts";
+import { projectOn } from "../project-flag.ts";
 
 interface SkillsFlags extends MachineFlags {
   dir?: string;
@@ -26,15 +24,11 @@ export function addSkills(program: Command): void {
 
 async function skills(flags: SkillsFlags): Promise<void> {
   const machine = await chooseMachine(flags);
-  const list = await machine.client.plugins.skills(machine.runner.id, project(machine, flags.dir));
-  if (flags.json) printJson(list.items);
+  const list = await machine.client.plugins.skills(
+    machine.runner.id,
+    projectOn(machine, flags.dir),
+  );
+  if (flags.json) list.items.forEach(printJson);
   else printSkills(list);
   printDiagnostics(list.diagnostics);
-}
-
-function project({ runner, isLocal }: ChosenMachine, dir: string | undefined): string | undefined {
-  if (!isLocal || dir?.startsWith("~")) return dir;
-  const here = realpathSync(process.cwd());
-  if (dir !== undefined) return resolve(here, dir);
-  return runner.roots.some((root) => isWithin(root, here)) ? here : undefined;
 }

@@ -1,13 +1,9 @@
 import type { McpEntry, McpServerInfo, McpTestResult } from "../../runner/node-client.ts";
-import { mcpDetails, mcpLine, needsSignIn, standingOf } from "../../shared/mcp-values.ts";
+import { mcpDetails, mcpLine, needsSignIn, standingOf } from "../../shared/mcp-words.ts";
 import { shorten } from "../../shared/text.ts";
 import { invocation, oneLine, plain, spelledOut, stderr, stdout } from "../terminal.ts";
 
 const SUMMARY_LENGTH = 80;
-
-export function printJson(value: unknown): void {
-  stdout.line(spelledOut(JSON.stringify(value)));
-}
 
 /** Whole, and with nothing stripped, since it may be about to be trusted. */
 export function printEntry(entry: McpEntry): void {

@@ -9,12 +9,13 @@ import type {
   Trust,
   TrustedDirectories,
 } from "../../runner/node-client.ts";
-import { isWithin, Roots } from "../../runner/roots.ts";
+import { Roots } from "../../runner/roots.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
 import { runnerData } from "../connection.ts";
 import { chooseMachine, type MachineFlags, withMachineFlag } from "../machine-flag.ts";
 import { absolute } from "../places.ts";
+import { projectOn } from "../project-flag.ts";
 
 /** Which machine and project an MCP command is about, and how a change gets there. */
 
@@ -53,11 +54,9 @@ export interface Remote {
 }
 
 export async function remote(flags: PlaceFlags): Promise<Remote> {
-  const { client, runner, isLocal } = await chooseMachine(flags);
-  const here = isLocal && runner.roots.some((root) => isWithin(root, process.cwd()));
-  const dir = flags.dir ?? (here ? "." : undefined);
-  const directory = dir !== undefined && isLocal ? absolute(dir) : dir;
-  return { mcp: client.mcp, runner: runner.id, place: { directory } };
+  const machine = await chooseMachine(flags);
+  const place = { directory: projectOn(machine, flags.dir) };
+  return { mcp: machine.client.mcp, runner: machine.runner.id, place };
 }
 
 export interface Changes {

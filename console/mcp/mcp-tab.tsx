@@ -48,7 +48,10 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
       ));
   const [own, bundled] = [rows(machine.value, "user"), rows(machine.value, "plugin")];
   const shown = project.failure === null ? project.value : null;
-  const ofProject = shown?.diagnostics.filter(({ file }) => file === shown.trust?.file);
+  const ofMachine = machine.value?.diagnostics ?? [];
+  const ofProject = shown?.diagnostics.filter(
+    (it) => !ofMachine.some(({ file }) => file === it.file),
+  );
 
   return (
     <div className="topics mcp-tab">
@@ -62,7 +65,7 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
         }
       >
         <Failure of={machine} />
-        <Diagnostics items={machine.value?.diagnostics ?? []} />
+        <Diagnostics items={ofMachine} />
         {!machine.value && machine.failure === null && <Loading />}
         {machine.value && own.length === 0 && (
           <p className="mcp-none">

@@ -1,7 +1,8 @@
 import { FolderCheck } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { Trust } from "../../shared/client/index.ts";
-import { MASKED, mcpDetails, mcpLine } from "../../shared/mcp-values.ts";
+import { MASKED } from "../../shared/mcp-values.ts";
+import { mcpDetails, mcpLine } from "../../shared/mcp-words.ts";
 import { client } from "../app/client.ts";
 import { Entries, Entry, Topic } from "../settings/topic.tsx";
 import { Banner } from "../ui/banner.tsx";

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { TextField, type TextProps } from "../machine/text-field.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
@@ -9,7 +10,6 @@ import { useTask } from "../ui/use-task.ts";
 import type { Scope } from "./scope.ts";
 import { type Draft, draftOf, entryOf } from "./server-draft.ts";
 import { Testing, TestResult } from "./test-result.tsx";
-import { TextField, type TextProps } from "./text-field.tsx";
 
 const KINDS: Choice<Draft["transport"]>[] = [
   { value: "http", name: "A URL" },

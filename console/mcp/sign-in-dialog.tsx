@@ -2,6 +2,7 @@ import { ExternalLink } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { McpSignInLink } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { TextField } from "../machine/text-field.tsx";
 import { QrCode } from "../settings/secret.tsx";
 import { Button, Spinner } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
@@ -10,7 +11,6 @@ import { Failure } from "../ui/failure.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import type { Scope } from "./scope.ts";
-import { TextField } from "./text-field.tsx";
 
 const POLL_MS = 1000;
 /** A longer link makes a code too fine for a camera. */

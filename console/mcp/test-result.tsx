@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { McpTestResult } from "../../shared/client/index.ts";
-import { needsSignIn } from "../../shared/mcp-values.ts";
+import { needsSignIn } from "../../shared/mcp-words.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Spinner } from "../ui/button.tsx";
 import { Message } from "../ui/message.tsx";

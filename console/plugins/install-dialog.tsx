@@ -3,11 +3,12 @@ import { type ReactNode, useRef, useState } from "react";
 import { LonglineError, type Plugin, type RunnerInfo } from "../../shared/client/index.ts";
 import { formatBytes, MAX_NAME_LENGTH, MAX_PATH_LENGTH } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
+import { TextField } from "../machine/text-field.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { Field, SelectField } from "../ui/field.tsx";
+import { SelectField } from "../ui/field.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 interface InstallDialogProps {
@@ -24,8 +25,6 @@ interface Asked {
   /** The plugin that this one would replace. */
   installed?: string | undefined;
 }
-
-const LITERAL = { autoCapitalize: "off", autoCorrect: "off", spellCheck: false } as const;
 
 export function InstallDialog({ runner, onClose, onInstalled }: InstallDialogProps): ReactNode {
   const [source, setSource] = useState<string | File>("");
@@ -68,22 +67,16 @@ export function InstallDialog({ runner, onClose, onInstalled }: InstallDialogPro
           }}
         />
         {isUrl && (
-          <Field label="Branch, tag or commit">
-            {(id) => (
-              <input
-                id={id}
-                className="input"
-                placeholder="The default branch"
-                maxLength={MAX_NAME_LENGTH}
-                value={ref}
-                onChange={({ target }) => {
-                  setRef(target.value);
-                  setAsked({});
-                }}
-                {...LITERAL}
-              />
-            )}
-          </Field>
+          <TextField
+            label="Branch, tag or commit"
+            placeholder="The default branch"
+            maxLength={MAX_NAME_LENGTH}
+            value={ref}
+            onChange={(typed) => {
+              setRef(typed);
+              setAsked({});
+            }}
+          />
         )}
         {offered && (
           <SelectField
@@ -134,19 +127,13 @@ function SourceField({ source, onChange }: SourceFieldProps): ReactNode {
   }
   return (
     <>
-      <Field label="Git URL, or a directory or ZIP file on the machine">
-        {(id) => (
-          <input
-            id={id}
-            className="input"
-            placeholder="https://… or ~/my-plugin"
-            maxLength={MAX_PATH_LENGTH}
-            value={source}
-            onChange={({ target }) => onChange(target.value)}
-            {...LITERAL}
-          />
-        )}
-      </Field>
+      <TextField
+        label="Git URL, or a directory or ZIP file on the machine"
+        placeholder="https://… or ~/my-plugin"
+        maxLength={MAX_PATH_LENGTH}
+        value={source}
+        onChange={onChange}
+      />
       {source === "" && (
         <Button icon={Upload} onClick={() => picker.current?.click()}>
           Or upload a ZIP file

@@ -11,6 +11,6 @@ export function Usage({ of, unused }: { of: PluginCommand; unused?: boolean }): 
   );
 }
 
-export function Truncated({ of }: { of: object & { truncated?: boolean } }): ReactNode {
+export function Truncated({ of }: { of: { truncated: boolean } }): ReactNode {
   return of.truncated && <Banner tone="warning">There is more than can be listed here.</Banner>;
 }

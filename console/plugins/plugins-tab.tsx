@@ -3,7 +3,8 @@ import { Plus, Puzzle } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { RunnerInfo } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
-import { Entries, Topic, useList } from "../settings/topic.tsx";
+import { usePolled } from "../machine/use-polled.ts";
+import { Entries, Topic } from "../settings/topic.tsx";
 import { Button } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
@@ -12,7 +13,7 @@ import { Truncated } from "./parts.tsx";
 import { PluginRow } from "./plugin-row.tsx";
 
 export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNode {
-  const [plugins, refresh] = useList(
+  const [plugins, refresh] = usePolled(
     useCallback(() => client.plugins.list(runner.id), [runner.id]),
   );
   const [installing, setInstalling] = useState(false);

@@ -5,12 +5,12 @@ import type { RunnerInfo, Skill, SkillList } from "../../shared/client/index.ts"
 import { client } from "../app/client.ts";
 import { Diagnostics } from "../machine/diagnostics.tsx";
 import { ProjectPicker, useProject } from "../machine/project-picker.tsx";
+import { usePolled } from "../machine/use-polled.ts";
 import { Entries, Entry, Topic } from "../settings/topic.tsx";
 import { Button } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { relativeTo } from "../ui/format.ts";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { Truncated, Usage } from "./parts.tsx";
 
 const GROUPS: [Skill["source"], string][] = [
@@ -39,7 +39,7 @@ export default function SkillsTab({ runner }: { runner: RunnerInfo }): ReactNode
 }
 
 function Skills({ runnerId, workdir }: { runnerId: string; workdir: string }): ReactNode {
-  const loaded = useLoaded(
+  const [loaded] = usePolled(
     useCallback(() => client.plugins.skills(runnerId, workdir), [runnerId, workdir]),
   );
   if (loaded.failure !== null) return <Failure of={loaded} />;

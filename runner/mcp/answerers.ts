@@ -4,9 +4,9 @@ import { MAX_MCP_LIST_BYTES, MAX_MCP_TESTS } from "../../shared/limits-mcp.ts";
 import type { MCP_QUESTIONS, McpServerList, McpTestResult } from "../../shared/schema/mcp.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
 import { exceeds } from "../../shared/text.ts";
-import { requireAllowed } from "../allowance.ts";
 import { toolEnvironment } from "../environment.ts";
 import type { Machine } from "../machine.ts";
+import { extensionsGate } from "../settings/extensions-gate.ts";
 import { Slots } from "../system/slots.ts";
 import {
   addServer,
@@ -37,12 +37,7 @@ export function mcpAnswerers(machine: Machine): Answerers<typeof MCP_QUESTIONS> 
     directory: directory === null ? null : machine.roots.resolve(directory),
   });
   const find = ({ directory, name }: Named): KnownServer => findServer(place(directory), name);
-  const changing =
-    <Input, Answer>(answer: (input: Input) => Promise<Answer>) =>
-    (input: Input): Promise<Answer> => {
-      requireAllowed(machine, "extensions");
-      return answer(input);
-    };
+  const changing = extensionsGate(machine);
 
   async function test(
     subject: Pick<KnownServer, "filled" | "grant">,

@@ -1,11 +1,10 @@
-import { rmSync } from "node:fs";
 import { LonglineError, onOffer } from "../../shared/errors.ts";
 import type { McpEntry, McpServerInfo, NamedEntry } from "../../shared/schema/mcp.ts";
 import { enablePluginServer } from "../plugins/plugin-servers.ts";
-import { type GrantFile, NO_GRANT } from "./grant.ts";
+import { allGrants, type GrantFile, NO_GRANT } from "./grant.ts";
 import { OwnServers } from "./own-servers.ts";
 import { type Home, Projects } from "./projects.ts";
-import { infoOf, type KnownServer, viewOf } from "./view.ts";
+import { infoOf, type KnownServer, pluginServerName, viewOf } from "./view.ts";
 
 /** Changes to the merged view, each made where that server is kept. */
 
@@ -43,11 +42,11 @@ export async function updateServer(
   else if (enabled === undefined) return infoOf(before);
   else if (origin.source === "project") {
     await new Projects(place).enable(origin.directory, name, enabled);
-  } else await enablePluginServer({ paths }, origin.plugin, origin.nameInPlugin, enabled);
+  } else enablePluginServer({ paths }, origin.plugin, origin.nameInPlugin, enabled);
   const after = findServer(place, name);
   // While a variable is missing, the address is not known to have changed.
   const moved = after.filled.problem === null && after.grant?.path !== before.grant?.path;
-  if (moved) await forget(before.grant);
+  if (moved) await before.grant?.remove();
   return infoOf(after);
 }
 
@@ -55,7 +54,7 @@ export async function removeServer(place: Place, name: string): Promise<void> {
   const server = findServer(place, name);
   requireEditable(server);
   await new OwnServers(place.paths).remove(name);
-  await forget(server.grant);
+  await server.grant?.remove();
 }
 
 function requireEditable({ name, origin, file }: KnownServer): void {
@@ -64,12 +63,17 @@ function requireEditable({ name, origin, file }: KnownServer): void {
   throw new LonglineError("Conflict", message);
 }
 
-/** Under the lock, so that a refresh that is under way cannot put the tokens back. */
-async function forget(grant: GrantFile | null): Promise<void> {
-  await grant?.change((now) => {
-    rmSync(grant.path, { force: true });
-    return now;
-  });
+/** For a plugin that has been removed. A name that some other server has keeps its sign-in. */
+export async function forgetPluginSignIns(
+  home: Home,
+  plugin: string,
+  servers: NamedEntry[],
+): Promise<void> {
+  const remaining = viewOf(home, null).servers.map(({ name }) => name);
+  for (const name of servers.map((server) => pluginServerName(plugin, server.name))) {
+    if (remaining.includes(name)) continue;
+    for (const grant of allGrants(home.paths, name)) await grant.remove();
+  }
 }
 
 export async function resetGrant(grant: GrantFile): Promise<void> {

@@ -67,10 +67,11 @@ export function grantFor(paths: RunnerPaths, name: string, url: string): GrantFi
   return grantAt(join(paths.mcp, "grants", `${name}.${hash("sha256", url).slice(0, 32)}.json`));
 }
 
-export function allGrants(paths: RunnerPaths): GrantFile[] {
+/** With a name, that server's, at whatever addresses it has had. */
+export function allGrants(paths: RunnerPaths, server?: string): GrantFile[] {
   const folder = join(paths.mcp, "grants");
   return unlessAbsent(() => readdirSync(folder), [])
-    .filter((name) => name.endsWith(".json"))
+    .filter((name) => name.endsWith(".json") && (!server || name.startsWith(`${server}.`)))
     .map((name) => grantAt(join(folder, name)));
 }
 

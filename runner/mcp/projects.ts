@@ -4,6 +4,7 @@ import { LonglineError } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
 import { shownEntry } from "../../shared/mcp-values.ts";
 import type { NamedEntry, Trust, TrustedDirectories } from "../../shared/schema/mcp.ts";
+import { Problems } from "../diagnostics.ts";
 import type { Machine } from "../machine.ts";
 import { mcpFileOf, readMcpFile } from "./mcp-file.ts";
 import { StoredFile } from "./stored-file.ts";
@@ -39,7 +40,10 @@ export class Projects {
   read(directory: string): Project {
     const file = mcpFileOf(directory);
     const { servers, diagnostics } = readMcpFile(file);
-    const { projects } = this.#file.read();
+    // While the decisions cannot be read, nothing is trusted.
+    const problems = new Problems();
+    const projects = problems.reading(this.#file.path, () => this.#file.read().projects) ?? [];
+    diagnostics.push(...problems.found);
     // A session's worktree follows the repository that it was made from, until it is told otherwise.
     const own = decisionsOn(projects, directory);
     const inherited = decisionsOn(projects, this.#roots.originOf(directory));

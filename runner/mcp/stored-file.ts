@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { LonglineError } from "../../shared/errors.ts";
 import { MCP_OAUTH_STEP_MS } from "../../shared/limits-mcp.ts";
 import { awaitLock } from "../system/await-lock.ts";
@@ -23,9 +24,7 @@ export class StoredFile<Shape extends object> {
 
   /** Nobody else changes the file between the reading and the writing. Returns what it then holds. */
   async change(how: (now: Shape) => Shape | Promise<Shape>): Promise<Shape> {
-    const release = await awaitLock(this.path, PATIENCE_MS);
-    if (!release)
-      throw new LonglineError("Busy", `Another process is changing ${this.path}. Try again.`);
+    const release = await this.#lock();
     try {
       const before = this.read();
       const after = await how(before);
@@ -34,5 +33,21 @@ export class StoredFile<Shape extends object> {
     } finally {
       release();
     }
+  }
+
+  /** Under the lock, so that a change that is under way cannot put it back. */
+  async remove(): Promise<void> {
+    const release = await this.#lock();
+    try {
+      rmSync(this.path, { force: true });
+    } finally {
+      release();
+    }
+  }
+
+  async #lock(): Promise<() => void> {
+    const release = await awaitLock(this.path, PATIENCE_MS);
+    if (release) return release;
+    throw new LonglineError("Busy", `Another process is changing ${this.path}. Try again.`);
   }
 }

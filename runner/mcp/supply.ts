@@ -1,5 +1,5 @@
 import { messageOf } from "../../shared/errors.ts";
-import { needsSignIn } from "../../shared/mcp-values.ts";
+import { needsSignIn } from "../../shared/mcp-words.ts";
 import type { McpEntry, Trust } from "../../shared/schema/mcp.ts";
 import { describeDiagnostic } from "../diagnostics.ts";
 import { baseEnvironment } from "../environment.ts";

@@ -61,7 +61,7 @@ export function viewOf(home: Home, directory: string | null): View {
     ...plugins.servers.map(
       ({ plugin, name, ...rest }): Defined => ({
         ...rest,
-        name: plainName(plugin === name ? name : `${plugin}-${name}`),
+        name: pluginServerName(plugin, name),
         origin: { source: "plugin", plugin, nameInPlugin: name },
         trusted: true,
       }),
@@ -89,6 +89,10 @@ export function viewOf(home: Home, directory: string | null): View {
     servers.push({ ...server, filled, grant: grantOf(paths, name, filled) });
   }
   return { servers, diagnostics: problems.found, trust: project?.trust ?? null };
+}
+
+export function pluginServerName(plugin: string, server: string): string {
+  return plainName(plugin === server ? server : `${plugin}-${server}`);
 }
 
 /** The runner's variables, and the one by which files written for Claude Code name their project. */

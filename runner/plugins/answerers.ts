@@ -1,7 +1,8 @@
 import type { PLUGIN_QUESTIONS, Plugin } from "../../shared/schema/plugins.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
-import { requireAllowed } from "../allowance.ts";
 import type { Machine } from "../machine.ts";
+import { forgetPluginSignIns } from "../mcp/changes.ts";
+import { extensionsGate } from "../settings/extensions-gate.ts";
 import { Installer } from "./install/installer.ts";
 import { InstalledPlugin } from "./installed-plugin.ts";
 import { enablePluginServer } from "./plugin-servers.ts";
@@ -11,6 +12,7 @@ import { pluginList, pluginView, skillList } from "./views.ts";
 export function pluginAnswerers(machine: Machine): Answerers<typeof PLUGIN_QUESTIONS> {
   const store = new PluginStore(machine.paths.plugins);
   const installer = new Installer(machine, store);
+  const changing = extensionsGate(machine);
   void installer.recover();
 
   function view(name: string): Plugin {
@@ -18,31 +20,26 @@ export function pluginAnswerers(machine: Machine): Answerers<typeof PLUGIN_QUEST
     return pluginView(new InstalledPlugin(store, name));
   }
 
-  function change<Input, Answer>(answer: (input: Input) => Answer): (input: Input) => Answer {
-    return (input) => {
-      requireAllowed(machine, "extensions");
-      return answer(input);
-    };
-  }
-
   return {
     skills: ({ workdir }) => skillList(machine, machine.roots.resolve(workdir)),
     plugins: () => pluginList(store),
     plugin: ({ name }) => view(name),
-    plugin_install: change((asked) => installer.install(asked).then(view)),
-    plugin_upload_piece: change(async ({ upload_id, offset, data }) => {
+    plugin_install: changing((asked) => installer.install(asked).then(view)),
+    plugin_upload_piece: changing(async ({ upload_id, offset, data }) => {
       await installer.receive(upload_id, offset, Buffer.from(data, "base64"));
       return {};
     }),
-    plugin_install_upload: change((it) => installer.installUpload(it.upload_id, it).then(view)),
-    plugin_reload: change(({ name }) => installer.reload(name).then(view)),
-    plugin_enable: change(({ name, server, enabled }) => {
+    plugin_install_upload: changing((it) => installer.installUpload(it.upload_id, it).then(view)),
+    plugin_reload: changing(({ name }) => installer.reload(name).then(view)),
+    plugin_enable: changing(({ name, server, enabled }) => {
       if (server === null) store.change(name, () => ({ enabled }));
       else enablePluginServer(machine, name, server, enabled);
       return view(name);
     }),
-    plugin_remove: change(async ({ name }) => {
+    plugin_remove: changing(async ({ name }) => {
+      const servers = new InstalledPlugin(store, name).servers();
       await store.remove(name);
+      await forgetPluginSignIns(machine, name, servers);
       return {};
     }),
   };

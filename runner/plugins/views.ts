@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { MAX_LISTING_BYTES } from "../../shared/limits-plugins.ts";
-import { mcpLine, shownEntry } from "../../shared/mcp-values.ts";
+import { shownEntry } from "../../shared/mcp-values.ts";
+import { mcpLine } from "../../shared/mcp-words.ts";
 import {
   type Plugin,
   type PluginList,

@@ -86,6 +86,13 @@ test("an uploaded ZIP replaces a plugin only once that is confirmed, and its com
   await rig.stack.client.plugins.upload(await runnerId(), zipOf(tides()));
   const tab = await rig.open(`/machine/${await runnerId()}/plugins`);
   const { page } = tab;
+  // What is done in a terminal shows on coming back, as it does in the other tabs.
+  await page.getByText("1.0.0").waitFor();
+  await rig.stack.client.plugins.upload(await runnerId(), zipOf(bare("charts")));
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await page.getByRole("switch", { name: "Enable charts" }).waitFor();
+  await rig.stack.client.plugins.remove(await runnerId(), "charts");
+
   tab.expectsError(/status of 409/);
   await tab.button("Install a plugin").click();
   const [chooser] = await Promise.all([

@@ -10,6 +10,7 @@ import {
   startMcpStack,
   variable,
 } from "../support/mcp-stack.ts";
+import { bare, writeTree } from "../support/plugin-files.ts";
 import { TrackerService } from "../support/tracker-service.ts";
 
 const COUNTED = "There are seven open issues.";
@@ -61,6 +62,25 @@ test("a link is completed once, by a device that is not signed in, across a runn
 
   expect((await mcp.resetSignIn(runner, "tracker")).status).toBe("required");
   expect(await verify()).toBe("required");
+});
+
+test("removing a plugin forgets the sign-ins to its servers, and no others", async () => {
+  const { plugins } = stack.client;
+  const servers = JSON.stringify({ issues: tracker.entry() });
+  const source = writeTree(stack.folder("kit"), bare("kit", { ".mcp.json": servers }));
+  await plugins.install(runner, { source });
+  await signIn();
+  await phone.completeSignIn(
+    await tracker.follow((await mcp.beginSignIn(runner, "kit-issues")).url),
+  );
+  expect((await mcp.get(runner, "kit-issues")).auth.status).toBe("authorized");
+
+  await plugins.setEnabled(runner, "kit", false);
+  await plugins.remove(runner, "kit");
+  expect(readdirSync(join(stack.paths.mcp, "grants"))).toEqual([
+    expect.stringMatching(/^tracker\./),
+  ]);
+  expect(await verify()).toBe("authorized");
 });
 
 test("a link that is cancelled, replaced, denied or from another issuer gives no token", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { spawn } from "@lydell/node-pty";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { secretsFile } from "../../runner/mcp/variables.ts";
 import { identify } from "../../runner/system/processes.ts";
 import { eventually } from "../support/eventually.ts";
@@ -215,6 +215,21 @@ test("a session's worktree is trusted as its repository is, while the servers ar
   expect(states.map(({ state }) => state)).toEqual(["changed", "trusted"]);
 });
 
+test("a damaged record of trust costs a session only the project's servers", async () => {
+  await mcp.add(runner, { name: "notes", entry: notesServer(stack).entry });
+  const directory = project("forgotten");
+  writeMcpFile(directory, { helper: notesServer(stack).entry });
+  await mcp.trust(runner, await mcp.review(runner, directory));
+  const file = join(stack.paths.mcp, "trust.json");
+  const whole = readFileSync(file);
+  onTestFinished(() => writeFileSync(file, whole));
+  writeFileSync(file, whole.subarray(0, 20));
+
+  const session = await stack.session({ harness: "caller", workdir: directory });
+  expect(await namesGiven(session)).toEqual(["notes"]);
+  expect(noticesOf(session, "mcp_file")).toEqual([expect.stringContaining(`${file} is damaged`)]);
+});
+
 test("a secret typed at a terminal is not echoed", async () => {
   const terminal = spawn(process.execPath, [CLI, "mcp", "secret", "set", "TYPED"], {
     env: stack.env,
@@ -285,13 +300,13 @@ test("the command line adds and tests a server, and trusts a project after showi
 });
 
 test("without the extensions allowance, changes are made only on the machine", async () => {
-  await stack.runner.kill("SIGTERM");
   writeFileSync(
     stack.configFile,
     readFileSync(stack.configFile, "utf8").replace('"extensions"', ""),
   );
-  await stack.startRunner();
   const notes = notesServer(stack);
+  // Sooner than the runner would notice the edit by itself.
+  await expect(mcp.testEntry(runner, notes.entry)).rejects.toThrow('does not allow "extensions"');
   await stack.run(["mcp", "add", "notes", "--local", "--", "node", NOTES_SERVER]);
   expect((await mcp.test(runner, "notes")).ok).toBe(true);
 
@@ -299,7 +314,6 @@ test("without the extensions allowance, changes are made only on the machine", a
     () => mcp.add(runner, { name: "more", entry: notes.entry }),
     () => mcp.update(runner, "notes", { enabled: false }),
     () => mcp.remove(runner, "notes"),
-    () => mcp.testEntry(runner, notes.entry),
     () => mcp.beginSignIn(runner, "notes"),
     () => mcp.cancelSignIn(runner, "notes"),
     () => mcp.resetSignIn(runner, "notes"),

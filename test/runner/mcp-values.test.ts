@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fill } from "../../runner/mcp/variables.ts";
 import { parseWords } from "../../shared/mcp-typing.ts";
-import { mcpLine, refuseCredentials, shownEntry } from "../../shared/mcp-values.ts";
+import { refuseCredentials, shownEntry } from "../../shared/mcp-values.ts";
+import { mcpLine } from "../../shared/mcp-words.ts";
 import { McpEntry } from "../../shared/schema/mcp.ts";
 import { mintToken } from "../../shared/tokens.ts";
 

@@ -16,6 +16,7 @@ export class PluginMachine {
   readonly paths = runnerPaths(join(this.root, "data"));
   readonly roots = new Roots([this.workspace]);
   readonly config = { allow: ["extensions"], pass_env: [], harnesses: {} };
+  readonly settings = { refresh: () => undefined };
   #answerers = pluginAnswerers(this);
 
   constructor() {

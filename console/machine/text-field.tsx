@@ -7,6 +7,7 @@ export interface TextProps {
   onChange(value: string): void;
   placeholder?: string;
   hint?: ReactNode;
+  maxLength?: number;
   multiline?: boolean;
 }
 
