@@ -59,7 +59,7 @@ test.each(SIZES)(
     await part("Commands").getByText("/tides:next [port] [day]").waitFor();
     expect(await part("Not supported").textContent()).toContain("hooks/hooks.json");
     expect(await page.getByRole("list", { name: "Problems" }).textContent()).toContain(
-      "commands/bad.md, line 2",
+      "commands/bad.md, line\u00a02",
     );
     await audit(tab);
 
