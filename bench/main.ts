@@ -8,6 +8,7 @@ import { delay } from "./scenes/delay.ts";
 import { keeperMemory } from "./scenes/keeper-memory.ts";
 import { library } from "./scenes/library.ts";
 import { replay } from "./scenes/replay.ts";
+import { shellFlood } from "./scenes/shell-flood.ts";
 import { startUp } from "./scenes/start-up.ts";
 import { suggestions } from "./scenes/suggestions.ts";
 import { waking } from "./scenes/waking.ts";
@@ -24,6 +25,7 @@ const SCENES = {
   "start-up": startUp,
   copies,
   suggestions,
+  "shell-flood": shellFlood,
 };
 
 /** Runs the named scenes, or all, and prints each as Markdown. A missed target is a figure, not a failure. */

@@ -15,7 +15,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 export function isTooDeep(value: unknown, room: number = MAX_JSON_DEPTH): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return room === 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1));
+  if (room === 0) return true;
+  if (Array.isArray(value)) return value.some((inner) => isTooDeep(inner, room - 1));
+  // Every frame and event passes here, so it makes no list of the values.
+  for (const key in value) if (isTooDeep(Reflect.get(value, key), room - 1)) return true;
+  return false;
 }
 
 /** A copy in which whatever is nested deeper than `room` is replaced by a label. */

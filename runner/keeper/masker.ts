@@ -3,6 +3,7 @@ const MASK = "[masked]";
 /** Hides credentials in whatever leaves the machine or goes to a log. */
 export class Masker {
   #secrets: string[] = [];
+  #escaped: string[] = [];
 
   constructor(secrets: readonly string[]) {
     for (const secret of secrets) this.add(secret);
@@ -11,10 +12,16 @@ export class Masker {
   add(secret: string): void {
     // Longest first, so that a secret which contains another is masked whole.
     this.#secrets = [...new Set([...this.#secrets, secret])].sort((a, b) => b.length - a.length);
+    this.#escaped = this.#secrets.map((each) => JSON.stringify(each).slice(1, -1));
   }
 
   text(text: string): string {
     return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  }
+
+  /** Whether any string or key in this JSON holds a secret. */
+  occursIn(json: string): boolean {
+    return this.#escaped.some((secret) => json.includes(secret));
   }
 
   /** A copy with every string and key in it masked. */
@@ -29,7 +36,7 @@ export class Masker {
   /** Masks text that may go on. An ending that could be the start of a secret is held back. */
   partial(text: string): { ready: string; held: string } {
     const masked = this.text(text);
-    const held = Math.max(0, ...this.#secrets.map((secret) => overlap(masked, secret)));
+    const held = this.#secrets.reduce((most, secret) => Math.max(most, overlap(masked, secret)), 0);
     return {
       ready: masked.slice(0, masked.length - held),
       held: masked.slice(masked.length - held),

@@ -1,6 +1,12 @@
 import { Timer } from "../../shared/clock.ts";
 import { cutLargeFields } from "../../shared/large-values.ts";
-import { KIB, MAX_BATCH_BYTES, MAX_MESSAGE_LENGTH, MAX_TEXT_LENGTH } from "../../shared/limits.ts";
+import {
+  KIB,
+  MAX_BATCH_BYTES,
+  MAX_FIELD_BYTES,
+  MAX_MESSAGE_LENGTH,
+  MAX_TEXT_LENGTH,
+} from "../../shared/limits.ts";
 import type { BodyOf, ExitCause, ReportedEvent } from "../../shared/schema/events.ts";
 import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
 import { exceeds, shorten, split } from "../../shared/text.ts";
@@ -63,6 +69,11 @@ export class Reporter {
       body.type === "tool_call" && (this.#held?.text.length ?? 0) > COINCIDENCE_LENGTH;
     if (!ASIDES.has(body.type) && !midSecret) this.#release();
     this.sawOutput ||= ["tool_call", "permission_asked", "plan", "image"].includes(body.type);
+    const json = JSON.stringify(body);
+    if (!this.masker.occursIn(json) && !exceeds(json, MAX_FIELD_BYTES)) {
+      this.#emit(body);
+      return true;
+    }
     const { event, pieces } = cutLargeFields(this.masker.value(body));
     if (exceeds(JSON.stringify(event), MAX_BATCH_BYTES - KIB)) {
       this.notice("warning", "invalid_event", `A ${event.type} update was too large to store.`);

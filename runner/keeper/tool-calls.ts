@@ -28,6 +28,8 @@ interface Call {
   held: string;
 }
 
+const NO_OUTPUT = digest("");
+
 /** Turns an agent's tool updates into events that carry only what changed. */
 export class ToolCalls {
   readonly #reporter: Reporter;
@@ -84,11 +86,11 @@ export class ToolCalls {
     const known = this.#calls.get(call_id);
     const reusedId = update.sessionUpdate === "tool_call" && known?.turn_id !== turn_id;
     if (known && !reusedId) return known;
-    const call: Call = { call_id, turn_id, fields: {}, output: digest(""), held: "" };
+    const call: Call = { call_id, turn_id, fields: {}, output: NO_OUTPUT, held: "" };
     this.#calls.delete(call_id);
     this.#calls.set(call_id, call);
-    const [oldest = ""] = this.#calls.keys();
-    if (this.#calls.size > MAX_OPEN_TOOL_CALLS) this.#calls.delete(oldest);
+    if (this.#calls.size > MAX_OPEN_TOOL_CALLS)
+      this.#calls.delete(this.#calls.keys().next().value ?? "");
     return call;
   }
 
@@ -106,11 +108,12 @@ export class ToolCalls {
   /** Takes in new fields and returns those that differ. A new call is pending unless it says otherwise. */
   #merge(call: Call, fields: Fields): Fields {
     const given = call.fields.status === undefined ? { status: "pending", ...fields } : fields;
-    const changed = Object.entries(given).filter(
-      ([name, value]) => !isDeepStrictEqual(value, Reflect.get(call.fields, name) ?? []),
-    );
-    call.fields = { ...call.fields, ...Object.fromEntries(changed) };
-    return Object.fromEntries(changed);
+    const changed = pick(given, (value, name) => {
+      const known = call.fields[name];
+      return typeof value === "string" ? value !== known : !isDeepStrictEqual(value, known ?? []);
+    });
+    Object.assign(call.fields, changed);
+    return changed;
   }
 
   #ready(call: Call, text: string, finished: boolean): string {
@@ -121,7 +124,7 @@ export class ToolCalls {
 
   /** Output sent whole: returns its new part if it only grew, else puts all of it in `changed`. */
   #resent(call: Call, output: string, changed: Fields): string {
-    const before = call.output ?? digest("");
+    const before = call.output ?? NO_OUTPUT;
     call.output = digest(output);
     const grew = digest(output.slice(0, before.length)).hash === before.hash;
     const added = output.slice(before.length);
@@ -142,12 +145,13 @@ export class ToolCalls {
 
   /** The changed fields go with the last of the output, so that a call finishes after all of it. */
   #report({ call_id, turn_id }: Call, changed: Fields, appended: string): void {
-    const about = { type: "tool_call", turn_id, call_id } as const;
-    const pieces = [...split(appended, MAX_TEXT_LENGTH)];
+    const pieces = appended === "" ? [] : [...split(appended, MAX_TEXT_LENGTH)];
     const last = pieces.pop();
-    for (const output_append of pieces) this.#reporter.event({ ...about, output_append });
-    if (last === undefined && Object.keys(changed).length === 0) return;
-    this.#reporter.event({ ...about, ...changed, ...(last && { output_append: last }) });
+    const type = "tool_call";
+    for (const output_append of pieces)
+      this.#reporter.event({ type, turn_id, call_id, output_append });
+    const rest = last === undefined ? changed : { ...changed, output_append: last };
+    if (Object.keys(rest).length > 0) this.#reporter.event({ type, turn_id, call_id, ...rest });
   }
 }
 
@@ -164,15 +168,28 @@ function readFields(update: Update): Fields {
   const fields = {
     // A field that is not what ACP says it is must not cost the rest of the update.
     name: stringOrNothing(update.title),
-    kind: Name.safeParse(update.kind).data,
-    status: Name.safeParse(update.status).data,
+    kind: nameOrNothing(update.kind),
+    status: nameOrNothing(update.status),
     input: update.rawInput ?? undefined,
     locations: Array.isArray(update.locations) ? update.locations : undefined,
     // A result in words does not take the place of the diff that was approved.
     content: texts.length > 0 && others?.length === 0 ? undefined : others,
     output: texts.length > 0 ? unfence(texts.join("\n")) : stringOrNothing(update.rawOutput),
   };
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+  return pick(fields, (value) => value !== undefined);
+}
+
+function pick(fields: Fields, wanted: (value: unknown, name: keyof Fields) => boolean): Fields {
+  const picked: Record<string, unknown> = {};
+  for (const name of Object.keys(fields) as (keyof Fields)[]) {
+    if (wanted(fields[name], name)) picked[name] = fields[name];
+  }
+  return picked;
+}
+
+/** A parse that fails is slow, and most updates leave these out. */
+function nameOrNothing(value: unknown): string | undefined {
+  return value === undefined ? undefined : Name.safeParse(value).data;
 }
 
 function textOf(item: unknown): string | null {
