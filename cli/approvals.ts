@@ -1,11 +1,9 @@
 import type { Client, EventOf, PermissionOption, SessionEvent } from "../runner/node-client.ts";
+import { READING_MS } from "../shared/approval.ts";
 import { LonglineError } from "../shared/errors.ts";
 import type { Printer } from "./printer.ts";
 import { type Output, oneLine, spelledOut } from "./terminal.ts";
 import { requestLines } from "./tool-text.ts";
-
-/** Nobody has read a question this soon. A line that comes sooner was meant for the one before. */
-const READING_MS = 400;
 
 type Asked = EventOf<"permission_asked">;
 

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import picocolors from "picocolors";
+import { INVISIBLE } from "../shared/approval.ts";
 
 /** Control characters other than newline and tab, and the marks that reorder text. */
 const CONTROL = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -15,7 +16,12 @@ export function oneLine(text: string): string {
 
 /** For what a person approves: stripping an escape could hide a command, so it is shown instead. */
 export function spelledOut(text: string): string {
-  return text.replace(CONTROL, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  // By code unit, so that JSON stays JSON.
+  const escaped = (unit: string): string =>
+    `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text
+    .replace(INVISIBLE, (char) => char.split("").map(escaped).join(""))
+    .replace(CONTROL, escaped);
 }
 
 export type Style = ReturnType<typeof picocolors.createColors>;

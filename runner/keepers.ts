@@ -13,6 +13,9 @@ import type { Machine } from "./machine.ts";
 import { Salvage } from "./salvage.ts";
 import { isAlive } from "./system/processes.ts";
 
+/** A keeper only passes output through, and a machine may run a hundred. This does not cap its heap. */
+const SMALL_NURSERY = "--max-semi-space-size=2";
+
 export interface KeepersOptions {
   machine: Machine;
   identity: Identity;
@@ -180,7 +183,7 @@ export class Keepers {
     const spec = specFor(machine, order);
     pruneLogs(machine.paths.logs);
     // The directory is an argument only so that `ps` shows whose keeper this is.
-    const child = spawn(process.execPath, [keeperScript, dir.name], {
+    const child = spawn(process.execPath, [SMALL_NURSERY, keeperScript, dir.name], {
       cwd: machine.paths.root,
       env: baseEnvironment(process.env),
       stdio: ["pipe", "ignore", "ignore"],

@@ -1,6 +1,7 @@
 import "./approval.css";
 import { Hand } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
+import { READING_MS } from "../../shared/approval.ts";
 import type { EventOf, PermissionOption } from "../../shared/client/index.ts";
 import { findToolCall } from "../../shared/conversation.ts";
 import { client } from "../app/client.ts";
@@ -23,9 +24,6 @@ const WISHES = new Map<string | undefined, string>([
   ["read", "wants to read something"],
   ["fetch", "wants to use the network"],
 ]);
-
-/** A press that comes sooner than this was meant for whatever was there before. */
-const READING_MS = 600;
 
 function useHadTimeToRead(): boolean {
   const [had, setHad] = useState(false);

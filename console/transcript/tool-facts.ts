@@ -1,3 +1,4 @@
+import { INVISIBLE } from "../../shared/approval.ts";
 import type { ToolCallFields } from "../../shared/client/index.ts";
 import { isImage } from "../../shared/files.ts";
 import { isRecord, mapChildren, textOf } from "../../shared/json.ts";
@@ -6,8 +7,6 @@ import { counted } from "../ui/format.ts";
 
 /** What can be read from a tool call, whose fields each agent fills in its own way. */
 
-/** Characters that could hide or reorder a part of a command that a person is asked to allow. */
-const INVISIBLE = /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu;
 /** Agents name a tool of an MCP server with the server's name in it. */
 const MCP_NAME = /^mcp__(.+?)__(.+)$/;
 

@@ -93,9 +93,11 @@ export class Keeper {
   /** Somebody on the machine wants the agent stopped, now. */
   terminate(message: string): void {
     this.#stop("stopped", message);
-    void this.#stopped?.then(() =>
-      setTimeout(this.#options.exit, this.#link.connected ? PARTING_MS : 0),
-    );
+    const leave = (): void => {
+      this.#record(() => this.#spool.sync());
+      this.#options.exit();
+    };
+    void this.#stopped?.then(() => setTimeout(leave, this.#link.connected ? PARTING_MS : 0));
   }
 
   /** The runner is going away. An idle agent should not linger unseen; a working one goes on. */

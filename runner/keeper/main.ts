@@ -1,10 +1,14 @@
 import { json } from "node:stream/consumers";
+import { setFlagsFromString } from "node:v8";
 import { EpochDir } from "../epoch-dir.ts";
 import type { KeeperSpec } from "../keeper-spec.ts";
 import { openLog } from "../log-file.ts";
 import { Keeper } from "./keeper.ts";
 
 /** A keeper's process. The runner starts it, detached, with its spec on stdin. */
+
+// V8 would let garbage grow to several times the heap. Set here, a flag that it has dropped is no error.
+setFlagsFromString("--heap-growing-percent=20");
 
 const spec = (await json(process.stdin)) as KeeperSpec;
 const dir = new EpochDir(spec.dir);

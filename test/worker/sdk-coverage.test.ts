@@ -4,6 +4,8 @@ import { ORIGIN } from "./support/api.ts";
 import { documentedRoutes } from "./support/routes.ts";
 
 const ID = "00000000-0000-4000-8000-000000000000";
+/** Most calls leave their arguments to the server. These look at them first. */
+const ARGUMENTS = { add: [ID, { entry: {} }], completeSignIn: ["?state=s"] };
 
 /** The request that each of the SDK's calls begins with, as `method path`. */
 async function requestsOfEveryCall() {
@@ -24,7 +26,9 @@ async function requestsOfEveryCall() {
     const members = Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(group)));
     for (const [name, { value }] of members) {
       if (!value || name === "constructor") continue;
-      const [outcome] = await Promise.allSettled([(async () => group[name](ID, ID, ID, ID))()]);
+      const [outcome] = await Promise.allSettled([
+        (async () => group[name](...(ARGUMENTS[name] ?? [ID, ID, ID, ID])))(),
+      ]);
       outcome.value?.close?.();
     }
   }

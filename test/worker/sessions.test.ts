@@ -1,10 +1,20 @@
-import { evictDurableObject } from "cloudflare:test";
+import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
 import { GRANTS } from "../../shared/grants.ts";
 import { Descriptor } from "../../shared/schema/descriptor.ts";
 import { Summary } from "../../shared/schema/session.ts";
 import { eventually } from "../support/eventually.ts";
-import { call, dial, expectRefusal, ORIGIN, ok, operatorObject, send, sql } from "./support/api.ts";
+import {
+  call,
+  dial,
+  expectRefusal,
+  ORIGIN,
+  ok,
+  operatorObject,
+  send,
+  sessionObject,
+  sql,
+} from "./support/api.ts";
 import { harness, Machine, option } from "./support/machine.ts";
 
 const create = (body) => call("POST", "/sessions", body);
@@ -267,4 +277,19 @@ test("health and the OpenAPI document need no credential", async () => {
   expect(turns.requestBody.content["application/json"].schema.required).toEqual(["text"]);
   expect(turns["x-access"]).toBe("drive");
   expect(JSON.stringify(components.schemas.Event)).toContain("permission_asked");
+});
+
+test("a copy that a restart kept out of the list is erased by its alarm, and one that is listed is not", async () => {
+  const source = await (await Machine.start()).session();
+  const [kept, lost] = [await source.ok("POST", "/fork"), await source.ok("POST", "/fork")];
+  await sql(operatorObject(), "DELETE FROM sessions WHERE session_id = ?", lost.session_id);
+  const statusAfterAlarm = async ({ session_id }) => {
+    await runInDurableObject(sessionObject(session_id), (_, { storage }) =>
+      storage.setAlarm(Date.now() + 600_000),
+    );
+    await evictDurableObject(sessionObject(session_id));
+    await runDurableObjectAlarm(sessionObject(session_id));
+    return (await call("GET", `/sessions/${session_id}`)).status;
+  };
+  expect([await statusAfterAlarm(kept), await statusAfterAlarm(lost)]).toEqual([200, 404]);
 });

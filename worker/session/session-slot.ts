@@ -53,6 +53,7 @@ export class SessionSlot {
     this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
     try {
       copy.finish(subject, await fill(copy));
+      this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
       return this.require();
     } catch (error) {
       await this.#host.erase();
@@ -64,8 +65,10 @@ export class SessionSlot {
 
   async alarm(): Promise<void> {
     const session = this.find();
-    if (session) await session.alarm();
-    else if (this.#copying) this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
+    if (session) {
+      await session.alarm();
+      if (session.isUnclaimedCopy) await this.erase();
+    } else if (this.#copying) this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
     else await this.#host.erase();
   }
 

@@ -54,6 +54,7 @@ export class Session {
   #runnerOnline: boolean | undefined;
   #alarmAt: number | null = null;
   #erased = false;
+  #unlisted = false;
 
   /** The stored session; null, with nothing written, if there is none. */
   static open(host: SessionHost): Session | null {
@@ -102,6 +103,12 @@ export class Session {
 
   get erased(): boolean {
     return this.#erased;
+  }
+
+  /** A copy that was finished, and that a restart kept out of the list. Nobody has ever had its id. */
+  get isUnclaimedCopy(): boolean {
+    const { begins_at, head } = this.state;
+    return this.#unlisted && begins_at > 0 && head === begins_at + 1;
   }
 
   /** Whether the machine can be reached: the keeper of a live session, else the runner. */
@@ -190,6 +197,7 @@ export class Session {
   async #updateIndex(entry: IndexEntry): Promise<IndexEntry> {
     const looked_at = this.subscribers.lookedAt;
     const { runner_online, digested } = await this.operator.updateSession({ ...entry, looked_at });
+    this.#unlisted = digested === null;
     this.setRunnerOnline(runner_online);
     // One digest an update, so that an approval does not wait behind a long history.
     if (digested === null || digested >= entry.settled || this.#erased) return entry;
