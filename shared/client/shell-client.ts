@@ -54,7 +54,7 @@ export class ShellClient {
   read(id: string, executionId: string, options: ReadCommand = {}): Promise<Execution> {
     const query = {
       cursor: options.cursor ?? undefined,
-      wait_for_seconds: Math.ceil(options.wait_for_seconds ?? 0),
+      wait_for_seconds: options.wait_for_seconds ?? undefined,
     };
     const call = { query, repeatable: true, slow: true };
     return this.#transport.json("GET", shell(id, "commands", executionId), call);

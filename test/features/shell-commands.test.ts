@@ -58,6 +58,7 @@ describe.each(["bash", "zsh"])("in %s", (name) => {
     for (const [command, exit_code, output] of [
       ["echo -n no newline", 0, "no newline"],
       ["(exit 7)", 7, ""],
+      ["-x 2>/dev/null || echo dash", 0, "dash\n"],
       [`echo 'a!b' "c'd" '\\' é 🙂`, 0, "a!b c'd \\ é 🙂\n"],
       ["cat <<'END'\n\tone !!\n$two\nEND\nfalse", 1, "\tone !!\n$two\n"],
       ["# only a comment\ntrue", 0, ""],

@@ -79,6 +79,12 @@ test("a command is checked before the machine hears of it, and a long wait is se
   expectRefusal(await run({ command: "ls", execution_id: "../x" }), 400, "InvalidRequest");
   expect((await run({ command: "ls", wait_for_seconds: 40 })).body.status).toBe("running");
   expect(waits).toEqual([15_000, 15_000, 10_000]);
+  machine.answers.shell_read = machine.answers.shell_run;
+  const read = (wait) => session.call("GET", `/shell/commands/a?wait_for_seconds=${wait}`);
+  await read("0.5");
+  expect(waits.at(-1)).toBe(500);
+  for (const wait of ["", "soon", "601"])
+    expectRefusal(await read(wait), 400, "InvalidRequest", "wait_for_seconds");
 
   await machine.disconnect();
   expectRefusal(await session.call("POST", "/shell"), 503, "RunnerOffline");

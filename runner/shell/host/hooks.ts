@@ -28,7 +28,8 @@ const PLAIN =
 /** A line that runs the command, whatever it holds, and reads well in the terminal and its history. */
 function lineFor(command: string): string {
   if (PLAIN.test(command)) return command;
-  return `eval ${quote(command)}`;
+  // `eval` would take a leading dash for an option of its own.
+  return `eval ${quote(command.replace(/^-/, " -"))}`;
 }
 
 function quote(text: string): string {

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { MAX_WAIT_SECONDS } from "../../../shared/limits-shell.ts";
 import {
   Execution,
   ExecutionId,
@@ -10,6 +9,7 @@ import {
   ShellInput,
   ShellState,
   TerminalSize,
+  WaitSeconds,
 } from "../../../shared/schema/shell.ts";
 import type { Env } from "../../env.ts";
 import { operatorOf, operatorStub } from "../../objects.ts";
@@ -21,6 +21,8 @@ import { type Caller, passOf } from "../auth.ts";
 
 const SHELL = "/assistant/sessions/{id}/shell";
 const access = "shell";
+/** As in a body, it may have a fraction. */
+const WaitInQuery = z.preprocess((text) => (text === "" ? text : Number(text)), WaitSeconds);
 
 function shellOf(call: { env: Env; caller: Caller; params: { id: string } }): RemoteShell {
   return new RemoteShell(operatorOf(call.env, call.caller.subject), call.params.id);
@@ -102,7 +104,7 @@ function addCommandRoutes(api: Api): void {
       params,
       query: z.object({
         cursor: queryInt(0).optional(),
-        wait_for_seconds: queryInt(0, MAX_WAIT_SECONDS).optional(),
+        wait_for_seconds: WaitInQuery.optional(),
       }),
       answer: Execution,
     },
