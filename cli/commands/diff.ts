@@ -1,16 +1,10 @@
 import type { Command } from "commander";
 import type { ChangedFile, FileDiff } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
+import { NOT_SHOWN } from "../../shared/not-shown.ts";
 import { connect } from "../connection.ts";
 import { findSession, shortPath } from "../listing.ts";
 import { spelledOut, stderr, stdout } from "../terminal.ts";
-
-const NOT_SHOWN: Record<FileDiff["kind"], string> = {
-  text: "No lines differ.",
-  binary: "A binary file.",
-  too_large: "Too large to compare.",
-  repository: "A git repository of its own.",
-};
 
 export function addDiff(program: Command): void {
   program

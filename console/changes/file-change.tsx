@@ -1,7 +1,8 @@
 import { ChevronRight, FilePen } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { ChangedFile, FileDiff } from "../../shared/client/index.ts";
+import type { ChangedFile } from "../../shared/client/index.ts";
+import { NOT_SHOWN } from "../../shared/not-shown.ts";
 import { client } from "../app/client.ts";
 import { sessionPath } from "../app/paths.ts";
 import { openFromWorkspace } from "../context/workspace-file.ts";
@@ -24,12 +25,6 @@ const STAGED: Record<ChangedFile["staged"], string> = {
   none: "",
   some: "Partly staged",
   all: "Staged",
-};
-const NOT_SHOWN: Record<FileDiff["kind"], string> = {
-  text: "No lines differ.",
-  binary: "This is a binary file.",
-  too_large: "This file is too large to compare.",
-  repository: "This is a git repository of its own.",
 };
 
 export function LineCounts({ added, removed }: { added: number; removed: number }): ReactNode {

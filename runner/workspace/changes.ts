@@ -11,7 +11,13 @@ import { type Roots, requirePlainPath } from "../roots.ts";
 import { fittingFrame } from "./frame-budget.ts";
 import { Git, type GitOutput, recordsOf } from "./git.ts";
 import { readStatus, type Status, SUBMODULES_BY_COMMIT } from "./git-status.ts";
-import { NO_DIFFERENCE, untrackedDiff, untrackedLines, wholeLines } from "./untracked.ts";
+import {
+  NO_DIFFERENCE,
+  UNREADABLE,
+  untrackedDiff,
+  untrackedLines,
+  wholeLines,
+} from "./untracked.ts";
 
 /** Each is read to count its lines, and a status is asked for often. */
 const MOST_UNTRACKED_COUNTED = 100;
@@ -53,8 +59,10 @@ export async function diffFile(roots: Roots, workdir: string, query: DiffQuery):
   const git = await Git.open(workdir);
   if (!git) throw notARepository(workdir);
   const status = await readStatus(git, paths);
-  const entry = status.entries.find(({ path }) => path === query.path);
-  if (!entry) return NO_DIFFERENCE;
+  const named = status.entries.filter(({ path }) => path === query.path);
+  const entry = named.find((each) => each.status === query.status) ?? named[0];
+  // A name that is not UTF-8 is listed with this character, and cannot be given back to git.
+  if (!entry) return query.path.includes("\ufffd") ? UNREADABLE : NO_DIFFERENCE;
   const file = join(workdir, entry.path);
   if (entry.status === "untracked") return untrackedDiff(file);
   // A directory may have taken a deleted file's name, and its files would match too.

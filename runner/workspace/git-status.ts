@@ -32,10 +32,14 @@ export async function readStatus(git: Git, paths: string[] = ["."]): Promise<Sta
     const [type = "", code = "", value = ""] = fields;
     if (type === "#") headers.set(code, value);
     if (FIELDS[type] === undefined) continue;
+    const path = local(fields.slice(FIELDS[type]).join(" "));
+    const before = type === "2" ? local(records.next().value ?? "") : path;
+    const status = statusOf(type, code);
     entries.push({
-      path: local(fields.slice(FIELDS[type]).join(" ")),
-      previous_path: type === "2" ? local(records.next().value ?? "") : null,
-      status: statusOf(type, code),
+      // A file that was renamed and then deleted has only its old name in the last commit.
+      path: status === "deleted" ? before : path,
+      previous_path: status === "renamed" ? before : null,
+      status,
       staged: stagedOf(type, code),
     });
   }

@@ -8,6 +8,7 @@ import { hasCode } from "../system/files.ts";
 /** Git has no diff for a file that it does not track, so one is made here in the same form. */
 
 export const NO_DIFFERENCE: FileDiff = { kind: "text", patch: "", truncated: false, mode: null };
+export const UNREADABLE: FileDiff = { ...NO_DIFFERENCE, kind: "unreadable" };
 
 /** A patch that was cut, without the line it was cut in, unless that is its only one. */
 export function wholeLines(patch: string): string {
@@ -15,8 +16,16 @@ export function wholeLines(patch: string): string {
   return end > patch.indexOf("\n") + 1 ? patch.slice(0, end) : `${patch}\n`;
 }
 
+/** One file that has just gone, or is closed to the runner, must not hide the other changes. */
+export function untrackedDiff(file: string): Promise<FileDiff> {
+  return allAdded(file).catch((error) => {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM")) return UNREADABLE;
+    throw error;
+  });
+}
+
 /** A link is shown as git shows it: by where it points, and not by what is there. */
-export async function untrackedDiff(file: string): Promise<FileDiff> {
+async function allAdded(file: string): Promise<FileDiff> {
   const stats = await lstat(file);
   // Git lists a directory whole only when it is a repository of its own.
   if (stats.isDirectory()) return { ...NO_DIFFERENCE, kind: "repository" };
@@ -34,13 +43,7 @@ export async function untrackedDiff(file: string): Promise<FileDiff> {
 }
 
 export async function untrackedLines(file: string): Promise<ChangedFile["lines"]> {
-  try {
-    const { kind, patch, truncated } = await untrackedDiff(file);
-    if (kind !== "text" || truncated) return null;
-    return { added: patch.split("\n+").length - 1, removed: 0 };
-  } catch (error) {
-    // One file that has just gone, or cannot be read, must not hide the rest of the status.
-    if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM")) return null;
-    throw error;
-  }
+  const { kind, patch, truncated } = await untrackedDiff(file);
+  if (kind !== "text" || truncated) return null;
+  return { added: patch.split("\n+").length - 1, removed: 0 };
 }

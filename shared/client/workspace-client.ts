@@ -17,6 +17,11 @@ export interface FileSearch {
   limit?: number;
 }
 
+/** A `ChangedFile` is one. */
+type FileToCompare = Omit<DiffQuery, "previous_path"> & {
+  previous_path?: string | null | undefined;
+};
+
 /** The files that sessions work on. Each call is answered by the machine, so it must be online. */
 export class WorkspaceClient {
   readonly #transport: Transport;
@@ -31,11 +36,8 @@ export class WorkspaceClient {
   }
 
   /** How one of those files differs from the last commit. */
-  diff(
-    sessionId: string,
-    { path, previous_path }: { path: string; previous_path?: string | null | undefined },
-  ): Promise<FileDiff> {
-    const query: DiffQuery = { path, previous_path: previous_path ?? undefined };
+  diff(sessionId: string, { path, previous_path, status }: FileToCompare): Promise<FileDiff> {
+    const query: DiffQuery = { path, previous_path: previous_path ?? undefined, status };
     return this.#transport.json("GET", sessionRoute(sessionId, "diff"), { query });
   }
 

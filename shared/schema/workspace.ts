@@ -37,12 +37,15 @@ export type Changes = z.infer<typeof Changes>;
 export const DiffQuery = z.object({
   path: FilePath,
   previous_path: FilePath.optional().describe("For a renamed file, as the status gives it."),
+  status: ChangedFile.shape.status
+    .optional()
+    .describe("Which is meant, if the path is listed both as deleted and as untracked."),
 });
 export type DiffQuery = z.infer<typeof DiffQuery>;
 
 export const FileDiff = z
   .object({
-    kind: z.enum(["text", "binary", "too_large", "repository"]),
+    kind: z.enum(["text", "binary", "too_large", "repository", "unreadable"]),
     patch: z.string().describe("Unified hunks, each from its `@@` line. Empty if no line differs."),
     truncated: z.boolean(),
     mode: z.object({ before: Name, after: Name }).nullable().describe("Set if it changed."),

@@ -1,4 +1,12 @@
-import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { MAX_CHANGED_FILES, MAX_COMPARED_BYTES } from "../../shared/limits-workspace.ts";
@@ -83,6 +91,26 @@ test("each kind of change is listed, with its lines and its diff", async () => {
   expect((await diff("nested/")).kind).toBe("repository");
   for (const path of ["noise.log", "touched.bin", ".git/config", "deep"])
     expect(await diff(path)).toMatchObject({ kind: "text", patch: "" });
+});
+
+test("a file that left the index, was renamed and deleted, or has a Latin-1 name shows as it is", async () => {
+  const repo = repository({ dropped: "x\n", old: "1\n" });
+  repo.git("rm", "--cached", "dropped");
+  repo.git("mv", "old", "new");
+  rmSync(repo.at("new"));
+  writeFileSync(Buffer.concat([Buffer.from(repo.at("caf")), Buffer.of(0xe9)]), "text\n");
+  const { id, changes } = await lookAt(repo.path);
+  const shown = [];
+  for (const file of (await changes()).files) {
+    const { kind, patch } = await stack.client.workspace.diff(id, file);
+    shown.push([file.path, file.status, file.lines, patch || kind]);
+  }
+  expect(shown.sort()).toEqual([
+    ["caf\ufffd", "untracked", null, "unreadable"],
+    ["dropped", "deleted", { added: 0, removed: 1 }, "@@ -1 +0,0 @@\n-x\n"],
+    ["dropped", "untracked", { added: 1, removed: 0 }, "@@ -0,0 +1,1 @@\n+x\n"],
+    ["old", "deleted", { added: 0, removed: 1 }, "@@ -1 +0,0 @@\n-1\n"],
+  ]);
 });
 
 test("a directory that is no repository, one with no commit, and a conflict each say so", async () => {
