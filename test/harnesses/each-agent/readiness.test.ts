@@ -6,8 +6,9 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { withDescendants } from "../../../runner/system/descendants.ts";
 import { identify } from "../../../runner/system/processes.ts";
 import { CATALOGUE } from "../../../shared/catalogue.ts";
+import { eventually } from "../../support/eventually.ts";
 import { KEY } from "../agents.ts";
-import { agent, harness, Rig } from "../rig.ts";
+import { agent, harness, Rig, TURN_DEADLINE_MS } from "../rig.ts";
 
 let rig;
 let provider;
@@ -39,7 +40,12 @@ afterAll(() => rig.stop());
 async function check(account) {
   const { client } = rig.stack;
   const [{ id }] = (await client.describe()).runners;
-  return client.settings.check(id, harness, account);
+  const attempt = async () => {
+    const found = await client.settings.check(id, harness, account);
+    // On a busy machine Claude Code's adapter gives up asking who it is, and then nobody can tell.
+    return !(harness === "claude-code" && found.detail.startsWith("It starts.")) && found;
+  };
+  return eventually(attempt, () => "a check that could tell", TURN_DEADLINE_MS);
 }
 
 if (harness === "claude-code") {
