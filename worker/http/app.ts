@@ -3,6 +3,7 @@ import { routePath } from "hono/route";
 import { LonglineError } from "../../shared/errors.ts";
 import { log, stackOf } from "../platform/log.ts";
 import { Api, type AppEnv } from "./api.ts";
+import { hearOut } from "./input.ts";
 import { addAttachmentRoutes } from "./routes/attachments.ts";
 import { addCopyRoutes } from "./routes/copies.ts";
 import { addShareRoutes, addTokenRoutes } from "./routes/credentials.ts";
@@ -60,7 +61,8 @@ app.notFound((c) => {
 app.onError(answerError);
 
 /** The one place where a failure becomes a response. */
-function answerError(error: Error, c: Context<AppEnv>): Response {
+async function answerError(error: Error, c: Context<AppEnv>): Promise<Response> {
+  await hearOut(c.req.raw, error);
   const known = error instanceof LonglineError;
   const refusal = known ? error : new LonglineError("Internal", "The server failed.");
   const { body, status } = refusal;

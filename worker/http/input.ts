@@ -1,10 +1,16 @@
 import type { z } from "zod";
 import { LonglineError, messageOf, tooLarge } from "../../shared/errors.ts";
 import { isTooDeep } from "../../shared/json.ts";
-import { MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import {
+  FILE_PIECE_BYTES,
+  MAX_ATTACHMENT_BYTES,
+  MAX_JSON_DEPTH,
+  MAX_NAME_LENGTH,
+  MAX_RESTORE_BYTES,
+} from "../../shared/limits.ts";
 import { describeProblem, Uuid } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { atMost } from "../platform/streams.ts";
+import { atMost, byteStream, piecesOf } from "../platform/streams.ts";
 
 export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   const result = schema.safeParse(input);
@@ -23,23 +29,57 @@ export function validateParam(name: string, text: string, schema?: z.ZodType<str
   );
 }
 
-/** A body that is not JSON. One that says it is too large is refused before any of it is read. */
-export function uploadOf(
-  request: Request,
-  what: string,
-  maxBytes: number,
-): ReadableStream<Uint8Array> {
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
-  return request.body ?? new Blob([]).stream();
+const bodies = new WeakMap<Request, AsyncIterable<Uint8Array>>();
+
+/** What is left of a body. A reader that gives up leaves the rest for the next. */
+function restOf(request: Request): AsyncIterable<Uint8Array> {
+  const known = bodies.get(request);
+  if (known) return known;
+  const pieces = piecesOf(request.body ?? [], FILE_PIECE_BYTES);
+  const rest = { [Symbol.asyncIterator]: () => ({ next: () => pieces.next() }) };
+  bodies.set(request, rest);
+  return rest;
 }
 
-/** Such a body's bytes as they arrive, whether or not it told the truth about its size. */
+/** A body that is not JSON, as it arrives. One that says it is too large is refused at once. */
 export function readUpload(
   request: Request,
   what: string,
   maxBytes: number,
 ): AsyncIterable<Uint8Array> {
-  return atMost(uploadOf(request, what, maxBytes), maxBytes, what);
+  return atMost(statedWithin(request, what, maxBytes), maxBytes, what);
+}
+
+/** The same for an object, which must count the bytes itself: a refusal cannot cross in a stream. */
+export function uploadOf(
+  request: Request,
+  what: string,
+  maxBytes: number,
+): ReadableStream<Uint8Array> {
+  return byteStream(statedWithin(request, what, maxBytes));
+}
+
+function statedWithin(request: Request, what: string, maxBytes: number): AsyncIterable<Uint8Array> {
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
+  return restOf(request);
+}
+
+/**
+ * Lets a client finish sending what has been refused. The runtime hangs up on a body that is left
+ * unread, and the client would see a broken pipe in place of the reason.
+ */
+export async function hearOut(request: Request, refusal: unknown): Promise<void> {
+  if (request.bodyUsed && !bodies.has(request)) return;
+  const isOver = refusal instanceof LonglineError && refusal.type === "TooLarge";
+  try {
+    for await (const _ of readUpload(
+      request,
+      "A body",
+      isOver ? MAX_ATTACHMENT_BYTES : MAX_RESTORE_BYTES,
+    ));
+  } catch {
+    // It is too long to wait for, or the client has gone. The first refusal stands.
+  }
 }
 
 /** The body as JSON, whatever its stated type. No body is an empty object. */
