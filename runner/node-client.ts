@@ -6,6 +6,7 @@ import fetch, { type BodyInit } from "node-fetch";
 import { Client as WebClient } from "../shared/client/client.ts";
 import type { ClientOptions, Network } from "../shared/client/transport.ts";
 import { openSocket, proxyFor } from "./system/network.ts";
+import { webStreamOf } from "./system/web-stream.ts";
 
 export * from "../shared/client/index.ts";
 
@@ -37,7 +38,7 @@ function nodeNetwork(server: string, proxy: string | null): Network {
         status: response.status,
         arrayBuffer: () => response.arrayBuffer(),
         get body(): ReadableStream {
-          return Readable.toWeb(response.body as Readable) as ReadableStream;
+          return webStreamOf(response.body as Readable);
         },
       };
     },

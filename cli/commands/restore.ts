@@ -1,7 +1,9 @@
-import { createReadStream, statSync } from "node:fs";
-import { Readable } from "node:stream";
+import { statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import type { Command } from "commander";
 import { SetupError } from "../../runner/system/files.ts";
+import { webStreamOf } from "../../runner/system/web-stream.ts";
+import { messageOf } from "../../shared/errors.ts";
 import { formatBytes, MAX_RESTORE_BYTES } from "../../shared/limits.ts";
 import { connect } from "../connection.ts";
 import { announce } from "../listing.ts";
@@ -35,7 +37,10 @@ async function restore(file: string, { dir, ...rest }: RestoreFlags): Promise<vo
   if (found.size > MAX_RESTORE_BYTES) {
     throw new SetupError(`An export is limited to ${formatBytes(MAX_RESTORE_BYTES)}.`);
   }
-  const content = Readable.toWeb(createReadStream(path)) as ReadableStream<Uint8Array>;
+  const opened = await open(path).catch((cause) => {
+    throw new SetupError(`${path} cannot be read: ${messageOf(cause)}`, { cause });
+  });
+  const content = webStreamOf(opened.createReadStream());
   const workdir = dir === undefined ? undefined : absolute(dir);
   announce("Restored", await connect().library.restore(content, { ...rest, workdir }));
 }

@@ -143,10 +143,20 @@ export class Transport {
     return url.href;
   }
 
-  /** An answer's bytes as they arrive, with no deadline. */
+  /** An answer's bytes as they are read, with no deadline. One that is cut short fails. */
   async download(path: string, query?: Call["query"]): Promise<ReadableStream<Uint8Array>> {
     const { body } = await this.#respond("GET", path, { query, slow: true });
-    return body ?? new Blob([]).stream();
+    const reader = (body ?? new Blob([]).stream()).getReader();
+    return new ReadableStream({
+      pull: async (controller) => {
+        const { done, value } = await reader.read().catch((cause) => {
+          throw new UnreachableError(`The download from ${this.url} was cut short.`, { cause });
+        });
+        if (done) controller.close();
+        else controller.enqueue(value);
+      },
+      cancel: (reason) => reader.cancel(reason),
+    });
   }
 
   async #send(method: string, path: string, call: Call): Promise<string> {
@@ -155,10 +165,10 @@ export class Transport {
 
   async #respond(method: string, path: string, call: Call): Promise<Incoming> {
     const { body, upload, query, slow } = call;
-    // The server would refuse it while it was still being sent, which looks like a lost connection.
+    // The server would hang up on it, which looks like a lost connection.
     if (upload && sizeOf(upload.content) > upload.limit.bytes)
       throw tooLarge(upload.limit.what, upload.limit.bytes);
-    const headers: Record<string, string> = { [CLIENT_HEADER]: this.#name };
+    const headers: Record<string, string> = { [CLIENT_HEADER]: encodeURI(this.#name) };
     if (this.#token !== undefined) headers.authorization = `Bearer ${this.#token}`;
     if (body !== undefined || upload) headers["content-type"] = upload?.type ?? "application/json";
     const response = await this.#reaching(() =>

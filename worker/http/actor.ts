@@ -1,3 +1,4 @@
+import { tryDecode } from "hono/utils/url";
 import { CLIENT_HEADER } from "../../shared/client/transport.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { head } from "../../shared/text.ts";
@@ -11,6 +12,7 @@ export function actorOf(request: Request, { name }: Caller): Actor {
   // A link to a download sets no header, and only the console has the cookie.
   const byCookie = !headers.has("authorization") && readCookie(request) !== undefined;
   const product = /^[\w.-]+/.exec(headers.get("user-agent") ?? "")?.[0];
-  const client = headers.get(CLIENT_HEADER) || (byCookie ? "console" : (product ?? "unknown"));
+  const named = tryDecode(headers.get(CLIENT_HEADER) ?? "", decodeURI);
+  const client = named || (byCookie ? "console" : (product ?? "unknown"));
   return { client: head(client, MAX_NAME_LENGTH), credential: name || null };
 }

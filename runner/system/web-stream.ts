@@ -1,0 +1,17 @@
+import type { Readable } from "node:stream";
+
+/**
+ * Not `Readable.toWeb`, which on Node 20 reads up to a gigabyte ahead, and throws out of reach if
+ * data comes after a cancel.
+ */
+export function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
+  const chunks = source[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: () => void source.destroy(),
+  });
+}
