@@ -1,6 +1,7 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { MIB } from "../../shared/limits.ts";
+import { KIB, MIB } from "../../shared/limits.ts";
+import { zipExport } from "../../worker/session/export/zip.ts";
 import { expectRefusal, ok } from "./support/api.ts";
 import { attach, get, noise, post, sha } from "./support/files.ts";
 import { Machine, Session } from "./support/machine.ts";
@@ -9,7 +10,7 @@ const OUTPUT = `${'a "line" 😀\n'.repeat(20_000)}\`\`\`\` the end`;
 const INPUT = { rows: Array.from({ length: 20_000 }, (_, n) => n) };
 
 /** One turn with large values and an attachment that is itself a ZIP, and a second that is still open. */
-async function rich() {
+async function rich(attachedBytes = 10 * KIB) {
   const machine = await Machine.start();
   const { session, keeper, turn_id } = await machine.working({
     title: "A *bold* <b>title</b>",
@@ -38,7 +39,8 @@ async function rich() {
     { type: "delta", turn_id, text: "`js\nunfinished(" },
   );
   await keeper.complete(turn_id, "cancelled");
-  const bytes = zipSync({ inner: noise(2 * MIB) }, { level: 0 });
+  const overhead = zipSync({ inner: noise(0) }, { level: 0 }).length;
+  const bytes = zipSync({ inner: noise(attachedBytes - overhead) }, { level: 0 });
   const attachment = await attach(session, "pâté.zip", bytes);
   const open = await session.prompt("second\nline", { attachments: [attachment.attachment_id] });
   await session.ok("PATCH", "", { permissions: "ask" });
@@ -71,7 +73,7 @@ test("Markdown reads as the conversation, with large values whole and no fence l
     "*Stopped: cancelled.*",
     "## You",
     "> second\n> line",
-    "- Attached: pâté.zip (2 MiB)",
+    "- Attached: pâté.zip (10 KiB)",
     "## scripted",
     "**Asked permission:** a tool · not answered\n",
   ]);
@@ -91,7 +93,7 @@ test("JSONL holds each event with its values whole", async () => {
 });
 
 test("a ZIP holds no token, and restores to the same transcript, with what was open closed", async () => {
-  const { machine, session, keeper, attachment, bytes, open, exported } = await rich();
+  const { machine, session, keeper, attachment, bytes, open, exported } = await rich(MIB + KIB);
   const [zip, before] = [(await exported("zip")).bytes, await session.events()];
   const files = unzipSync(zip);
   expect(Object.keys(files).map((path) => path.replace(/[\da-f-]{36}/, "ID"))).toEqual([
@@ -132,16 +134,35 @@ test("a ZIP holds no token, and restores to the same transcript, with what was o
   ).toBe(await sha(bytes));
 });
 
+test("a ZIP reads its transcript only a little ahead of its own reader", async () => {
+  const line = btoa(String.fromCharCode(...noise(48 * KIB)));
+  let lines = 0;
+  function* between() {
+    for (; lines < 400; lines += 1) yield line;
+  }
+  const reader = zipExport({
+    state: { head: 0 },
+    transcript: { log: { between } },
+    attachments: { all: () => [] },
+  }).getReader();
+  for (let read = 0; read < 256 * KIB; ) read += (await reader.read()).value.length;
+  expect(lines).toBeGreaterThan(3);
+  expect(lines).toBeLessThan(40);
+  await reader.cancel();
+});
+
 test("an export that was unpacked, saved by an editor and packed again in a folder restores the same", async () => {
   const { machine, session, exported } = await rich();
   const files = Object.entries(unzipSync((await exported("zip")).bytes)).reverse();
-  const resaved = (path, file) =>
-    /json/.test(path) ? strToU8(`\uFEFF${strFromU8(file).replaceAll("\n", "\r\n")}\r\n`) : file;
+  const resaved = (file) => {
+    const text = strFromU8(file);
+    return text.startsWith("{") ? strToU8(`\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`) : file;
+  };
   const zip = zipSync(
     {
       "__MACOSX/My export/._manifest.json": strToU8("resource fork"),
       ...Object.fromEntries(
-        files.map(([path, file]) => [`My export/${path.normalize("NFD")}`, resaved(path, file)]),
+        files.map(([path, file]) => [`My export/${path.normalize("NFD")}`, resaved(file)]),
       ),
     },
     { level: 1 },
@@ -149,9 +170,10 @@ test("an export that was unpacked, saved by an editor and packed again in a fold
   const before = await session.events();
   const { body } = await restore(zip, "?harness=pi&title=Again");
   expect(body).toMatchObject({ harness: "pi", title: "Again" });
-  expect((await new Session(machine, body.session_id).events()).slice(0, before.length)).toEqual(
-    before,
-  );
+  const restored = new Session(machine, body.session_id);
+  expect((await restored.events()).slice(0, before.length)).toEqual(before);
+  const { text } = await get(`${restored.path}/export?format=jsonl`);
+  expect(text.startsWith((await exported("jsonl")).text)).toBe(true);
 });
 
 test("a damaged export is refused with the cause, and leaves no session", async () => {
@@ -163,7 +185,8 @@ test("a damaged export is refused with the cause, and leaves no session", async 
     zipSync({ "manifest.json": manifest, "events.jsonl": events, ...rest, ...files }, { level: 0 });
   const withLines = (some) => changed({ "events.jsonl": strToU8(some.join("\n")) });
   const flipped = changed({});
-  flipped[flipped.length - MIB] ^= 1;
+  flipped[flipped.length - 5 * KIB] ^= 1;
+  const jsonBlob = Object.keys(rest).find((path) => strFromU8(rest[path]).startsWith('{"rows"'));
 
   for (const [bytes, cause] of [
     [new Uint8Array(), "not a whole ZIP"],
@@ -176,6 +199,7 @@ test("a damaged export is refused with the cause, and leaves no session", async 
     [withLines(lines.toSpliced(3, 1)), "event 3 is missing"],
     [withLines(lines.slice(0, -1)), `${lines.length - 1} of its ${lines.length} events`],
     [withLines(lines.with(4, '{"index":4}')), "event 4 is not valid"],
+    [changed({ [jsonBlob]: strToU8('{"rows":[') }), `${jsonBlob} is not JSON`],
     [flipped, "pâté.zip is damaged"],
   ]) {
     expectRefusal(await restore(bytes), 400, "InvalidRequest", cause);

@@ -35,10 +35,14 @@ export async function get(path, token = OWNER) {
 /** Bytes that do not compress, and that are the same in every run. */
 export function noise(length) {
   let state = 1;
-  return new Uint8Array(length).map(() => {
-    state = Math.imul(state, 48_271) + 11;
-    return state >>> 24;
-  });
+  const words = new Uint32Array(Math.ceil(length / 4));
+  for (let at = 0; at < words.length; at += 1) {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    words[at] = state;
+  }
+  return new Uint8Array(words.buffer, 0, length);
 }
 
 export const sha = async (bytes) =>

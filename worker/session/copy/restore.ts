@@ -9,6 +9,7 @@ import {
   MAX_MANIFEST_BYTES,
   MAX_RESTORE_BYTES,
   MAX_RESTORE_FILES,
+  MIB,
 } from "../../../shared/limits.ts";
 import { SessionEvent } from "../../../shared/schema/events.ts";
 import { EXPORT_VERSION, Manifest } from "../../../shared/schema/library.ts";
@@ -20,6 +21,8 @@ import { type Copy, damaged } from "./copy.ts";
 import { attachmentFolder, blobPath, EVENTS, MANIFEST } from "./zip.ts";
 
 const STAGED = "export";
+/** JSON is parsed whole, so a longer value is taken on trust. */
+const CHECKED_JSON_LENGTH = 4 * MIB;
 
 /** A ZIP is read from its end, so it is stored first. This reads any stretch of it. */
 class StagedReader extends Reader<null> {
@@ -84,9 +87,9 @@ export class Archive {
 
   async manifest(): Promise<Manifest> {
     const content = atMost(this.#read(MANIFEST), MAX_MANIFEST_BYTES, "A manifest");
-    let bytes = "";
-    for await (const text of textsOf(content)) bytes += text;
-    const json = parseJson(bytes.trim());
+    let whole = "";
+    for await (const text of textsOf(content)) whole += text;
+    const json = parseJson(whole.trim());
     if (isRecord(json) && typeof json.version === "number" && json.version > EXPORT_VERSION) {
       throw damaged(
         `its format is version ${json.version}, and this server reads ${EXPORT_VERSION}. Upgrade the server`,
@@ -101,8 +104,9 @@ export class Archive {
     const copy = this.#copy;
     for await (const line of linesOf(this.#read(EVENTS), 4 * MAX_BATCH_BYTES)) {
       const event = readEvent(line, copy.events);
-      for (const { blob_id } of event.blobs ?? []) {
-        if (!copy.hasBlob(blob_id)) await this.#unpackBlob(blob_id);
+      for (const { blob_id, path } of event.blobs ?? []) {
+        const isJson = typeof Reflect.get(event, path) !== "string";
+        if (!copy.hasBlob(blob_id)) await this.#unpackBlob(blob_id, isJson);
       }
       await copy.addEvent(event, line.length);
     }
@@ -118,14 +122,15 @@ export class Archive {
     copy.files.remove(STAGED);
   }
 
-  async #unpackBlob(blob_id: string): Promise<void> {
+  async #unpackBlob(blob_id: string, isJson: boolean): Promise<void> {
     let [part, rest] = [0, ""];
     const add = async (text: string): Promise<void> => {
       await this.#copy.addPiece({ type: "blob_piece", blob_id, part: part++, text });
       rest = rest.slice(text.length);
     };
     const content = atMost(this.#read(blobPath(blob_id)), 2 * MAX_AGENT_FRAME_BYTES, "A blob");
-    for await (const text of textsOf(content)) {
+    const texts = textsOf(content);
+    for await (const text of isJson ? jsonLine(texts, blobPath(blob_id)) : texts) {
       rest += text;
       while (rest.length > BLOB_PIECE_LENGTH) await add(head(rest, BLOB_PIECE_LENGTH));
     }
@@ -151,6 +156,19 @@ export class Archive {
     }
     const error = await failure;
     if (error) throw error;
+  }
+}
+
+/** JSON that an editor may have saved, on one line again. */
+async function* jsonLine(texts: AsyncIterable<string>, path: string): AsyncGenerator<string> {
+  let start = "";
+  for await (const text of texts) {
+    const joined = (start === "" ? text.trimStart() : text).replace(/[\r\n]/g, "");
+    if (start.length <= CHECKED_JSON_LENGTH) start += joined;
+    yield joined;
+  }
+  if (start.length <= CHECKED_JSON_LENGTH && parseJson(start) === undefined) {
+    throw damaged(`${path} is not JSON`);
   }
 }
 

@@ -40,7 +40,9 @@ async function writeZip(
   await zip.add(EVENTS, textStream(lines()));
   for (const id of blobs) await zip.add(blobPath(id), textStream(transcript.blobs.pieces(id)));
   for (const attachment of manifest.attachments) {
-    await zip.add(attachmentPath(attachment), byteStream(attachments.content(attachment)));
+    // Most are packed already, and trying again is slow.
+    const content = byteStream(attachments.content(attachment));
+    await zip.add(attachmentPath(attachment), content, { level: 0 });
   }
   await zip.close();
 }
