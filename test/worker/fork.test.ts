@@ -1,6 +1,7 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
 import { RECAP_LENGTH } from "../../shared/limits.ts";
+import { Recap } from "../../worker/session/recap.ts";
 import { expectRefusal, ok, sessionObject, sql, tokenWith } from "./support/api.ts";
 import { attach, get } from "./support/files.ts";
 import { Machine, Session } from "./support/machine.ts";
@@ -141,13 +142,13 @@ test("the agent's own fork is used only when it holds the same turns", async () 
 
 test("the recap is within its budget, keeps the first prompt and the end, and is told to each agent once", async () => {
   const source = await (await Machine.start()).idle();
-  for (let n = 0; n < 20; n += 1)
-    await answer(source, `question ${n}`, `${"x".repeat(9000)} answer ${n}`);
+  for (let n = 0; n < 9; n += 1)
+    await answer(source, `question ${n}`, `${"x".repeat(15_000)} answer ${n}`);
   await source.session.ok("POST", "/end");
   const copy = await fork(source.session);
 
   const { keeper, turn_id, prompt } = await firstPrompt(copy);
-  expect(prompt).toMatch(/Person: first\n\n\[Some of the conversation is left out.*answer 19/s);
+  expect(prompt).toMatch(/Person: first\n\n\[Some of the conversation is left out.*answer 8/s);
   expect(prompt).not.toContain("question 2\n");
   expect((await copy.events("history_copied"))[0].recap.length).toBeLessThanOrEqual(RECAP_LENGTH);
   await keeper.complete(turn_id);
@@ -155,6 +156,19 @@ test("the recap is within its budget, keeps the first prompt and the end, and is
   expect((await keeper.order("prompt", { turn_id: next })).prompt).toBe("next");
   await keeper.exit();
   expect((await firstPrompt(copy, { resumed: false }, 2)).prompt).toBe(prompt);
+});
+
+test("a recap keeps the first prompt even if the agent spoke before it", () => {
+  const recap = new Recap(400);
+  for (const event of [
+    { type: "delta", turn_id: null, text: "Welcome." },
+    { type: "request", turn_id: "a", text: "Mend the gate" },
+    { type: "turn_dispatched", turn_id: "a" },
+    { type: "delta", turn_id: "a", text: `${"x".repeat(1000)} done` },
+  ])
+    recap.add(event);
+  expect(recap.text).toMatch(/^Agent: Welcome.\n\nPerson: Mend the gate\n\n\[Some .*x done$/s);
+  expect(recap.text.length).toBeLessThanOrEqual(400);
 });
 
 test("a fork inherits no standing approval that its maker could not give", async () => {

@@ -41,6 +41,7 @@ export class Recap {
       }
       case "turn_dispatched":
         this.#say(`Person: ${this.#queued.get(event.turn_id) ?? ""}`);
+        if (this.#first === "") this.#keepOpening();
         break;
       case "delta":
         if (!this.#answering) this.#say("Agent: ");
@@ -62,8 +63,15 @@ export class Recap {
 
   #say(text: string): void {
     this.#answering = false;
-    if (this.#first === "") this.#first = text;
-    else this.#append(`\n\n${text}`);
+    this.#append(`\n\n${text}`);
+  }
+
+  /** The first prompt, with the end of whatever the agent said before it. */
+  #keepOpening(): void {
+    const said = this.#rest.trimStart();
+    this.#first = said.slice(head(said, Math.max(0, said.length - this.#budget / 2)).length);
+    this.#rest = "";
+    this.#trimmed = false;
   }
 
   #append(text: string): void {
