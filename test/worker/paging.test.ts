@@ -21,9 +21,9 @@ function listMoreLike({ id }, count) {
 
 test("paging through 5,000 sessions while others are created, used and deleted neither repeats nor skips a survivor", async () => {
   const [machine, dice, real] = [await Machine.start(), new Dice(7, "paging"), []];
-  while (real.length < 20) {
+  while (real.length < 5) {
     real.push(await machine.session());
-    await listMoreLike(real.at(-1), 249);
+    await listMoreLike(real.at(-1), 999);
   }
   const rows = await sql(
     operatorObject(),
@@ -38,13 +38,14 @@ test("paging through 5,000 sessions while others are created, used and deleted n
     seen.push(...items.map((it) => it.session_id));
     query = next_cursor && `&before=${next_cursor}`;
     // Among the deleted is the very session that the cursor names.
-    for (const id of new Set([seen.at(-1), dice.pick(all), dice.pick(all)]).difference(deleted)) {
-      await ok("DELETE", `/sessions/${id}`);
-      deleted.add(id);
-    }
-    await machine.session();
+    const doomed = new Set([seen.at(-1), dice.pick(all), dice.pick(all)]).difference(deleted);
+    for (const id of doomed) deleted.add(id);
     const used = dice.pick(real.filter(({ id }) => !deleted.has(id)));
-    await used.prompt("hello", { when_busy: "queue" });
+    await Promise.all([
+      ...Array.from(doomed, (id) => ok("DELETE", `/sessions/${id}`)),
+      machine.session(),
+      used.prompt("hello", { when_busy: "queue" }),
+    ]);
   }
   const surviving = (ids) => ids.filter((id) => !deleted.has(id));
   expect(new Set(seen).size).toBe(seen.length);

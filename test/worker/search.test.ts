@@ -1,4 +1,4 @@
-import { evictDurableObject } from "cloudflare:test";
+import { evictDurableObject, runDurableObjectAlarm } from "cloudflare:test";
 import { expect, test } from "vitest";
 import { ALL_GRANTS } from "../../shared/grants.ts";
 import { eventually } from "../support/eventually.ts";
@@ -99,6 +99,7 @@ test("an answer is written to the index when its turn ends, once, also through a
   await session.ok("PATCH", "", { title: "Still in step" });
   expect(await search("walrus")).toEqual([]);
   await mend();
+  await runDurableObjectAlarm(sessionObject(session.id));
   await found("walrus");
   await evictDurableObject(sessionObject(session.id));
   await session.ok("PATCH", "", { title: "Awake" });
