@@ -71,12 +71,11 @@ function statedWithin(request: Request, what: string, maxBytes: number): AsyncIt
 export async function hearOut(request: Request, refusal: unknown): Promise<void> {
   if (request.bodyUsed && !bodies.has(request)) return;
   const isOver = refusal instanceof LonglineError && refusal.type === "TooLarge";
+  // One that said it was too large is not waited for.
+  if (isOver && request.headers.has("content-length")) return;
   try {
-    for await (const _ of readUpload(
-      request,
-      "A body",
-      isOver ? MAX_ATTACHMENT_BYTES : MAX_RESTORE_BYTES,
-    ));
+    const most = isOver ? MAX_ATTACHMENT_BYTES : MAX_RESTORE_BYTES;
+    for await (const _ of readUpload(request, "A body", most));
   } catch {
     // It is too long to wait for, or the client has gone. The first refusal stands.
   }
