@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from "node:util";
 import picocolors from "picocolors";
+import { withoutEscapes } from "../runner/shell/host/sequences.ts";
 import { INVISIBLE } from "../shared/approval.ts";
 
 /** Control characters other than newline and tab, and the marks that reorder text. */
@@ -7,7 +7,7 @@ const CONTROL = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text from an agent or a server, with nothing left that a terminal would act on. */
 export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(CONTROL, "");
+  return withoutEscapes(text).replace(CONTROL, "");
 }
 
 export function oneLine(text: string): string {

@@ -58,3 +58,8 @@ export function withoutSequences(text: string): string {
 export function withoutQueries(text: string): string {
   return text.replace(QUERY, "");
 }
+
+/** A whole text with neither control strings nor other sequences. */
+export function withoutEscapes(text: string): string {
+  return withoutSequences(text.replace(CONTROL_STRING, ""));
+}
