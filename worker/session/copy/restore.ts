@@ -174,14 +174,17 @@ async function* jsonLine(texts: AsyncIterable<string>, path: string): AsyncGener
 
 async function listFiles(reader: StagedReader): Promise<FileEntry[]> {
   const files: FileEntry[] = [];
-  let bytes = 0;
+  let [bytes, start] = [0, Number.POSITIVE_INFINITY];
   for await (const entry of new ZipReader(reader).getEntriesGenerator()) {
+    start = Math.min(start, entry.offset);
     if (!entry.directory) files.push(entry);
     // The reader holds each file to the size that is stated for it.
     bytes += entry.uncompressedSize;
     if (bytes > MAX_RESTORE_BYTES) throw tooLarge("An unpacked export", MAX_RESTORE_BYTES);
     if (files.length > MAX_RESTORE_FILES) throw tooManyFiles();
   }
+  // One that is cut short may end in an attached ZIP, which must not be taken for it.
+  if (start > 0) throw damaged("it is not a whole ZIP file");
   return files;
 }
 
