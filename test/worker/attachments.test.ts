@@ -55,6 +55,13 @@ test("nothing that is uploaded can run as a page", async () => {
   expect(await served("Shot.PNG")).toEqual(["image/png", "inline; filename*=UTF-8''Shot.PNG"]);
 });
 
+test("a TypeScript file is text, even if a browser calls it video", async () => {
+  const session = await (await Machine.start()).session();
+  for (const [name, stated] of [["a.ts"], ["b.mts", "video/mp2t"]]) {
+    expect((await attach(session, name, "export {};", stated)).media_type).toBe("text/plain");
+  }
+});
+
 test("a turn holds its files until it ends, and only its own keeper can fetch them", async () => {
   const machine = await Machine.start();
   const [{ session, keeper }, other] = [await machine.idle(), await machine.idle()];

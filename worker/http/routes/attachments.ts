@@ -103,6 +103,8 @@ function mediaTypeOf(request: Request, name: string): string {
       "Send the file itself as the body, not a form, and its name as `?name=`.",
     );
   }
+  // Browsers and tables of types both take TypeScript for video.
+  if (/\.[cm]?tsx?$/i.test(name)) return "text/plain";
   if (stated && !VAGUE_TYPES.includes(stated)) return stated;
   return essence(getMimeType(name.toLowerCase())) ?? ANY_BYTES;
 }
