@@ -6,8 +6,6 @@ import { suggestTitle } from "./title.ts";
 
 /** Well within the server's wait, which also covers stopping the agent. */
 const deadlineMs = 90_000;
-/** A fork can do without the agent's own, and somebody is waiting for it. */
-const FORK_DEADLINE_MS = 30_000;
 
 export function libraryAnswerers(machine: Machine): Answerers<typeof LIBRARY_QUESTIONS> {
   const { roots } = machine;
@@ -15,11 +13,7 @@ export function libraryAnswerers(machine: Machine): Answerers<typeof LIBRARY_QUE
     agent_sessions: ({ workdir, cursor, ...agent }) =>
       listAgentSessions(machine, { ...agent, cwd: roots.resolve(workdir), deadlineMs }, cursor),
     fork_agent_session: ({ workdir, ref, ...agent }) =>
-      forkAgentSession(
-        machine,
-        { ...agent, cwd: roots.resolve(workdir), deadlineMs: FORK_DEADLINE_MS },
-        ref,
-      ),
+      forkAgentSession(machine, { ...agent, cwd: roots.resolve(workdir), deadlineMs }, ref),
     suggest_title: ({ conversation, ...agent }) =>
       suggestTitle(machine, { ...agent, deadlineMs }, conversation),
   };
