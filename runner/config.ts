@@ -6,8 +6,14 @@ import { z } from "zod";
 import { CATALOGUE } from "../shared/catalogue.ts";
 import { messageOf } from "../shared/errors.ts";
 import { isRecord } from "../shared/json.ts";
-import { formatBytes, MAX_LIVE_AGENTS, MAX_SPOOL_BYTES, MIB } from "../shared/limits.ts";
-import { MAX_CONFIG_BYTES, MAX_CONFIG_DIAGNOSTICS } from "../shared/limits-settings.ts";
+import {
+  formatBytes,
+  MAX_CONFIG_BYTES,
+  MAX_CONFIG_DIAGNOSTICS,
+  MAX_LIVE_AGENTS,
+  MAX_SPOOL_BYTES,
+  MIB,
+} from "../shared/limits.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../shared/line.ts";
 import type { Diagnostic } from "../shared/schema/diagnostic.ts";
 import { describeDiagnostic } from "./diagnostics.ts";

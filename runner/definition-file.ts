@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { formatBytes } from "../shared/limits.ts";
-import { MAX_DEFINITION_BYTES } from "../shared/limits-plugins.ts";
+import { formatBytes, MAX_DEFINITION_BYTES } from "../shared/limits.ts";
 import { FileProblem } from "./diagnostics.ts";
 import { hasCode } from "./system/files.ts";
 

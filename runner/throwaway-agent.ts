@@ -7,7 +7,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import { type HarnessTraits, type OtherCommand, traitsOf } from "../shared/catalogue.ts";
 import { LonglineError } from "../shared/errors.ts";
-import { MAX_THROWAWAY_AGENTS } from "../shared/limits-settings.ts";
+import { MAX_THROWAWAY_AGENTS } from "../shared/limits.ts";
 import { harnessEnvironment, type Variables } from "./environment.ts";
 import { acpStream } from "./keeper/acp-stream.ts";
 import { failureOf, withDeadline } from "./keeper/agent-errors.ts";

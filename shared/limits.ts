@@ -114,6 +114,132 @@ export const MAX_LOG_FILES = 200;
 /** What is kept of a checker command's output. */
 export const MAX_CHECKER_OUTPUT_BYTES: number = 64 * KIB;
 
+// The shell.
+
+/** Shells open on one machine. Each is a Node process of up to about 100 MB, and whatever it runs. */
+export const MAX_SHELLS = 32;
+/** A shell that nobody has used or watched for this long, and that runs no command, is stopped. */
+export const MAX_SHELL_IDLE_MS: number = 7 * 24 * 60 * 60_000;
+/** A background command is one argument of a process, and Linux takes 128 KiB in one. */
+export const MAX_COMMAND_BYTES: number = 64 * KIB;
+/** Background commands running in one shell. Each holds its output in memory. */
+export const MAX_BACKGROUND_COMMANDS = 16;
+/** Commands whose result a machine keeps for a session, and whose retry it therefore recognises. */
+export const MAX_KEPT_COMMANDS = 200;
+/** Characters kept of one command's output: its last. */
+export const MAX_KEPT_OUTPUT_LENGTH: number = 256 * KIB;
+/** Characters of output in one answer. Even escaped sixfold, they fit a frame from the runner. */
+export const OUTPUT_PAGE_LENGTH: number = 64 * KIB;
+/** How long one call waits for a command. The agent's calls wait less, as agents give up at a minute. */
+export const MAX_WAIT_SECONDS = 600;
+export const MAX_AGENT_WAIT_SECONDS = 50;
+export const DEFAULT_WAIT_SECONDS = 10;
+/** Characters of input in one call or frame. */
+export const MAX_INPUT_LENGTH: number = 16 * KIB;
+/** Input that the program in a terminal has not read yet. */
+export const MAX_UNREAD_INPUT_BYTES: number = MIB;
+/** A terminal's size. Its screen and scrollback are held in memory, at 12 bytes a cell. */
+export const MAX_COLUMNS = 500;
+export const MAX_ROWS = 200;
+export const SCROLLBACK_LINES = 1000;
+/** Characters in one frame to a terminal. */
+export const TERMINAL_FRAME_LENGTH: number = 32 * KIB;
+/** Characters that a terminal may have been sent and not acknowledged. Past them it skips ahead. */
+export const TERMINAL_WINDOW_LENGTH: number = 128 * KIB;
+/** Sessions that a runner names on connecting. Their ids fill less than half a frame. */
+export const MAX_HELD_SESSIONS = 10_000;
+
+// Changes, files and worktrees.
+
+/** Files in one status. More than anybody reads, and few enough to draw on a phone. */
+export const MAX_CHANGED_FILES = 1000;
+/** One file's patch. Even escaped sixfold, it fits a runner's frame. */
+export const MAX_PATCH_BYTES: number = 160 * KIB;
+/** A file that is compared line by line. Git holds both versions in memory to do so. */
+export const MAX_COMPARED_BYTES: number = 8 * MIB;
+/** Characters of a file in one answer from a runner. Even escaped sixfold, they fit its frame. */
+export const FILE_PIECE_LENGTH: number = 160 * KIB;
+/** A list in a runner's answer, as JSON. The rest of the frame is left for what goes with it. */
+export const MAX_LIST_BYTES: number = 768 * KIB;
+/** What is read of one git command's output. It holds the names of all the files that are indexed. */
+export const MAX_GIT_OUTPUT_BYTES: number = 64 * MIB;
+/** Files of one directory that suggestions are drawn from. Each takes memory in the runner. */
+export const MAX_INDEXED_FILES = 250_000;
+/** Directories whose files a runner keeps indexed at once, for the same reason. */
+export const MAX_INDEXED_DIRECTORIES = 4;
+export const DEFAULT_SUGGESTIONS = 20;
+export const MAX_SUGGESTIONS = 100;
+
+// MCP servers.
+
+/** A person's own MCP servers on a machine, and those of one file. They are listed whole. */
+export const MAX_MCP_SERVERS = 64;
+/** One server's entry, as JSON. Several times the longest real command line. */
+export const MAX_MCP_ENTRY_BYTES: number = 8 * KIB;
+/** The merged list, which must fit a runner's frame. */
+export const MAX_MCP_LIST_BYTES: number = 960 * KIB;
+/** A `.mcp.json`. Real ones are a few hundred bytes. */
+export const MAX_MCP_FILE_BYTES: number = 128 * KIB;
+/** A server's name. Agents put it in the name of each tool, which providers keep short. */
+export const MAX_MCP_NAME_LENGTH = 64;
+/** A secret entered on the machine. Holds a private key in PEM. */
+export const MAX_MCP_SECRET_BYTES: number = 16 * KIB;
+/** Tools named in a test's answer, and characters of each description, so that it fits a frame. */
+export const MAX_MCP_TOOLS = 300;
+export const MAX_MCP_DESCRIPTION_LENGTH = 240;
+/** An agent's request to a server that it reaches through its keeper. It is held, to send again. */
+export const MAX_MCP_REQUEST_BYTES: number = 32 * MIB;
+/** Tests at once on one machine. Each may be a process. */
+export const MAX_MCP_TESTS = 4;
+
+/** A test, from start to tool list. `npx` may first have to download the server. */
+export const MCP_TEST_MS = 45_000;
+/** One step with an authorization server. Other keepers wait for a refresh, so it must end. */
+export const MCP_OAUTH_STEP_MS = 20_000;
+/** From making a sign-in link to coming back from it. */
+export const MCP_SIGN_IN_MS: number = 15 * 60_000;
+
+// Skills and plugins.
+
+/** Plugins on one machine. All are read at each start of an agent. */
+export const MAX_PLUGINS = 100;
+/** A plugin's files, unpacked, and what git may download for one. Room for a bundled MCP server. */
+export const MAX_PLUGIN_BYTES: number = 100 * MIB;
+/** Files, folders and links in a plugin, or in the archive or repository that holds it. */
+export const MAX_PLUGIN_FILES = 20_000;
+/** An uploaded ZIP. It crosses the runner's control socket, which starts agents too. */
+export const MAX_PLUGIN_UPLOAD_BYTES: number = 32 * MIB;
+/** What one question carries of an upload. In base64 it is well within a frame. */
+export const PLUGIN_PIECE_BYTES: number = 256 * KIB;
+/** Installs and uploads under way on one machine. Each may take a plugin's size on disk, thrice. */
+export const MAX_PLUGIN_INSTALLS = 4;
+/** How long git may take to fetch a plugin. */
+export const PLUGIN_FETCH_SECONDS = 120;
+/** A manifest, a SKILL.md or a command. The last two become a prompt. */
+export const MAX_DEFINITION_BYTES: number = 256 * KIB;
+/** Their YAML front matter, which is parsed while an agent's start waits. */
+export const MAX_FRONT_MATTER_BYTES: number = 16 * KIB;
+/** Files and folders looked at in one search for skills, commands or a manifest. */
+export const MAX_SEARCHED_ENTRIES = 2000;
+/** What is kept of a description. The Agent Skills format's own limit. */
+export const MAX_DESCRIPTION_LENGTH = 1024;
+/** All the lists in one answer about skills or plugins, which must fit a runner's frame. */
+export const MAX_LISTING_BYTES: number = 900 * KIB;
+
+// Settings and readiness.
+
+/** Agents started outside any session, at once. Each takes up to half a gigabyte. */
+export const MAX_THROWAWAY_AGENTS = 3;
+
+/** Readiness checks at once. One less than the above, so that they never hold up other errands. */
+export const MAX_READINESS_CHECKS = 2;
+
+/** A runner's config file. Finding the line of a mistake takes time in the square of its size. */
+export const MAX_CONFIG_BYTES = 64 * 1024;
+
+/** Mistakes reported from one reading of the config file. More would bury the first. */
+export const MAX_CONFIG_DIAGNOSTICS = 10;
+
 /** A size as a limit's refusal names it. */
 export function formatBytes(bytes: number): string {
   if (bytes >= MIB) return `${Number((bytes / MIB).toFixed(1))} MiB`;

@@ -1,5 +1,5 @@
 import { LonglineError } from "../shared/errors.ts";
-import { DEFAULT_WAIT_SECONDS } from "../shared/limits-shell.ts";
+import { DEFAULT_WAIT_SECONDS } from "../shared/limits.ts";
 import {
   type Execution,
   type ReadCommand,

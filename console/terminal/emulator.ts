@@ -2,7 +2,7 @@ import "@xterm/xterm/css/xterm.css";
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import type { TerminalSize } from "../../shared/client/index.ts";
-import { SCROLLBACK_LINES } from "../../shared/limits-shell.ts";
+import { SCROLLBACK_LINES } from "../../shared/limits.ts";
 import { onThemeChange, terminalTheme } from "./colours.ts";
 import { withPermittedStyles } from "./permitted-styles.ts";
 import { scrollByTouch } from "./touch-scrolling.ts";

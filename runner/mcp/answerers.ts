@@ -1,6 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { formatBytes } from "../../shared/limits.ts";
-import { MAX_MCP_LIST_BYTES, MAX_MCP_TESTS } from "../../shared/limits-mcp.ts";
+import { formatBytes, MAX_MCP_LIST_BYTES, MAX_MCP_TESTS } from "../../shared/limits.ts";
 import type { MCP_QUESTIONS, McpServerList, McpTestResult } from "../../shared/schema/mcp.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
 import { exceeds } from "../../shared/text.ts";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
-import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import {
   MAX_MCP_FILE_BYTES,
   MAX_MCP_NAME_LENGTH,
   MAX_MCP_SERVERS,
-} from "../../shared/limits-mcp.ts";
+  MAX_NAME_LENGTH,
+} from "../../shared/limits.ts";
 import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
 import { McpEntry, McpName, type NamedEntry } from "../../shared/schema/mcp.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
-import { MAX_MCP_SERVERS } from "../../shared/limits-mcp.ts";
+import { MAX_MCP_SERVERS } from "../../shared/limits.ts";
 import { refuseCredentials, VARIABLE } from "../../shared/mcp-values.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
 import type { RunnerPaths } from "../data-dir.ts";

@@ -9,8 +9,13 @@ import {
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
-import { KIB, MAX_NAME_LENGTH } from "../../shared/limits.ts";
-import { MAX_MCP_DESCRIPTION_LENGTH, MAX_MCP_TOOLS, MCP_TEST_MS } from "../../shared/limits-mcp.ts";
+import {
+  KIB,
+  MAX_MCP_DESCRIPTION_LENGTH,
+  MAX_MCP_TOOLS,
+  MAX_NAME_LENGTH,
+  MCP_TEST_MS,
+} from "../../shared/limits.ts";
 import type { HttpEntry, McpTestResult, StdioEntry } from "../../shared/schema/mcp.ts";
 import { shorten } from "../../shared/text.ts";
 import { VERSION } from "../../shared/version.ts";

@@ -8,7 +8,7 @@ import {
   type OAuthDiscoveryState,
 } from "@modelcontextprotocol/client";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { MCP_OAUTH_STEP_MS, MCP_SIGN_IN_MS } from "../../shared/limits-mcp.ts";
+import { MCP_OAUTH_STEP_MS, MCP_SIGN_IN_MS } from "../../shared/limits.ts";
 import type {
   HttpEntry,
   McpCallback,

@@ -1,6 +1,6 @@
 import { OAuthError, refreshAuthorization } from "@modelcontextprotocol/client";
 import { messageOf } from "../../shared/errors.ts";
-import { MCP_OAUTH_STEP_MS } from "../../shared/limits-mcp.ts";
+import { MCP_OAUTH_STEP_MS } from "../../shared/limits.ts";
 import { isMaskable } from "../environment.ts";
 import type { Masker } from "../keeper/masker.ts";
 import {

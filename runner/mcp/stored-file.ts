@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { LonglineError } from "../../shared/errors.ts";
-import { MCP_OAUTH_STEP_MS } from "../../shared/limits-mcp.ts";
+import { MCP_OAUTH_STEP_MS } from "../../shared/limits.ts";
 import { awaitLock } from "../system/await-lock.ts";
 import { readStored, writeStored } from "../system/files.ts";
 

@@ -1,7 +1,6 @@
 import { basename, dirname } from "node:path";
 import { z } from "zod";
-import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
-import { MAX_DESCRIPTION_LENGTH } from "../../shared/limits-plugins.ts";
+import { MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
 import { readDefinition } from "../definition-file.ts";

@@ -1,7 +1,6 @@
 import { parseDocument } from "yaml";
 import { isRecord } from "../../shared/json.ts";
-import { formatBytes } from "../../shared/limits.ts";
-import { MAX_FRONT_MATTER_BYTES } from "../../shared/limits-plugins.ts";
+import { formatBytes, MAX_FRONT_MATTER_BYTES } from "../../shared/limits.ts";
 import { exceeds } from "../../shared/text.ts";
 import { FileProblem } from "../diagnostics.ts";
 

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord } from "../../shared/json.ts";
-import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
-import { MAX_DESCRIPTION_LENGTH } from "../../shared/limits-plugins.ts";
+import { MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { PluginName } from "../../shared/schema/plugins.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";

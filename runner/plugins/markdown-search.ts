@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_SEARCHED_ENTRIES } from "../../shared/limits-plugins.ts";
+import { MAX_SEARCHED_ENTRIES } from "../../shared/limits.ts";
 import type { Problems } from "../diagnostics.ts";
 import { FileProblem } from "../diagnostics.ts";
 import { unlessAbsent } from "../system/files.ts";

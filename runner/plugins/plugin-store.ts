@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { LonglineError, messageOf, onOffer } from "../../shared/errors.ts";
-import { MAX_PLUGINS } from "../../shared/limits-plugins.ts";
+import { MAX_PLUGINS } from "../../shared/limits.ts";
 import { PluginName, PluginSource } from "../../shared/schema/plugins.ts";
 import { Time } from "../../shared/schema/primitives.ts";
 import { PRIVATE_DIR, readStored, unlessAbsent, writeStored } from "../system/files.ts";

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { MAX_LISTING_BYTES } from "../../shared/limits-plugins.ts";
+import { MAX_LISTING_BYTES } from "../../shared/limits.ts";
 import { shownEntry } from "../../shared/mcp-values.ts";
 import { mcpLine } from "../../shared/mcp-words.ts";
 import {

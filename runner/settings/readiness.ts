@@ -1,7 +1,6 @@
 import { traitsOf } from "../../shared/catalogue.ts";
 import { LonglineError, messageOf, onOffer } from "../../shared/errors.ts";
-import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
-import { MAX_READINESS_CHECKS } from "../../shared/limits-settings.ts";
+import { MAX_MESSAGE_LENGTH, MAX_READINESS_CHECKS } from "../../shared/limits.ts";
 import type { Readiness } from "../../shared/schema/settings.ts";
 import { shorten } from "../../shared/text.ts";
 import { harnessEnvironment, npmEnvironment } from "../environment.ts";

@@ -1,8 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { formatBytes } from "../../shared/limits.ts";
-import { MAX_CONFIG_BYTES } from "../../shared/limits-settings.ts";
+import { formatBytes, MAX_CONFIG_BYTES } from "../../shared/limits.ts";
 import {
   type MachineSettings,
   RemoteSettings,

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
-import { MAX_KEPT_COMMANDS, OUTPUT_PAGE_LENGTH } from "../../shared/limits-shell.ts";
+import { MAX_KEPT_COMMANDS, OUTPUT_PAGE_LENGTH } from "../../shared/limits.ts";
 import type { Execution } from "../../shared/schema/shell.ts";
 import { head } from "../../shared/text.ts";
 import { PRIVATE_DIR, readStored, writeStored } from "../system/files.ts";

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../../shared/limits-shell.ts";
+import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../../shared/limits.ts";
 import type { Holding } from "../../shared/schema/runner-link.ts";
 import type { ShellAttachment, ShellTarget } from "../../shared/schema/shell.ts";
 import type { Machine } from "../machine.ts";

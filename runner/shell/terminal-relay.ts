@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { MAX_UNREAD_INPUT_BYTES } from "../../shared/limits-shell.ts";
+import { MAX_UNREAD_INPUT_BYTES } from "../../shared/limits.ts";
 import type { OperatorFrame } from "../../shared/schema/runner-link.ts";
 import type { FromTerminal, ToTerminal } from "../../shared/schema/shell.ts";
 import { requireAllowed } from "../allowance.ts";

@@ -1,4 +1,4 @@
-import { FILE_PIECE_LENGTH } from "../../shared/limits-workspace.ts";
+import { FILE_PIECE_LENGTH } from "../../shared/limits.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
 import type { WORKSPACE_QUESTIONS } from "../../shared/schema/workspace.ts";
 import { head } from "../../shared/text.ts";

@@ -1,11 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
-import {
-  MAX_CHANGED_FILES,
-  MAX_COMPARED_BYTES,
-  MAX_PATCH_BYTES,
-} from "../../shared/limits-workspace.ts";
+import { MAX_CHANGED_FILES, MAX_COMPARED_BYTES, MAX_PATCH_BYTES } from "../../shared/limits.ts";
 import type { ChangedFile, Changes, DiffQuery, FileDiff } from "../../shared/schema/workspace.ts";
 import { type Roots, requirePlainPath } from "../roots.ts";
 import { fittingFrame } from "./frame-budget.ts";

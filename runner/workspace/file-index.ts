@@ -1,5 +1,5 @@
 import fuzzysort from "fuzzysort";
-import { MAX_INDEXED_FILES } from "../../shared/limits-workspace.ts";
+import { MAX_INDEXED_FILES } from "../../shared/limits.ts";
 import type { FileMatch } from "../../shared/schema/workspace.ts";
 import { Haystack, WAYS } from "./haystack.ts";
 import { inSlices } from "./in-slices.ts";

@@ -3,7 +3,7 @@ import { readdir, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { LonglineError } from "../../shared/errors.ts";
-import { MAX_INDEXED_FILES } from "../../shared/limits-workspace.ts";
+import { MAX_INDEXED_FILES } from "../../shared/limits.ts";
 import { hasCode } from "../system/files.ts";
 import { Git, recordsOf } from "./git.ts";
 import { inSlices } from "./in-slices.ts";

@@ -1,4 +1,4 @@
-import { MAX_LIST_BYTES } from "../../shared/limits-workspace.ts";
+import { MAX_LIST_BYTES } from "../../shared/limits.ts";
 
 /** As many of the first items as fit one answer. A larger frame would close the runner's socket. */
 export function fittingFrame<Item>(items: readonly Item[]): Item[] {

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { MAX_INDEXED_DIRECTORIES } from "../../shared/limits-workspace.ts";
+import { MAX_INDEXED_DIRECTORIES } from "../../shared/limits.ts";
 import type { FileMatch, FileMatches } from "../../shared/schema/workspace.ts";
 import type { Roots } from "../roots.ts";
 import { FileIndex } from "./file-index.ts";

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { MAX_PATCH_BYTES } from "../../shared/limits-workspace.ts";
+import { MAX_PATCH_BYTES } from "../../shared/limits.ts";
 import type { ChangedFile, FileDiff } from "../../shared/schema/workspace.ts";
 import { hasCode } from "../system/files.ts";
 

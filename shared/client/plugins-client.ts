@@ -1,4 +1,4 @@
-import { MAX_PLUGIN_UPLOAD_BYTES } from "../limits-plugins.ts";
+import { MAX_PLUGIN_UPLOAD_BYTES } from "../limits.ts";
 import type {
   InstallOptions,
   InstallPlugin,

@@ -1,4 +1,4 @@
-import { MAX_COLUMNS, MAX_INPUT_LENGTH, MAX_ROWS, TERMINAL_FRAME_LENGTH } from "../limits-shell.ts";
+import { MAX_COLUMNS, MAX_INPUT_LENGTH, MAX_ROWS, TERMINAL_FRAME_LENGTH } from "../limits.ts";
 import type { FromTerminal, TerminalSize, ToTerminal } from "../schema/shell.ts";
 import { split } from "../text.ts";
 import { Follow, type FollowOptions } from "./follow.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { formatBytes } from "../limits.ts";
 import {
+  formatBytes,
   MAX_MCP_ENTRY_BYTES,
   MAX_MCP_NAME_LENGTH,
   MCP_OAUTH_STEP_MS,
   MCP_TEST_MS,
-} from "../limits-mcp.ts";
+} from "../limits.ts";
 import { exceeds } from "../text.ts";
 import { Diagnostic } from "./diagnostic.ts";
 import { MCP_SERVER_NAME } from "./keeper-link.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PLUGIN_FETCH_SECONDS } from "../limits-plugins.ts";
+import { PLUGIN_FETCH_SECONDS } from "../limits.ts";
 import { Diagnostic } from "./diagnostic.ts";
 import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../limits-shell.ts";
+import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../limits.ts";
 import { Directory } from "./descriptor.ts";
 import { HeartbeatMs } from "./keeper-link.ts";
 import { LIBRARY_QUESTIONS } from "./library.ts";

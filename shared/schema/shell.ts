@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { formatBytes } from "../limits.ts";
 import {
+  formatBytes,
   MAX_COLUMNS,
   MAX_COMMAND_BYTES,
   MAX_INPUT_LENGTH,
   MAX_ROWS,
   MAX_WAIT_SECONDS,
-} from "../limits-shell.ts";
+} from "../limits.ts";
 import { exceeds } from "../text.ts";
 import { Count, ErrorAnswer, Name, Path, Uuid } from "./primitives.ts";
 

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { MAX_NAME_LENGTH } from "../limits.ts";
-import { MAX_SUGGESTIONS } from "../limits-workspace.ts";
+import { MAX_NAME_LENGTH, MAX_SUGGESTIONS } from "../limits.ts";
 import { Count, Name, Path, Uuid } from "./primitives.ts";
 import { UnsavedWork, Worktree, WorktreeRequest } from "./worktree.ts";
 

@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { MAX_CHANGED_FILES, MAX_COMPARED_BYTES } from "../../shared/limits-workspace.ts";
+import { MAX_CHANGED_FILES, MAX_COMPARED_BYTES } from "../../shared/limits.ts";
 import { AWKWARD_NAMES, Repository } from "../support/repository.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";
 

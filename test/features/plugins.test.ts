@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { MAX_PLUGIN_UPLOAD_BYTES } from "../../shared/limits-plugins.ts";
+import { MAX_PLUGIN_UPLOAD_BYTES } from "../../shared/limits.ts";
 import { bare, skill, tides, writeTree, zipOf } from "../support/plugin-files.ts";
 import { namesOf } from "../support/plugin-machine.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";

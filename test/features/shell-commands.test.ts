@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import which from "which";
 import { identify } from "../../runner/system/processes.ts";
-import { MAX_KEPT_OUTPUT_LENGTH, OUTPUT_PAGE_LENGTH } from "../../shared/limits-shell.ts";
+import { MAX_KEPT_OUTPUT_LENGTH, OUTPUT_PAGE_LENGTH } from "../../shared/limits.ts";
 import { eventually } from "../support/eventually.ts";
 import { script } from "../support/follower.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";

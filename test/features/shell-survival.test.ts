@@ -5,7 +5,7 @@ import { sessionFolder } from "../../runner/session-folders.ts";
 import { launchHost } from "../../runner/shell/launch.ts";
 import { ShellDir } from "../../runner/shell/shell-dir.ts";
 import { isAlive, signal } from "../../runner/system/processes.ts";
-import { MAX_BACKGROUND_COMMANDS, MAX_SHELLS } from "../../shared/limits-shell.ts";
+import { MAX_BACKGROUND_COMMANDS, MAX_SHELLS } from "../../shared/limits.ts";
 import { eventually } from "../support/eventually.ts";
 import { CLI } from "../support/program.ts";
 import { Stack } from "../support/stack.ts";

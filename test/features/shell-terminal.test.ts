@@ -1,7 +1,7 @@
 import { spawn } from "@lydell/node-pty";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Client } from "../../runner/node-client.ts";
-import { TERMINAL_FRAME_LENGTH, TERMINAL_WINDOW_LENGTH } from "../../shared/limits-shell.ts";
+import { TERMINAL_FRAME_LENGTH, TERMINAL_WINDOW_LENGTH } from "../../shared/limits.ts";
 import { eventually } from "../support/eventually.ts";
 import { CLI } from "../support/program.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, statSync, truncateSy
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseSource } from "../../runner/plugins/install/source.ts";
-import { MAX_PLUGIN_BYTES, MAX_PLUGIN_INSTALLS } from "../../shared/limits-plugins.ts";
+import { MAX_PLUGIN_BYTES, MAX_PLUGIN_INSTALLS } from "../../shared/limits.ts";
 import { InstallPlugin } from "../../shared/schema/plugins.ts";
 import { eventually } from "../support/eventually.ts";
 import { bare, tides, within, writeTree, zipOf } from "../support/plugin-files.ts";

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { CommandLog, pageOf } from "../../runner/shell/command-log.ts";
 import { Command } from "../../runner/shell/host/command.ts";
 import { SequenceReader, withoutQueries } from "../../runner/shell/host/sequences.ts";
-import { MAX_KEPT_COMMANDS, MAX_KEPT_OUTPUT_LENGTH } from "../../shared/limits-shell.ts";
+import { MAX_KEPT_COMMANDS, MAX_KEPT_OUTPUT_LENGTH } from "../../shared/limits.ts";
 
 const SENT = { execution_id: "a", command: "true", background: false };
 

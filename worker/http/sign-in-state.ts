@@ -1,5 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { MCP_SIGN_IN_MS } from "../../shared/limits-mcp.ts";
+import { MCP_SIGN_IN_MS } from "../../shared/limits.ts";
 import { randomSecret } from "../../shared/tokens.ts";
 import type { Env } from "../env.ts";
 import { requireCommissioned } from "./auth.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LonglineError } from "../../shared/errors.ts";
-import { MAX_AGENT_WAIT_SECONDS } from "../../shared/limits-shell.ts";
+import { MAX_AGENT_WAIT_SECONDS } from "../../shared/limits.ts";
 import {
   ExecutionId,
   Interrupt,

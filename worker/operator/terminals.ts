@@ -1,6 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { MAX_LAG_BYTES } from "../../shared/limits.ts";
-import { MAX_INPUT_LENGTH } from "../../shared/limits-shell.ts";
+import { MAX_INPUT_LENGTH, MAX_LAG_BYTES } from "../../shared/limits.ts";
 import type { OperatorFrame } from "../../shared/schema/runner-link.ts";
 import { FromTerminal, type ToTerminal } from "../../shared/schema/shell.ts";
 import { Audience, lagged, type Pass, withdrawn } from "../platform/audience.ts";

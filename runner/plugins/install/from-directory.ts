@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { lstat, opendir, readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { MAX_PLUGIN_FILES } from "../../../shared/limits-plugins.ts";
+import { MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
 import { type Item, LITTER, tooManyFiles } from "./items.ts";
 
 /** What is in a directory. No link is followed, and pipes, sockets and devices are passed over. */

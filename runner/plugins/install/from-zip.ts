@@ -4,8 +4,7 @@ import { text } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
 import { messageOf } from "../../../shared/errors.ts";
-import { MAX_PATH_LENGTH } from "../../../shared/limits.ts";
-import { MAX_PLUGIN_FILES } from "../../../shared/limits-plugins.ts";
+import { MAX_PATH_LENGTH, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
 import { type Item, LITTER, tooManyFiles } from "./items.ts";
 
 /**

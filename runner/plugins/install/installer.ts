@@ -3,7 +3,7 @@ import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Timer } from "../../../shared/clock.ts";
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
-import { MAX_PLUGIN_INSTALLS, MAX_PLUGIN_UPLOAD_BYTES } from "../../../shared/limits-plugins.ts";
+import { MAX_PLUGIN_INSTALLS, MAX_PLUGIN_UPLOAD_BYTES } from "../../../shared/limits.ts";
 import type {
   InstallOptions,
   InstallPlugin,

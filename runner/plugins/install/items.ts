@@ -1,6 +1,5 @@
 import { LonglineError } from "../../../shared/errors.ts";
-import { formatBytes } from "../../../shared/limits.ts";
-import { MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits-plugins.ts";
+import { formatBytes, MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
 
 /** One thing in a source. Its `path` is relative, with forward slashes and no `..`. */
 export type Item = { path: string } & (

@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import { MAX_KEPT_OUTPUT_LENGTH } from "../../../shared/limits-shell.ts";
+import { MAX_KEPT_OUTPUT_LENGTH } from "../../../shared/limits.ts";
 import type { CommandRecord, SentCommand } from "../command-log.ts";
 import { withoutSequences } from "./sequences.ts";
 

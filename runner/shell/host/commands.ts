@@ -1,6 +1,5 @@
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
-import { MAX_NAME_LENGTH } from "../../../shared/limits.ts";
-import { MAX_BACKGROUND_COMMANDS } from "../../../shared/limits-shell.ts";
+import { MAX_BACKGROUND_COMMANDS, MAX_NAME_LENGTH } from "../../../shared/limits.ts";
 import type { Execution, ShellRequest, ShellStatus } from "../../../shared/schema/shell.ts";
 import { shorten } from "../../../shared/text.ts";
 import type { Log } from "../../log-file.ts";

@@ -1,8 +1,7 @@
 import { writeSync } from "node:fs";
 import { Timer } from "../../../shared/clock.ts";
 import { LonglineError } from "../../../shared/errors.ts";
-import { formatBytes } from "../../../shared/limits.ts";
-import { MAX_UNREAD_INPUT_BYTES } from "../../../shared/limits-shell.ts";
+import { formatBytes, MAX_UNREAD_INPUT_BYTES } from "../../../shared/limits.ts";
 import { hasCode } from "../../system/files.ts";
 
 const RETRY_MS = 10;

@@ -1,6 +1,6 @@
 import { SerializeAddon } from "@xterm/addon-serialize/lib/addon-serialize.mjs";
 import { Terminal } from "@xterm/headless";
-import { SCROLLBACK_LINES, TERMINAL_WINDOW_LENGTH } from "../../../shared/limits-shell.ts";
+import { SCROLLBACK_LINES, TERMINAL_WINDOW_LENGTH } from "../../../shared/limits.ts";
 import type { TerminalSize } from "../../../shared/schema/shell.ts";
 
 export const FIRST_SIZE: TerminalSize = { cols: 100, rows: 30 };

@@ -1,6 +1,6 @@
 import { Timer } from "../../../shared/clock.ts";
 import { messageOf } from "../../../shared/errors.ts";
-import { TERMINAL_FRAME_LENGTH, TERMINAL_WINDOW_LENGTH } from "../../../shared/limits-shell.ts";
+import { TERMINAL_FRAME_LENGTH, TERMINAL_WINDOW_LENGTH } from "../../../shared/limits.ts";
 import type { FromTerminal, TerminalSize, ToTerminal } from "../../../shared/schema/shell.ts";
 import { head, split } from "../../../shared/text.ts";
 

@@ -1,6 +1,6 @@
 import { encodeBase64 } from "hono/utils/encode";
 import { z } from "zod";
-import { MAX_PLUGIN_UPLOAD_BYTES, PLUGIN_PIECE_BYTES } from "../../../shared/limits-plugins.ts";
+import { MAX_PLUGIN_UPLOAD_BYTES, PLUGIN_PIECE_BYTES } from "../../../shared/limits.ts";
 import {
   InstallPlugin,
   Plugin,

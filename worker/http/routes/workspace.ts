@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { LonglineError, tooLarge } from "../../../shared/errors.ts";
-import { MAX_DOCUMENT_BYTES } from "../../../shared/limits.ts";
-import { DEFAULT_SUGGESTIONS, MAX_SUGGESTIONS } from "../../../shared/limits-workspace.ts";
+import {
+  DEFAULT_SUGGESTIONS,
+  MAX_DOCUMENT_BYTES,
+  MAX_SUGGESTIONS,
+} from "../../../shared/limits.ts";
 import { Path } from "../../../shared/schema/primitives.ts";
 import type { AnswerOf, InputOf } from "../../../shared/schema/runner-link.ts";
 import {
