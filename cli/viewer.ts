@@ -4,8 +4,9 @@ import { Timer } from "../shared/clock.ts";
 import { LonglineError } from "../shared/errors.ts";
 import { Approvals } from "./approvals.ts";
 import { shortId } from "./listing.ts";
+import { printJson } from "./print-json.ts";
 import { Printer } from "./printer.ts";
-import { invocation, type Output, oneLine, spelledOut, stdout } from "./terminal.ts";
+import { invocation, type Output, oneLine, stdout } from "./terminal.ts";
 
 export interface ViewerOptions {
   client: Client;
@@ -100,7 +101,7 @@ export class Viewer {
     for (const event of events) {
       if (!shows(event)) continue;
       this.#approvals.note(event);
-      if (json) stdout.line(spelledOut(JSON.stringify(event)));
+      if (json) printJson(event);
       else this.printer.print(event);
       if (!isLast(event)) continue;
       this.#over = true;

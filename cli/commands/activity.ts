@@ -5,8 +5,9 @@ import { shorten } from "../../shared/text.ts";
 import { connect } from "../connection.ts";
 import { wholeNumber } from "../flags.ts";
 import { ago, shortId } from "../listing.ts";
+import { printJson } from "../print-json.ts";
 import { printTable } from "../table.ts";
-import { oneLine, spelledOut, stdout } from "../terminal.ts";
+import { oneLine, stdout } from "../terminal.ts";
 
 const TITLE_LENGTH = 50;
 
@@ -34,7 +35,7 @@ async function activity({ days, limit, json }: ActivityFlags): Promise<void> {
     library.activity({ limit }),
   ]);
   if (json) {
-    stdout.line(spelledOut(JSON.stringify({ usage: usage.items, activity: log.items })));
+    printJson({ usage: usage.items, activity: log.items });
     return;
   }
   if (usage.items.length === 0) stdout.line("No agent has reported any usage in those days.");

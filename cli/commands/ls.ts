@@ -5,8 +5,9 @@ import { connect } from "../connection.ts";
 import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
 import { wholeNumber } from "../flags.ts";
 import { ago, allSessions, shortId, shortPath, statusOf } from "../listing.ts";
+import { printJson } from "../print-json.ts";
 import { aligned } from "../table.ts";
-import { invocation, oneLine, spelledOut, stderr, stdout } from "../terminal.ts";
+import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
 
 const TITLE_LENGTH = 50;
 
@@ -28,7 +29,7 @@ async function ls({
     if (sessions.push(session) > limit) break;
   }
   const shown = sessions.slice(0, limit);
-  if (json) for (const session of shown) stdout.line(spelledOut(JSON.stringify(session)));
+  if (json) for (const session of shown) printJson(session);
   else if (shown.length > 0) printTable(shown);
   else if (Object.keys(only).length > 0) stdout.line("No session matches.");
   else

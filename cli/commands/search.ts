@@ -5,7 +5,8 @@ import { connect } from "../connection.ts";
 import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
 import { wholeNumber } from "../flags.ts";
 import { ago, shortId, shortPath } from "../listing.ts";
-import { oneLine, plain, spelledOut, stderr, stdout } from "../terminal.ts";
+import { printJson } from "../print-json.ts";
+import { oneLine, plain, stderr, stdout } from "../terminal.ts";
 
 interface SearchFlags extends FilterFlags {
   limit: number;
@@ -28,7 +29,7 @@ async function search(words: string[], { limit, json, ...only }: SearchFlags): P
   const query = { ...(await filterOf(only)), limit };
   const { items, next_cursor } = await connect().library.search(words.join(" "), query);
   for (const [at, hit] of items.entries()) {
-    if (json) stdout.line(spelledOut(JSON.stringify(hit)));
+    if (json) printJson(hit);
     else print(hit, items[at - 1]?.session.session_id !== hit.session.session_id);
   }
   if (next_cursor) stderr.line(stderr.style.dim("There are more. Add a word, or raise --limit."));
