@@ -2,11 +2,14 @@ import { createHash } from "node:crypto";
 import { createWriteStream, openAsBlob } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { script } from "../../test/support/follower.ts";
 import { Stack } from "../../test/support/stack.ts";
 import { figure, memoryOf, printTable, timed, times, using, workerdOf } from "../measure.ts";
 
 const SIZES_MB = [50, 200];
+/** An export's reader waits this long first. A server that ran ahead of it would fill its memory. */
+const STALL_MS = 3000;
 
 /** How far workerd's memory rises while it copies a session, each time from a fresh start. */
 export function copies() {
@@ -16,8 +19,11 @@ export function copies() {
     for (const mb of SIZES_MB) {
       const id = await filled(stack, mb);
       const [zip, made] = [join(stack.root, `${mb}.zip`), []];
-      const save = async (format, file) =>
-        pipeline(await library.export(id, format), createWriteStream(file));
+      const save = async (format, file) => {
+        const content = await library.export(id, format);
+        await sleep(STALL_MS);
+        await pipeline(content, createWriteStream(file));
+      };
       const column = {};
       for (const [name, work] of Object.entries({
         Fork: async () => made.push(await library.fork(id, { harness: "demo" })),

@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import nodeFetch, { type BodyInit } from "node-fetch";
 import { getProxyForUrl } from "proxy-from-env";
+import { webStreamOf } from "../system/web-stream.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
@@ -28,23 +29,10 @@ export async function outsideFetch(
   });
   const { status, statusText } = answer;
   const body = answer.body as Readable;
-  return new Response(BODILESS.includes(status) ? void body.resume() : streamOf(body), {
+  return new Response(BODILESS.includes(status) ? void body.resume() : webStreamOf(body), {
     status,
     statusText,
     headers: [...answer.headers],
-  });
-}
-
-/** Not `Readable.toWeb`, which on Node 20 throws out of reach if data comes after a cancel. */
-function streamOf(body: Readable): ReadableStream<Uint8Array> {
-  const chunks = body[Symbol.asyncIterator]();
-  return new ReadableStream({
-    async pull(controller): Promise<void> {
-      const { done, value } = await chunks.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-    cancel: () => void body.destroy(),
   });
 }
 

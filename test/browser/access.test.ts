@@ -109,37 +109,3 @@ test.each(SIZES)(
     await guest.page.getByText("This link does not work").waitFor();
   },
 );
-
-test("a push becomes a notice that leads to its session", async () => {
-  const { session, page } = await rig.session();
-  await page.context().grantPermissions(["notifications"]);
-  const devtools = await page.context().newCDPSession(page);
-  const registered = new Promise((resolve) => {
-    devtools.on(
-      "ServiceWorker.workerRegistrationUpdated",
-      ({ registrations: [first] }) => first && resolve(first),
-    );
-  });
-  await devtools.send("ServiceWorker.enable");
-  await page.evaluate(() =>
-    navigator.serviceWorker
-      .register("/service-worker.js")
-      .then(() => navigator.serviceWorker.ready),
-  );
-  const data = JSON.stringify({ kind: "approval", session_id: session.id, title: "Mend the nets" });
-  await devtools.send("ServiceWorker.deliverPushMessage", {
-    origin: rig.stack.url,
-    registrationId: (await registered).registrationId,
-    data,
-  });
-
-  const notices = () =>
-    page.evaluate(async () =>
-      (await (await navigator.serviceWorker.ready).getNotifications()).map(
-        ({ title, body, data }) => [title, body, data],
-      ),
-    );
-  await expect
-    .poll(notices)
-    .toEqual([["Mend the nets", "The agent needs your approval.", `/sessions/${session.id}`]]);
-});

@@ -19,10 +19,10 @@ export class Rig {
   #browser = null;
   #tabs = [];
 
-  constructor(start = () => Stack.start()) {
+  constructor(start = () => Stack.start(), browser = {}) {
     beforeAll(async () => {
       this.stack = await start();
-      this.#browser = await chromium.launch(launchOptions());
+      this.#browser = await chromium.launch(launchOptions(browser));
     });
     afterEach(async () => {
       const tabs = this.#tabs.splice(0);

@@ -82,7 +82,7 @@ test("opening a session loads under 200 KB of gzipped script, and the rest on de
 test("Chromium finds nothing against installing it", async ({ onTestFinished }) => {
   // A private window, which every other test uses, can install nothing.
   const profile = rig.stack.folder("profile");
-  const context = await chromium.launchPersistentContext(profile, launchOptions());
+  const context = await chromium.launchPersistentContext(profile, launchOptions({ whole: true }));
   onTestFinished(() => context.close());
   const page = await context.newPage();
   const devtools = await context.newCDPSession(page);

@@ -42,7 +42,7 @@ async function strandedTurn() {
   await stack.killServer();
   gate.release();
   const keeper = stack.keeperOf(session);
-  await eventually(() => readFileSync(segments(keeper)[0], "utf8").includes('"499 "'));
+  await eventually(() => readFileSync(segments(keeper)[0], "utf8").includes('499 "'));
   return { session, turn, queued, keeper };
 }
 

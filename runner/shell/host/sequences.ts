@@ -61,5 +61,5 @@ export function withoutQueries(text: string): string {
 
 /** A whole text with neither control strings nor other sequences. */
 export function withoutEscapes(text: string): string {
-  return withoutSequences(text.replace(CONTROL_STRING, ""));
+  return withoutSequences(text.replaceAll("\x9b", "\x1b[").replace(CONTROL_STRING, ""));
 }
