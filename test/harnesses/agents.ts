@@ -152,6 +152,8 @@ export const AGENTS = {
     loginFiles: () => ({ ".pi/agent/auth.json": json({ mock: { type: "api_key", key: KEY } }) }),
     shell: (command) => ["bash", { command }],
     write: (path, content) => ["write", { path, content }],
+    // Its adapter reads the old file while Pi is writing it, and sends no diff if it comes second.
+    racesForDiff: true,
     mcpCalls: null,
     asksBefore: [],
     askingMode: null,

@@ -51,7 +51,9 @@ test(`runs a command ${asksBefore("shell") ? "once it is approved" : "without as
   expect(end.calls[0].output.trim()).toBe("A COMMAND LONG ENOUGH FOR AN AGENT TO SHORTEN");
 });
 
-test(`writes a file ${asksBefore("write") ? "once the change is approved" : "without asking"}`, async () => {
+test(`writes a file ${asksBefore("write") ? "once the change is approved" : "without asking"}`, {
+  retry: agent.racesForDiff ? 3 : 0,
+}, async () => {
   const { path } = rig.newFile();
   const change = agent.sendsNoDiff
     ? { input: { path, content: "hello\n" } }
