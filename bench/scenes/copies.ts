@@ -7,7 +7,8 @@ import { script } from "../../test/support/follower.ts";
 import { Stack } from "../../test/support/stack.ts";
 import { figure, memoryOf, printTable, timed, times, using, workerdOf } from "../measure.ts";
 
-const SIZES_MB = [50, 200];
+/** Memory rises until garbage is collected, so only a session several times larger shows a bound. */
+const SIZES_MB = [200, 600];
 /** An export's reader waits this long first. A server that ran ahead of it would fill its memory. */
 const STALL_MS = 3000;
 
