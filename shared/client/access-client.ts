@@ -12,7 +12,7 @@ import type {
   PersonList,
 } from "../schema/access.ts";
 import type { PushKey, PushTarget } from "../schema/push.ts";
-import { route, type Transport } from "./transport.ts";
+import { route, sessionRoute, type Transport } from "./transport.ts";
 
 /** Who and what may reach a server: tokens, share links, people, pairing and push. It is `client.access`. */
 export class AccessClient {
@@ -36,17 +36,17 @@ export class AccessClient {
     await this.#transport.text("DELETE", route("tokens", id));
   }
 
-  shares(sessionId: string): Promise<CredentialList> {
-    return this.#transport.json("GET", route("sessions", sessionId, "shares"));
+  async shares(sessionId: string): Promise<CredentialList> {
+    return this.#transport.json("GET", sessionRoute(sessionId, "shares"));
   }
 
   /** A token that can read and follow this session and nothing else, for a link to `/share/ID#TOKEN`. */
-  createShare(sessionId: string, body: CreateShare = {}): Promise<NewCredential> {
-    return this.#transport.json("POST", route("sessions", sessionId, "shares"), { body });
+  async createShare(sessionId: string, body: CreateShare = {}): Promise<NewCredential> {
+    return this.#transport.json("POST", sessionRoute(sessionId, "shares"), { body });
   }
 
   async revokeShare(sessionId: string, shareId: string): Promise<void> {
-    await this.#transport.text("DELETE", route("sessions", sessionId, "shares", shareId));
+    await this.#transport.text("DELETE", sessionRoute(sessionId, "shares", shareId));
   }
 
   operators(): Promise<PersonList> {

@@ -23,7 +23,7 @@ import { PluginsClient } from "./plugins-client.ts";
 import { SettingsClient } from "./settings-client.ts";
 import { ShellClient } from "./shell-client.ts";
 import { type SubscribeOptions, Subscription } from "./subscription.ts";
-import { type ClientOptions, route, sessionRoute, Transport } from "./transport.ts";
+import { type ClientOptions, runnerRoute, sessionRoute, Transport } from "./transport.ts";
 import { type Watch, type WatchOptions, watch } from "./watch.ts";
 import { WorkspaceClient } from "./workspace-client.ts";
 
@@ -81,19 +81,17 @@ export class ApiClient {
   }
 
   /** The directories in one of a runner's; without a path, in its first root. */
-  browse(runnerId: string, path?: string): Promise<Directory> {
-    return this.#transport.json("GET", route("runners", runnerId, "directories"), {
-      query: { path },
-    });
+  async browse(runnerId: string, path?: string): Promise<Directory> {
+    return this.#transport.json("GET", runnerRoute(runnerId, "directories"), { query: { path } });
   }
 
   async renameRunner(id: string, name: string): Promise<void> {
-    await this.#transport.text("PATCH", route("runners", id), { body: { name } });
+    await this.#transport.text("PATCH", runnerRoute(id), { body: { name } });
   }
 
   /** Its agents are stopped and its sessions end. Their transcripts stay. */
   async revokeRunner(id: string): Promise<void> {
-    await this.#transport.text("DELETE", route("runners", id));
+    await this.#transport.text("DELETE", runnerRoute(id));
   }
 
   /** Trades this client's credential for one that can act as a runner and nothing else. */

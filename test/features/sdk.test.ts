@@ -113,6 +113,14 @@ test("resumes that overlap make one request and share one handle, whatever the i
       message: "A session id cannot be blank.",
     });
   }
+  for (const call of ["shares", "createShare", "revokeShare"]) {
+    await expect(stack.client.access[call](" "), call).rejects.toThrow(
+      "A session id cannot be blank.",
+    );
+  }
+  for (const call of ["browse", "renameRunner", "revokeRunner"]) {
+    await expect(stack.client[call](" "), call).rejects.toThrow("A runner id cannot be blank.");
+  }
 });
 
 test("a handle that is closing is never handed out, whichever call began first", async () => {
