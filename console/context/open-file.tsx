@@ -10,8 +10,7 @@ import { useScope, useSession } from "../session/session-scope.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { keysOf } from "../ui/keys.ts";
-import { Listbox } from "../ui/listbox.tsx";
+import { Listbox, pressUnlessTab } from "../ui/listbox.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { mayReplace, openFromWorkspace } from "./workspace-file.ts";
@@ -59,11 +58,7 @@ function FileFinder({ onClose }: { onClose(): void }): ReactNode {
           maxLength={MAX_NAME_LENGTH}
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
-          onKeyDown={(event) =>
-            event.key !== "Tab" &&
-            suggestions.press(keysOf(event.nativeEvent)) &&
-            event.preventDefault()
-          }
+          onKeyDown={(event) => pressUnlessTab(suggestions, event)}
           {...suggestions.aria}
         />
         <div className="file-finder-results">

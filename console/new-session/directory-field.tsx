@@ -7,8 +7,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Field } from "../ui/field.tsx";
 import { baseName } from "../ui/format.ts";
-import { keysOf } from "../ui/keys.ts";
-import { Listbox, useSuggestions } from "../ui/listbox.tsx";
+import { Listbox, pressUnlessTab, useSuggestions } from "../ui/listbox.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 
 interface DirectoryFieldProps {
@@ -93,11 +92,7 @@ function DirectoryBrowser({ runner, from, onClose }: DirectoryBrowserProps): Rea
           placeholder="Filter"
           value={filter}
           onChange={({ target }) => setAt({ path, filter: target.value })}
-          onKeyDown={(event) =>
-            event.key !== "Tab" &&
-            suggestions.press(keysOf(event.nativeEvent)) &&
-            event.preventDefault()
-          }
+          onKeyDown={(event) => pressUnlessTab(suggestions, event)}
           {...suggestions.aria}
         />
         <div className="directory-places">

@@ -5,6 +5,7 @@ import { Banner } from "../ui/banner.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { SelectField } from "../ui/field.tsx";
 import { commandsIn, Message } from "../ui/message.tsx";
+import { AccountField } from "./account-field.tsx";
 import type { Picks, Setup } from "./picks.ts";
 
 interface HarnessFieldProps {
@@ -71,17 +72,7 @@ export function AgentSettings({ harness, request, onChange }: AgentSettingsProps
   }
   return (
     <>
-      {harness.accounts.length > 0 && (
-        <SelectField
-          label="Account"
-          choices={[
-            { value: null, name: "Default" },
-            ...harness.accounts.map((name) => ({ value: name, name })),
-          ]}
-          value={request.account ?? null}
-          onChange={(account) => onChange({ account })}
-        />
-      )}
+      <AccountField setup={{ harness, request }} onChange={onChange} />
       {harness.config_options.filter(isMain).map(({ id, name, options }) => (
         <SelectField
           key={id}

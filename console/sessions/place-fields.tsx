@@ -4,13 +4,13 @@ import { DirectoryField } from "../new-session/directory-field.tsx";
 import type { Picks, Setup } from "../new-session/picks.ts";
 import { SelectField } from "../ui/field.tsx";
 
-interface FieldsProps {
+interface PlaceFieldsProps {
+  inventory: Inventory;
   setup: Setup;
   onChange(picks: Picks): void;
 }
 
-export function PlaceFields(props: FieldsProps & { inventory: Inventory }): ReactNode {
-  const { inventory, setup, onChange } = props;
+export function PlaceFields({ inventory, setup, onChange }: PlaceFieldsProps): ReactNode {
   const online = inventory.runners.filter((runner) => runner.online);
   return (
     <>
@@ -26,20 +26,5 @@ export function PlaceFields(props: FieldsProps & { inventory: Inventory }): Reac
         onChange={(path) => onChange({ workdirs: { [setup.runner.id]: path } })}
       />
     </>
-  );
-}
-
-export function AccountField({ setup: { harness, request }, onChange }: FieldsProps): ReactNode {
-  if (!harness?.accounts.length) return null;
-  return (
-    <SelectField
-      label="Account"
-      choices={[
-        { value: null, name: "Default" },
-        ...harness.accounts.map((name) => ({ value: name, name })),
-      ]}
-      value={request.account ?? null}
-      onChange={(account) => onChange({ account })}
-    />
   );
 }

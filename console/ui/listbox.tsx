@@ -1,5 +1,13 @@
 import "./menu.css";
-import { type AriaAttributes, type ReactNode, useEffect, useId, useState } from "react";
+import {
+  type AriaAttributes,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useId,
+  useState,
+} from "react";
+import { keysOf } from "./keys.ts";
 
 /** Suggestions that are chosen from a text field, which keeps the focus throughout. */
 export interface Suggestions<Item> {
@@ -45,6 +53,11 @@ export function useSuggestions<Item>(
           "aria-activedescendant": `${id}-${active}`,
         };
   return { id, items, active, activate, pick, press, aria };
+}
+
+/** For a field whose list is always open: Tab moves on, or the focus could never leave it. */
+export function pressUnlessTab<Item>(suggestions: Suggestions<Item>, event: KeyboardEvent): void {
+  if (event.key !== "Tab" && suggestions.press(keysOf(event.nativeEvent))) event.preventDefault();
 }
 
 interface ListboxProps<Item> {

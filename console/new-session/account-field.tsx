@@ -1,0 +1,24 @@
+import type { ReactNode } from "react";
+import { SelectField } from "../ui/field.tsx";
+import type { Picks, Setup } from "./picks.ts";
+
+interface AccountFieldProps {
+  setup: Pick<Setup, "harness" | "request">;
+  onChange(picks: Picks): void;
+}
+
+export function AccountField({ setup, onChange }: AccountFieldProps): ReactNode {
+  const { harness, request } = setup;
+  if (!harness?.accounts.length) return null;
+  return (
+    <SelectField
+      label="Account"
+      choices={[
+        { value: null, name: "Default" },
+        ...harness.accounts.map((name) => ({ value: name, name })),
+      ]}
+      value={request.account ?? null}
+      onChange={(account) => onChange({ account })}
+    />
+  );
+}
