@@ -83,7 +83,7 @@ test("an @ suggests files, and the ones that stay in the message go with it", as
   expect(await tab.violations()).toEqual([]);
   await page.keyboard.press("Enter");
   await page.keyboard.type("with @READ");
-  await expect.poll(() => options.locator("mark").count()).toBe(4);
+  await expect.poll(() => options.locator("mark").allTextContents()).toEqual([..."READ"]);
   await options.click();
   await page.keyboard.type("for @moo");
   await options.getByText("moon.ts").waitFor();
