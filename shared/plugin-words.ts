@@ -1,29 +1,18 @@
 import type { PluginSource, PluginSummary } from "./schema/plugins.ts";
+import { tally } from "./text.ts";
 
 /** How the console and the command line both speak of a plugin. */
 
 const SHORT_COMMIT_LENGTH = 7;
 
-function some(count: number, noun: string): string[] {
-  return count === 0 ? [] : [`${count} ${noun}${count === 1 ? "" : "s"}`];
-}
-
 export function contentsOf({ counts }: PluginSummary): string {
-  const parts = [
-    ...some(counts.commands, "command"),
-    ...some(counts.skills, "skill"),
-    ...some(counts.mcp_servers, "MCP server"),
-  ];
-  return parts.join(", ") || "Nothing that an agent can be given";
+  const held = { command: counts.commands, skill: counts.skills, "MCP server": counts.mcp_servers };
+  return tally(held, ", ") || "Nothing that an agent can be given";
 }
 
 /** Empty if all of it is in use. */
 export function troublesOf({ counts }: PluginSummary): string {
-  const parts = [
-    ...some(counts.diagnostics, "problem"),
-    ...some(counts.unsupported, "unsupported part"),
-  ];
-  return parts.join(", ");
+  return tally({ problem: counts.diagnostics, "unsupported part": counts.unsupported }, ", ");
 }
 
 export function originOf({ location, subdirectory, ref, commit }: PluginSource): string {

@@ -29,3 +29,11 @@ export function* split(text: string, length: number): Generator<string> {
     rest = rest.slice(piece.length);
   }
 }
+
+/** Such as "2 skills, 1 command". What there is none of is left out. */
+export function tally(counts: Record<string, number>, separator: string): string {
+  return Object.entries(counts)
+    .filter(([, count]) => count !== 0)
+    .map(([noun, count]) => `${count} ${noun}${count === 1 ? "" : "s"}`)
+    .join(separator);
+}

@@ -9,9 +9,9 @@ import {
   type SkillList,
 } from "../../shared/schema/plugins.ts";
 import { Problems } from "../diagnostics.ts";
+import { ListingBudget } from "../listing-budget.ts";
 import type { Machine } from "../machine.ts";
 import { enabledPlugins, type InstalledPlugin, installedPlugins } from "./installed-plugin.ts";
-import { ListingBudget } from "./listing-budget.ts";
 import { SKILL_FILE } from "./markdown-search.ts";
 import { PluginStore } from "./plugin-store.ts";
 import { asSkill, looseSkills } from "./skills.ts";

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { MAX_INDEXED_DIRECTORIES } from "../../shared/limits.ts";
 import type { FileMatch, FileMatches } from "../../shared/schema/workspace.ts";
+import { fittingFrame } from "../listing-budget.ts";
 import type { Roots } from "../roots.ts";
 import { FileIndex } from "./file-index.ts";
 import { listFiles } from "./file-listing.ts";
-import { fittingFrame } from "./frame-budget.ts";
 
 /** Up to this many files are listed afresh for each search, which takes a few milliseconds. */
 const SMALL_DIRECTORY = 2000;

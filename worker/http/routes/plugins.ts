@@ -11,6 +11,7 @@ import {
 } from "../../../shared/schema/plugins.ts";
 import { Name, Path } from "../../../shared/schema/primitives.ts";
 import { askRunner } from "../../objects.ts";
+import { piecesOf } from "../../platform/streams.ts";
 import type { Api } from "../api.ts";
 import { readUpload } from "../input.ts";
 
@@ -163,26 +164,12 @@ async function relay(
   const refusals: unknown[] = [];
   let offset = 0;
   const chunks = readUpload(request, "An uploaded plugin", MAX_PLUGIN_UPLOAD_BYTES);
-  for await (const piece of inPieces(chunks)) {
+  for await (const piece of piecesOf(chunks, PLUGIN_PIECE_BYTES)) {
     if (refusals.length > 0) continue;
     await send(offset, encodeBase64(piece.buffer)).catch((error) => refusals.push(error));
     offset += piece.length;
   }
   if (refusals.length > 0) throw refusals[0];
-}
-
-/** Full pieces, then the rest, which may be empty. A piece is overwritten by the next. */
-async function* inPieces(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const piece = new Uint8Array(PLUGIN_PIECE_BYTES);
-  let filled = 0;
-  for await (let chunk of chunks) {
-    while (chunk.length > 0) {
-      const fitting = chunk.subarray(0, piece.length - filled);
-      piece.set(fitting, filled);
-      filled = (filled + fitting.length) % piece.length;
-      chunk = chunk.subarray(fitting.length);
-      if (filled === 0) yield piece;
-    }
-  }
-  yield piece.slice(0, filled);
+  // An empty upload is begun too, so that the machine says what is wrong with it.
+  if (offset === 0) await send(0, "");
 }

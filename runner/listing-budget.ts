@@ -1,4 +1,5 @@
-import { byteLength } from "../../shared/text.ts";
+import { MAX_LIST_BYTES } from "../shared/limits.ts";
+import { byteLength } from "../shared/text.ts";
 
 /** A number of bytes of JSON, which several lists take from in turn. */
 export class ListingBudget {
@@ -20,4 +21,9 @@ export class ListingBudget {
       return !this.spent;
     });
   }
+}
+
+/** As many of the first items as fit one answer. A larger frame would close the runner's socket. */
+export function fittingFrame<Item>(items: readonly Item[]): Item[] {
+  return new ListingBudget(MAX_LIST_BYTES).take(items);
 }
