@@ -1,5 +1,5 @@
 import picocolors from "picocolors";
-import { withoutEscapes } from "../runner/shell/host/sequences.ts";
+import { withoutEscapes } from "../runner/escape-sequences.ts";
 import { INVISIBLE } from "../shared/approval.ts";
 
 /** Control characters other than newline and tab, and the marks that reorder text. */

@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
 import type { HarnessTraits, OtherCommand, PermissionRules } from "../../shared/catalogue.ts";
 import { isRecord, parseJson } from "../../shared/json.ts";
 import type { Variables } from "../environment.ts";
+import { withoutEscapes } from "../escape-sequences.ts";
 import { EPOCH_VARIABLE } from "../system/descendants.ts";
 import { withDeadline } from "./agent-errors.ts";
 import { askingRules } from "./asking-rules.ts";
@@ -50,7 +50,7 @@ async function ownRules(launching: Launching, { printedBy }: PermissionRules): P
   // A plugin may print lines of its own first.
   const settings = parseJson(stdout.slice(Math.max(0, stdout.lastIndexOf("\n{"))));
   if (code === 0 && isRecord(settings)) return settings.permission;
-  const words = launching.masker.text(stripVTControlCharacters(stderr)).trim().slice(-ERROR_LENGTH);
+  const words = launching.masker.text(withoutEscapes(stderr)).trim().slice(-ERROR_LENGTH);
   throw new Error(`The agent did not print its settings (${printedBy.args.join(" ")}).\n${words}`);
 }
 

@@ -1,5 +1,4 @@
 import type { Readable } from "node:stream";
-import { stripVTControlCharacters } from "node:util";
 import {
   Client,
   SSEClientTransport,
@@ -20,6 +19,7 @@ import type { HttpEntry, McpTestResult, StdioEntry } from "../../shared/schema/m
 import { shorten } from "../../shared/text.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Variables } from "../environment.ts";
+import { withoutEscapes } from "../escape-sequences.ts";
 import type { Masker } from "../keeper/masker.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
 import { launchOf } from "./launch.ts";
@@ -58,7 +58,7 @@ export async function start(
     return await listTools(transport);
   } catch (cause) {
     const words = masker
-      .text(stripVTControlCharacters(printed))
+      .text(withoutEscapes(printed))
       .trim()
       .slice(-FAILURE_LENGTH / 2);
     const why = messageOf(cause).replace(/^Connection closed$/, "It stopped without answering.");

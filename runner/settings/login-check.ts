@@ -1,12 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stripVTControlCharacters } from "node:util";
 import type { NewSessionResponse } from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import type { OtherCommand } from "../../shared/catalogue.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { Readiness } from "../../shared/schema/settings.ts";
+import { withoutEscapes } from "../escape-sequences.ts";
 import { needsLogin, ownWords } from "../keeper/agent-errors.ts";
 import type { Machine } from "../machine.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
@@ -110,7 +110,7 @@ async function byProviders(
   const provider = providerOf(session);
   const printed = provider === undefined ? null : await runOther(printedBy);
   if (printed?.code !== 0) return { state: "unknown", detail: `It starts. ${CANNOT_TELL}` };
-  const lines = stripVTControlCharacters(printed.stdout + printed.stderr).split("\n");
+  const lines = withoutEscapes(printed.stdout + printed.stderr).split("\n");
   // Each is a bullet, the provider's name, and one word for the kind of login or the variable.
   const listed = lines.map((line) => /^\W+(.+) \S+$/.exec(line.trimEnd())?.[1]);
   if (listed.includes(provider)) {

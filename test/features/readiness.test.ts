@@ -8,6 +8,7 @@ import { eventually } from "../support/eventually.ts";
 import { Registry } from "../support/registry.ts";
 import { Stack } from "../support/stack.ts";
 
+const SCRIPTED_AGENT = new URL("../support/scripted-agent.mjs", import.meta.url).href;
 const SECRET = "a-secret-of-the-machine";
 
 let stack;
@@ -97,6 +98,24 @@ test("an agent that might refuse only at the prompt is not called ready", async 
   expect(await settings.check(id, "own")).toMatchObject({
     state: "unknown",
     checked_at: expect.any(String),
+  });
+});
+
+test("a provider is found in a list of logins that is drawn with escapes", async () => {
+  const program = join(stack.root, "providers.mjs");
+  writeFileSync(
+    program,
+    `if (process.argv[2] === "debug") console.log("{}");
+    else if (process.argv[2] === "auth") console.log("● \\x1b7small \\x1b[90mapi\\x1b[0m");
+    else {
+      process.argv[2] = '{"options": "modern"}';
+      await import("${SCRIPTED_AGENT}");
+    }`,
+  );
+  await configure({ harnesses: { opencode: { command: ["node", program, "acp"] } } });
+  expect(await settings.check(id, "opencode")).toMatchObject({
+    state: "ready",
+    detail: "It is logged in to small.",
   });
 });
 

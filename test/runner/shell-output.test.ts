@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { SequenceReader, withoutQueries } from "../../runner/escape-sequences.ts";
 import { CommandLog, pageOf } from "../../runner/shell/command-log.ts";
 import { Command } from "../../runner/shell/host/command.ts";
-import { SequenceReader, withoutQueries } from "../../runner/shell/host/sequences.ts";
 import { MAX_KEPT_COMMANDS, MAX_KEPT_OUTPUT_LENGTH } from "../../shared/limits.ts";
 
 const SENT = { execution_id: "a", command: "true", background: false };

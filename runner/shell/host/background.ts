@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { LonglineError } from "../../../shared/errors.ts";
 import type { Variables } from "../../environment.ts";
+import { SequenceReader } from "../../escape-sequences.ts";
 import { stopMarked } from "../../system/descendants.ts";
 import { identify, type ProcessId } from "../../system/processes.ts";
 import { type Command, codeOfSignal } from "./command.ts";
-import { SequenceReader } from "./sequences.ts";
 import { throttle } from "./throttle.ts";
 
 /** Set in a background command's environment, so that stopping it finds what it has orphaned. */

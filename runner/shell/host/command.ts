@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { MAX_KEPT_OUTPUT_LENGTH } from "../../../shared/limits.ts";
+import { withoutSequences } from "../../escape-sequences.ts";
 import type { CommandRecord, SentCommand } from "../command-log.ts";
-import { withoutSequences } from "./sequences.ts";
 
 /** The exit code that a shell gives a process that this signal ended. */
 export function codeOfSignal(signal: NodeJS.Signals | number): number {

@@ -13,6 +13,7 @@ import {
   type ToTerminal,
 } from "../../../shared/schema/shell.ts";
 import type { Variables } from "../../environment.ts";
+import { SequenceReader, withoutQueries } from "../../escape-sequences.ts";
 import type { Log } from "../../log-file.ts";
 import { EPOCH_VARIABLE, stopDescendants, withDescendants } from "../../system/descendants.ts";
 import { awaitExit, identify, type ProcessId, signal } from "../../system/processes.ts";
@@ -25,7 +26,6 @@ import { Foreground } from "./foreground.ts";
 import { Hooks } from "./hooks.ts";
 import { Keyboard } from "./keyboard.ts";
 import { FIRST_SIZE, Screen } from "./screen.ts";
-import { SequenceReader, withoutQueries } from "./sequences.ts";
 import { throttle } from "./throttle.ts";
 import { Viewer } from "./viewer.ts";
 
