@@ -54,7 +54,7 @@ export class LibraryClient {
   }
 
   /** The conversations that an agent has of its own for a directory. */
-  agentSessions(runnerId: string, query: AgentSessionQuery): Promise<AgentSessionPage> {
+  async agentSessions(runnerId: string, query: AgentSessionQuery): Promise<AgentSessionPage> {
     return this.#transport.json("GET", runnerRoute(runnerId, "agent-sessions"), {
       query,
       slow: true,

@@ -34,11 +34,11 @@ export class McpClient {
     this.#transport = transport;
   }
 
-  list(runner: string, query: McpPlace = {}): Promise<McpServerList> {
+  async list(runner: string, query: McpPlace = {}): Promise<McpServerList> {
     return this.#transport.json("GET", serverRoute(runner), { query, repeatable: true });
   }
 
-  get(runner: string, name: string, query: McpPlace = {}): Promise<McpServerInfo> {
+  async get(runner: string, name: string, query: McpPlace = {}): Promise<McpServerInfo> {
     return this.#transport.json("GET", serverRoute(runner, name), { query, repeatable: true });
   }
 
@@ -66,7 +66,7 @@ export class McpClient {
   }
 
   /** Connects to it, lists its tools, and verifies its `auth`. */
-  test(runner: string, name: string, query: McpPlace = {}): Promise<McpTestResult> {
+  async test(runner: string, name: string, query: McpPlace = {}): Promise<McpTestResult> {
     return this.#transport.json("POST", serverRoute(runner, name, "test"), { query, slow: true });
   }
 
@@ -82,7 +82,7 @@ export class McpClient {
   }
 
   /** A link to open on any device. By default it ends at this server, which completes it. */
-  beginSignIn(
+  async beginSignIn(
     runner: string,
     name: string,
     { redirect_uri, ...query }: McpPlace & { redirect_uri?: string | undefined } = {},
@@ -103,24 +103,24 @@ export class McpClient {
     return this.#transport.json("POST", "/mcp-oauth/complete", { body, slow: true });
   }
 
-  cancelSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
+  async cancelSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
     const path = serverRoute(runner, name, "oauth", "cancel");
     return this.#transport.json("POST", path, { query, repeatable: true });
   }
 
   /** Makes the machine forget its tokens. */
-  resetSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
+  async resetSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
     const path = serverRoute(runner, name, "oauth", "reset");
     return this.#transport.json("POST", path, { query, repeatable: true });
   }
 
   /** What there is to trust in a directory. Show it to the person, then pass it to `trust`. */
-  review(runner: string, directory: string): Promise<Trust> {
+  async review(runner: string, directory: string): Promise<Trust> {
     const call = { query: { directory }, repeatable: true };
     return this.#transport.json("GET", runnerRoute(runner, "trust"), call);
   }
 
-  trust(
+  async trust(
     runner: string,
     { directory, digest }: Pick<Trust, "directory" | "digest">,
   ): Promise<Trust> {
@@ -133,7 +133,7 @@ export class McpClient {
     await this.#transport.text("DELETE", runnerRoute(runner, "trust"), call);
   }
 
-  trusted(runner: string): Promise<TrustedDirectories> {
+  async trusted(runner: string): Promise<TrustedDirectories> {
     const path = runnerRoute(runner, "trusted-directories");
     return this.#transport.json("GET", path, { repeatable: true });
   }

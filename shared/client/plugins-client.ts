@@ -24,21 +24,21 @@ export class PluginsClient {
   }
 
   /** The skills that a session in `workdir` has. The default is the machine's first root. */
-  skills(runnerId: string, workdir?: string): Promise<SkillList> {
+  async skills(runnerId: string, workdir?: string): Promise<SkillList> {
     const path = runnerRoute(runnerId, "skills");
     return this.#transport.json("GET", path, { query: { workdir }, repeatable: true });
   }
 
-  list(runnerId: string): Promise<PluginList> {
+  async list(runnerId: string): Promise<PluginList> {
     return this.#transport.json("GET", runnerRoute(runnerId, "plugins"), { repeatable: true });
   }
 
-  get(runnerId: string, name: string): Promise<Plugin> {
+  async get(runnerId: string, name: string): Promise<Plugin> {
     return this.#transport.json("GET", pluginRoute(runnerId, name), { repeatable: true });
   }
 
   /** From a directory or a ZIP file on the machine, or from a git URL. */
-  install(runnerId: string, body: InstallPlugin): Promise<Plugin> {
+  async install(runnerId: string, body: InstallPlugin): Promise<Plugin> {
     return this.#transport.json("POST", runnerRoute(runnerId, "plugins"), { body, slow: true });
   }
 
@@ -57,13 +57,13 @@ export class PluginsClient {
     });
   }
 
-  setEnabled(runnerId: string, name: string, enabled: boolean): Promise<Plugin> {
+  async setEnabled(runnerId: string, name: string, enabled: boolean): Promise<Plugin> {
     const call = { body: { enabled }, repeatable: true };
     return this.#transport.json("PATCH", pluginRoute(runnerId, name), call);
   }
 
   /** Switches one of a plugin's MCP servers. */
-  setServerEnabled(
+  async setServerEnabled(
     runnerId: string,
     name: string,
     server: string,
@@ -74,7 +74,7 @@ export class PluginsClient {
   }
 
   /** Takes it again from where it was installed from. If that fails, it stays as it was. */
-  reload(runnerId: string, name: string): Promise<Plugin> {
+  async reload(runnerId: string, name: string): Promise<Plugin> {
     return this.#transport.json("POST", pluginRoute(runnerId, name, "reload"), { slow: true });
   }
 

@@ -27,12 +27,12 @@ export class SettingsClient {
     this.#transport = transport;
   }
 
-  get(runner: string): Promise<MachineSettings> {
+  async get(runner: string): Promise<MachineSettings> {
     return this.#transport.json("GET", runnerRoute(runner, "settings"), { repeatable: true });
   }
 
   /** Changes the keys that are named. `null` puts a key or a section back to its default. */
-  patch(
+  async patch(
     runner: string,
     settings: SettingsChanges,
     options: WriteSettingsOptions = {},
@@ -42,7 +42,7 @@ export class SettingsClient {
   }
 
   /** Replaces the sections that are named. A key left out of one goes back to its default. */
-  replace(
+  async replace(
     runner: string,
     settings: SettingsChanges,
     options: WriteSettingsOptions = {},
@@ -52,18 +52,22 @@ export class SettingsClient {
   }
 
   /** Every harness and account, as last found. It starts no agent. */
-  readiness(runner: string): Promise<ReadinessList> {
+  async readiness(runner: string): Promise<ReadinessList> {
     return this.#transport.json("GET", runnerRoute(runner, "harnesses"), { repeatable: true });
   }
 
   /** Has the agent started, to see whether it is logged in. `settled` waits for the result. */
-  beginCheck(runner: string, harness: string, account: string | null = null): Promise<Readiness> {
+  async beginCheck(
+    runner: string,
+    harness: string,
+    account: string | null = null,
+  ): Promise<Readiness> {
     const path = runnerRoute(runner, "harnesses", harness, "check");
     return this.#transport.json("POST", path, { body: { account }, repeatable: true });
   }
 
   /** Has a catalogue agent downloaded, and then checked. `settled` waits for the result. */
-  beginInstall(runner: string, harness: string): Promise<Readiness> {
+  async beginInstall(runner: string, harness: string): Promise<Readiness> {
     const path = runnerRoute(runner, "harnesses", harness, "install");
     return this.#transport.json("POST", path, { repeatable: true });
   }

@@ -25,17 +25,17 @@ export class ShellClient {
   }
 
   /** Opens the shell if there is none. It never waits for, interrupts or resets a command. */
-  attach(id: string): Promise<ShellAttachment> {
+  async attach(id: string): Promise<ShellAttachment> {
     return this.#transport.json("POST", shell(id), { repeatable: true });
   }
 
   /** Like `attach`, but it opens nothing. */
-  state(id: string): Promise<ShellState> {
+  async state(id: string): Promise<ShellState> {
     return this.#transport.json("GET", shell(id));
   }
 
   /** Stops the shell and all that it started, and opens a new one. */
-  reset(id: string): Promise<ShellAttachment> {
+  async reset(id: string): Promise<ShellAttachment> {
     return this.#transport.json("POST", shell(id, "reset"));
   }
 
@@ -45,13 +45,13 @@ export class ShellClient {
   }
 
   /** It is sent again if the answer is lost, and runs once. */
-  run(id: string, command: RunCommand): Promise<Execution> {
+  async run(id: string, command: RunCommand): Promise<Execution> {
     const body = { ...command, execution_id: command.execution_id ?? crypto.randomUUID() };
     const call = { body, repeatable: true, slow: true };
     return this.#transport.json("POST", shell(id, "commands"), call);
   }
 
-  read(id: string, executionId: string, options: ReadCommand = {}): Promise<Execution> {
+  async read(id: string, executionId: string, options: ReadCommand = {}): Promise<Execution> {
     const query = {
       cursor: options.cursor ?? undefined,
       wait_for_seconds: options.wait_for_seconds ?? undefined,
@@ -61,13 +61,13 @@ export class ShellClient {
   }
 
   /** Stops a background command. */
-  stop(id: string, executionId: string): Promise<Execution> {
+  async stop(id: string, executionId: string): Promise<Execution> {
     const path = shell(id, "commands", executionId, "stop");
     return this.#transport.json("POST", path, { repeatable: true });
   }
 
   /** Presses Ctrl-C, unless that command is over. */
-  interrupt(id: string, generation: number): Promise<Interrupted> {
+  async interrupt(id: string, generation: number): Promise<Interrupted> {
     const body = { command_generation: generation };
     return this.#transport.json("POST", shell(id, "interrupt"), { body });
   }

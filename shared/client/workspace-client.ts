@@ -31,40 +31,40 @@ export class WorkspaceClient {
   }
 
   /** The git status of a session's working directory. */
-  changes(sessionId: string): Promise<Changes> {
+  async changes(sessionId: string): Promise<Changes> {
     return this.#transport.json("GET", sessionRoute(sessionId, "changes"));
   }
 
   /** How one of those files differs from the last commit. */
-  diff(sessionId: string, { path, previous_path, status }: FileToCompare): Promise<FileDiff> {
+  async diff(sessionId: string, { path, previous_path, status }: FileToCompare): Promise<FileDiff> {
     const query: DiffQuery = { path, previous_path: previous_path ?? undefined, status };
     return this.#transport.json("GET", sessionRoute(sessionId, "diff"), { query });
   }
 
   /** The files whose paths are most like `query`. It needs no session. */
-  suggest(runnerId: string, search: FileSearch = {}): Promise<FileMatches> {
+  async suggest(runnerId: string, search: FileSearch = {}): Promise<FileMatches> {
     const query = { ...search };
     return this.#transport.json("GET", runnerRoute(runnerId, "files"), { query });
   }
 
-  read(sessionId: string, path: string): Promise<WorkspaceFile> {
+  async read(sessionId: string, path: string): Promise<WorkspaceFile> {
     return this.#transport.json("GET", sessionRoute(sessionId, "file"), { query: { path } });
   }
 
   /** A `Conflict`, with the present `revision` in its details, if the file has changed on disk. */
-  save(sessionId: string, { path, text, revision }: SaveFile): Promise<SavedFile> {
+  async save(sessionId: string, { path, text, revision }: SaveFile): Promise<SavedFile> {
     const body = { path, text, revision };
     const file = sessionRoute(sessionId, "file");
     return this.#transport.json("PUT", file, { body, repeatable: true });
   }
 
   /** A session's worktree, and what removing it would lose. This one also answers offline. */
-  worktree(sessionId: string): Promise<WorktreeStatus> {
+  async worktree(sessionId: string): Promise<WorktreeStatus> {
     return this.#transport.json("GET", sessionRoute(sessionId, "worktree"));
   }
 
   /** Every worktree on a machine, those kept from deleted sessions included. */
-  worktrees(runnerId: string): Promise<WorktreeList> {
+  async worktrees(runnerId: string): Promise<WorktreeList> {
     return this.#transport.json("GET", runnerRoute(runnerId, "worktrees"));
   }
 
