@@ -1,13 +1,16 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import spawn from "cross-spawn";
 import which from "which";
+import writeFileAtomic from "write-file-atomic";
 import type { Variables } from "../environment.ts";
 import type { Launch } from "../harnesses.ts";
-import { PRIVATE_DIR, readStored, writeStored } from "../system/files.ts";
+import { awaitLock } from "../system/await-lock.ts";
+import { readStored, writeStored } from "../system/files.ts";
 
 const DOWNLOAD_VERSION = 1;
 const PROGRESS_EVERY_MS = 10_000;
@@ -50,15 +53,35 @@ export async function downloadedPrograms(download: Download): Promise<string> {
 
   const names = launch.packages.join(" and ");
   onProgress(`Downloading ${names}. This happens once, and can take a few minutes.`);
-  mkdirSync(folder, PRIVATE_DIR);
+  const release = await awaitTurn(download);
+  try {
+    const bin = findDownload(launch, folder) ?? (await installAndNote(download));
+    onProgress(`Downloaded ${names}.`);
+    return bin;
+  } finally {
+    release();
+  }
+}
+
+/** The runner and any number of keepers may want one agent at once, and npx gives them one folder. */
+async function awaitTurn({ launch, folder, onProgress }: Download): Promise<() => void> {
+  for (;;) {
+    const release = await awaitLock(memoFile(launch, folder), PROGRESS_EVERY_MS);
+    if (release) return release;
+    onProgress("Still waiting for the same download, which was already under way.");
+  }
+}
+
+async function installAndNote(download: Download): Promise<string> {
+  const { launch, folder } = download;
   // This ends npm's search for a project. `--prefix` would too, but hides the machine's own npmrc.
-  writeFileSync(join(folder, "package.json"), "{}\n");
+  // Another agent's npx may be reading it.
+  writeFileAtomic.sync(join(folder, "package.json"), "{}\n");
   const bin = await install(download).catch(async (error) => {
     if (await removeUnfinished(download)) return install(download);
     throw error;
   });
   writeStored(memoFile(launch, folder), DOWNLOAD_VERSION, { bin });
-  onProgress(`Downloaded ${names}.`);
   return bin;
 }
 
@@ -114,9 +137,7 @@ async function runNpx(download: Download, names: string[], variable: string): Pr
     onProgress(`Still downloading after ${seconds} s. Packages fetched: ${fetched}.`);
   }, PROGRESS_EVERY_MS);
   try {
-    const code = await new Promise((resolve, reject) => {
-      child.on("close", resolve).on("error", reject);
-    });
+    const [code] = await once(child, "close");
     if (code === 0) return output.trim().split("\n").at(-1) ?? "";
     throw new Error(`The download failed (${launch.line}):\n${problems.join("\n")}`);
   } finally {

@@ -206,6 +206,22 @@ test("the command line and doctor name each state and its next step", async () =
   expect([one.code, JSON.parse(one.stdout).state]).toEqual([1, "needs_login"]);
 });
 
+test("an install and a session's first start share one download", async () => {
+  publishAgent(stack, registry, "codex");
+  const release = registry.hold();
+  await settings.beginInstall(id, "codex");
+  await eventually(() => registry.requests.some((it) => it.endsWith(".tgz")));
+  const session = await stack.session({ harness: "codex" });
+  const turn = await session.send("hello");
+  const [, progress] = await session.until(() => session.all("notice")[1] && session.all("notice"));
+  release();
+  expect(progress.message).toBe(
+    "Still waiting for the same download, which was already under way.",
+  );
+  expect(await session.ends(turn)).toMatchObject({ text: "You said: hello" });
+  expect(registry.requests.splice(0).filter((it) => it.endsWith(".tgz"))).toHaveLength(1);
+});
+
 test("an install whose runner stops can be begun again", async () => {
   publishAgent(stack, registry, "opencode");
   const release = registry.hold();
