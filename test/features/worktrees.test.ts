@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { isAlive } from "../../runner/system/processes.ts";
@@ -102,6 +102,29 @@ test("a fork works in the same worktree, which lasts until both have gone", asyn
   });
   await client.delete(fork.session_id);
   expectGone(made);
+});
+
+test("a fork that fails takes its new worktree with it", async ({ onTestFinished }) => {
+  // The person's own filter holds the checkout up, and the source is deleted meanwhile.
+  const [reached, barrier] = [stack.barrier(), stack.barrier()];
+  const smudge = `touch '${reached.path}'; until [ -e '${barrier.path}' ]; do sleep 0.1; done; cat`;
+  const config = join(stack.home, ".gitconfig");
+  writeFileSync(config, `[filter "held"]\nsmudge = ${JSON.stringify(smudge)}\n`);
+  onTestFinished(() => {
+    barrier.release();
+    rmSync(config);
+  });
+  const repo = repository({ a: "1\n", ".gitattributes": "a filter=held\n" });
+  const { session_id: source } = await create(repo.path);
+
+  const forking = client.library.fork(source, { worktree: { branch: "copy" } });
+  await eventually(() => existsSync(reached.path));
+  expect(repo.branches()).toEqual(["copy", "main"]);
+  await client.delete(source);
+  barrier.release();
+  await expect(forking).rejects.toMatchObject({ type: "NotFound" });
+  expect(repo.branches()).toEqual(["main"]);
+  expect(repo.git("worktree", "list").trim().split("\n")).toHaveLength(1);
 });
 
 test.each([

@@ -11,7 +11,7 @@ import type { Digest } from "../session/digest.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
 import type { Actor } from "./activity-log.ts";
 import type { Operator } from "./operator.ts";
-import { offerKey, place } from "./placement.ts";
+import { offerKey, place, unplace } from "./placement.ts";
 import { notify } from "./push-calls.ts";
 import { releaseSession } from "./release.ts";
 
@@ -38,12 +38,17 @@ export class IndexCalls {
     const session_id = crypto.randomUUID();
     const placement = await place(operator, request, mayApprove, session_id);
     const first = { type: "session_created", session_id, ...placement } as const;
-    const entry = await operator.session(session_id).create(subject, first);
-    operator.enlist(entry);
-    operator.activity.note("started", session_id, by);
-    if (request.harness) operator.facts.set("default_harness", request.harness);
-    operator.publishInventory();
-    return entry.summary;
+    try {
+      const entry = await operator.session(session_id).create(subject, first);
+      operator.enlist(entry);
+      operator.activity.note("started", session_id, by);
+      if (request.harness) operator.facts.set("default_harness", request.harness);
+      operator.publishInventory();
+      return entry.summary;
+    } catch (error) {
+      await unplace(operator, placement, session_id);
+      throw error;
+    }
   }
 
   listSessions(

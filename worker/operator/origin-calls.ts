@@ -16,7 +16,7 @@ import type { ForkPoint } from "../session/copy/fork.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
 import type { Actor } from "./activity-log.ts";
 import type { Operator } from "./operator.ts";
-import { type Placement, place } from "./placement.ts";
+import { type Placement, place, unplace } from "./placement.ts";
 
 /** The ways in which a session begins with a history: fork, restore and import. A `subject` given here is verified. */
 export class OriginCalls {
@@ -42,10 +42,15 @@ export class OriginCalls {
       mayApprove,
       session_id,
     );
-    const acp_session_ref = await this.#agentFork(point, placement);
-    const boundary = { session_id, ...placement, by: "fork", source, acp_session_ref } as const;
-    const entry = await operator.session(session_id).becomeFork(subject, boundary, point.cut);
-    return this.listCopy(subject, entry, "forked", by);
+    try {
+      const acp_session_ref = await this.#agentFork(point, placement);
+      const boundary = { session_id, ...placement, by: "fork", source, acp_session_ref } as const;
+      const entry = await operator.session(session_id).becomeFork(subject, boundary, point.cut);
+      return await this.listCopy(subject, entry, "forked", by);
+    } catch (error) {
+      await unplace(operator, placement, session_id);
+      throw error;
+    }
   }
 
   /** An export's own agent and directory where this server has them, and otherwise the defaults. */

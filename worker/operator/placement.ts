@@ -8,7 +8,7 @@ import { requireModeAllowed, requirePolicyPossible } from "../session/decide/opt
 import { harnessNames, launchLine, reportOn, START_A_RUNNER } from "./harness-list.ts";
 import type { Operator } from "./operator.ts";
 import type { Runner } from "./runner-registry.ts";
-import { nullIfOffline, worktreeAround } from "./worktree-use.ts";
+import { nullIfOffline, releaseWorktree, worktreeAround } from "./worktree-use.ts";
 
 export type Placement = Omit<BodyOf<"session_created">, "type" | "session_id">;
 
@@ -40,6 +40,16 @@ export async function place(
   requireChoicesAllowed(operator, chosen, mayApprove);
   const where = await findWorkplace(operator, runner, request, sessionId);
   return { ...chosen, ...where, title: request.title ?? null };
+}
+
+/** For a session that could not be made after all. A worktree that it only joined stays. */
+export async function unplace(
+  operator: Operator,
+  { runner, worktree }: Placement,
+  sessionId: string,
+): Promise<void> {
+  if (worktree?.id !== sessionId) return;
+  await releaseWorktree(operator, { runner, worktree, discard: false });
 }
 
 /** It comes last, so that no worktree is made for a session that is then refused. */

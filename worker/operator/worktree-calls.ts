@@ -1,4 +1,4 @@
-import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { LonglineError } from "../../shared/errors.ts";
 import type {
   DeleteSession,
   Worktree,
@@ -6,17 +6,9 @@ import type {
   WorktreeStatus,
 } from "../../shared/schema/worktree.ts";
 import { describeWork } from "../../shared/unsaved-work.ts";
-import { log } from "../platform/log.ts";
 import type { Operator } from "./operator.ts";
 import { runnerOffline } from "./runner-sockets.ts";
-import { nullIfOffline, sessionsIn } from "./worktree-use.ts";
-
-/** A worktree that is to go once its session has. */
-export interface Release {
-  runner: string;
-  worktree: Worktree;
-  discard: boolean;
-}
+import { nullIfOffline, type Release, releaseWorktree, sessionsIn } from "./worktree-use.ts";
 
 /** What the Worker can ask about the worktrees on an operator's machines. */
 export class WorktreeCalls {
@@ -80,20 +72,9 @@ export class WorktreeCalls {
     throw new LonglineError("Conflict", message, { work });
   }
 
-  /** Call it once the session has gone. The runner judges the worktree again, with all in it stopped. */
-  async releaseWorktree({ runner, worktree, discard }: Release): Promise<void> {
-    const { id, path } = worktree;
-    if (sessionsIn(this.#operator, runner, id).length > 0) return;
-    try {
-      await this.#operator.sockets.ask(runner, "remove_worktree", { id, discard });
-    } catch (error) {
-      if (!(error instanceof LonglineError)) throw error;
-      if (error.type === "NotFound") return;
-      log("warn", "worktree_kept", { session_id: id, reason: error.type });
-      if (!discard) return;
-      const message = `The session is deleted, but its worktree may still be at ${path}. ${messageOf(error)}`;
-      throw new LonglineError(error.type, message);
-    }
+  /** Call it once the session has gone. */
+  releaseWorktree(release: Release): Promise<void> {
+    return releaseWorktree(this.#operator, release);
   }
 
   #withRunner(subject: string, runner: string): Operator {

@@ -1,6 +1,14 @@
-import { LonglineError } from "../../shared/errors.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { Worktree, worktreeIdIn } from "../../shared/schema/worktree.ts";
+import { log } from "../platform/log.ts";
 import type { Operator } from "./operator.ts";
+
+/** A worktree that is to go once its session has. */
+export interface Release {
+  runner: string;
+  worktree: Worktree;
+  discard: boolean;
+}
 
 export function nullIfOffline(error: unknown): null {
   if (error instanceof LonglineError && error.type === "RunnerOffline") return null;
@@ -27,4 +35,23 @@ export async function worktreeAround(
     (other && operator.index.find(other)?.summary.worktree) ||
     (await operator.sockets.ask(runner, "worktrees", { id }).catch(nullIfOffline))?.[0];
   return known && workdir.startsWith(known.path) ? Worktree.parse(known) : null;
+}
+
+/** Removes it unless a session works in it. The runner judges it again, with all in it stopped. */
+export async function releaseWorktree(
+  operator: Operator,
+  { runner, worktree, discard }: Release,
+): Promise<void> {
+  const { id, path } = worktree;
+  if (sessionsIn(operator, runner, id).length > 0) return;
+  try {
+    await operator.sockets.ask(runner, "remove_worktree", { id, discard });
+  } catch (error) {
+    if (!(error instanceof LonglineError)) throw error;
+    if (error.type === "NotFound") return;
+    log("warn", "worktree_kept", { session_id: id, reason: error.type });
+    if (!discard) return;
+    const message = `The session is deleted, but its worktree may still be at ${path}. ${messageOf(error)}`;
+    throw new LonglineError(error.type, message);
+  }
 }
