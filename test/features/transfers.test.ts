@@ -22,12 +22,15 @@ test("a large upload that is refused at once is sent to its end, and gets the re
   const { token } = await stack.client.access.createToken({ name: "reader", grants: ["read"] });
   const [owner, reader] = [stack.client.library, clientWith({ token }).library];
   const stranger = clientWith({ token: "wrong" }).library;
+  const [{ id: runner }] = (await stack.client.describe()).runners;
 
   for (const [type, send] of [
     ["Ended", (content) => owner.attach(ended, { name: "a", content })],
     ["NotFound", (content) => owner.attach(crypto.randomUUID(), { name: "a", content })],
     ["Forbidden", (content) => reader.attach(live, { name: "a", content })],
     ["Unauthenticated", (content) => stranger.restore(content)],
+    // The machine refuses this one, at its first piece.
+    ["Forbidden", (content) => stack.client.plugins.upload(runner, content)],
   ]) {
     let sent = 0;
     const content = new ReadableStream({

@@ -153,23 +153,17 @@ function addChanging(api: Api): void {
   );
 }
 
-/**
- * Hands the body on, a piece at a time. After a refusal the rest is still read: a client that is
- * cut off while it sends sees a broken connection, and never the reason.
- */
+/** Hands the body on, a piece at a time. */
 async function relay(
   request: Request,
   send: (offset: number, base64: string) => Promise<unknown>,
 ): Promise<void> {
-  const refusals: unknown[] = [];
   let offset = 0;
   const chunks = readUpload(request, "An uploaded plugin", MAX_PLUGIN_UPLOAD_BYTES);
   for await (const piece of piecesOf(chunks, PLUGIN_PIECE_BYTES)) {
-    if (refusals.length > 0) continue;
-    await send(offset, encodeBase64(piece.buffer)).catch((error) => refusals.push(error));
+    await send(offset, encodeBase64(piece.buffer));
     offset += piece.length;
   }
-  if (refusals.length > 0) throw refusals[0];
   // An empty upload is begun too, so that the machine says what is wrong with it.
   if (offset === 0) await send(0, "");
 }
