@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Client, RunnerInfo, WorktreeStatus } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
-import { describeWork } from "../../shared/unsaved-work.ts";
+import { standingOf } from "../../shared/unsaved-work.ts";
 import { connect } from "../connection.ts";
 import { shortId, shortPath } from "../listing.ts";
 import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
@@ -38,7 +38,7 @@ async function list(): Promise<void> {
   const found = await findAll(connect());
   const { bold, dim } = stdout.style;
   for (const { id, branch, work, sessions, runner, path } of found) {
-    const standing = work ? (describeWork(work) ?? "nothing unsaved") : "could not be checked";
+    const standing = standingOf({ work });
     const use =
       sessions.length > 0 ? `in use by ${sessions.map(shortId).join(", ")}` : "no session";
     stdout.line(`${shortId(id)}  ${bold(oneLine(branch))}  ${standing}; ${use}`);

@@ -2,7 +2,7 @@ import { Trash2 } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo, WorktreeStatus } from "../../shared/client/index.ts";
-import { describeWork } from "../../shared/unsaved-work.ts";
+import { describeWork, standingOf } from "../../shared/unsaved-work.ts";
 import { client } from "../app/client.ts";
 import { sessionPath } from "../app/paths.ts";
 import { Button, IconButton, Spinner } from "../ui/button.tsx";
@@ -17,10 +17,6 @@ interface WorktreesDialogProps {
   runner: RunnerInfo;
   /** With a path, to start a session there. */
   onClose(path: string | null): void;
-}
-
-function standingOf({ work }: WorktreeStatus): string {
-  return work === null ? "could not be checked" : (describeWork(work) ?? "nothing unsaved");
 }
 
 /** Where the worktrees that were kept from deleted sessions are taken up again, or removed. */
