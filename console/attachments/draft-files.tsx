@@ -4,10 +4,10 @@ import { useStore } from "zustand";
 import { useCommands } from "../palette/commands.ts";
 import { useScope } from "../session/session-scope.ts";
 import { IconButton, Spinner } from "../ui/button.tsx";
+import { chooseFiles } from "../ui/choose-files.ts";
 import { hasTouchKeyboard } from "../ui/keys.ts";
 import { ActionMenu } from "../ui/menu.tsx";
 import { attempt } from "../ui/toasts.tsx";
-import { chooseFiles } from "./choose-files.ts";
 import { ChipFace, FileChip } from "./file-chip.tsx";
 import type { Upload } from "./uploads.ts";
 

@@ -1,5 +1,5 @@
 import { CornerDownLeft, FileUp, FolderSearch } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { FileMatch } from "../../shared/client/index.ts";
 import { formatBytes, MAX_DOCUMENT_BYTES, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { FileOption } from "../mentions/file-option.tsx";
@@ -8,6 +8,7 @@ import { useFileMatches } from "../mentions/use-file-matches.ts";
 import { useCommands } from "../palette/commands.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { Button, IconButton } from "../ui/button.tsx";
+import { chooseFiles } from "../ui/choose-files.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Listbox, pressUnlessTab } from "../ui/listbox.tsx";
@@ -85,9 +86,10 @@ function FileFinder({ onClose }: { onClose(): void }): ReactNode {
 
 export function OpenFromDevice(): ReactNode {
   const scope = useScope();
-  const picker = useRef<HTMLInputElement>(null);
 
-  async function open(file: File): Promise<void> {
+  async function open(): Promise<void> {
+    const [file] = await chooseFiles();
+    if (!file) return;
     if (file.size > MAX_DOCUMENT_BYTES) {
       throw new Error(`${file.name} is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)}.`);
     }
@@ -97,22 +99,6 @@ export function OpenFromDevice(): ReactNode {
   }
 
   return (
-    <>
-      <IconButton
-        label="Open a file from this device"
-        icon={FileUp}
-        onClick={() => picker.current?.click()}
-      />
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        onChange={({ target }) => {
-          const file = target.files?.[0];
-          if (file) attempt(() => open(file));
-          target.value = "";
-        }}
-      />
-    </>
+    <IconButton label="Open a file from this device" icon={FileUp} onClick={() => attempt(open)} />
   );
 }

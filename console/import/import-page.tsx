@@ -1,10 +1,9 @@
 import { ArchiveRestore, Laptop } from "lucide-react";
-import { type ChangeEvent, type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
 import type { Inventory, RunnerInfo } from "../../shared/client/index.ts";
-import { formatBytes, MAX_RESTORE_BYTES } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
 import { Page, PageBody } from "../app/page.tsx";
 import { NEW_SESSION, sessionPath } from "../app/paths.ts";
@@ -16,8 +15,10 @@ import { useOverview } from "../sessions/overview.ts";
 import { PlaceFields } from "../sessions/place-fields.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
+import { chooseZip } from "../ui/choose-files.ts";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
+import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { AgentSessions } from "./agent-sessions.tsx";
 
@@ -84,42 +85,36 @@ function FromAgent(props: { inventory: Inventory; firstOnline: RunnerInfo }): Re
 }
 
 function FromExport(): ReactNode {
-  const picker = useRef<HTMLInputElement>(null);
+  const section = useRef<HTMLElement>(null);
   const [name, setName] = useState("");
   const task = useTask();
 
-  function restore({ target }: ChangeEvent<HTMLInputElement>): void {
-    const [file] = target.files ?? [];
-    // Or the same file could not be chosen twice running.
-    target.value = "";
+  async function restore(): Promise<void> {
+    const file = await chooseZip();
     if (!file) return;
     setName(file.name);
     task.run(async () => {
-      if (file.size > MAX_RESTORE_BYTES) {
-        throw new Error(`An export is limited to ${formatBytes(MAX_RESTORE_BYTES)}.`);
-      }
       const { session_id } = await client.library.restore(file);
       // The person may have gone on to something else. It is in their list by now.
-      if (picker.current) navigate(sessionPath(session_id));
+      if (section.current) navigate(sessionPath(session_id));
     });
   }
 
   return (
-    <section className="page-part stack">
+    <section ref={section} className="page-part stack">
       <h2>From an export</h2>
       <p className="muted">
         A ZIP export, from this server or another, becomes a new session with the same transcript.
         It keeps its agent and directory if you have them here.
       </p>
       <div className="row">
-        <Button icon={ArchiveRestore} busy={task.busy} onClick={() => picker.current?.click()}>
+        <Button icon={ArchiveRestore} busy={task.busy} onClick={() => attempt(restore)}>
           Restore a ZIP
         </Button>
         <span className="muted truncate" role="status">
           {task.busy && `Restoring ${name}`}
         </span>
       </div>
-      <input ref={picker} type="file" accept=".zip,application/zip" hidden onChange={restore} />
       <Failure of={task} />
     </section>
   );

@@ -1,14 +1,16 @@
 import { FileArchive, Upload, X } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { LonglineError, type Plugin, type RunnerInfo } from "../../shared/client/index.ts";
 import { formatBytes, MAX_NAME_LENGTH, MAX_PATH_LENGTH } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
 import { TextField } from "../machine/text-field.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
+import { chooseZip } from "../ui/choose-files.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { SelectField } from "../ui/field.tsx";
+import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 interface InstallDialogProps {
@@ -114,7 +116,11 @@ interface SourceFieldProps {
 }
 
 function SourceField({ source, onChange }: SourceFieldProps): ReactNode {
-  const picker = useRef<HTMLInputElement>(null);
+  async function choose(): Promise<void> {
+    const zip = await chooseZip();
+    if (zip) onChange(zip);
+  }
+
   if (typeof source !== "string") {
     return (
       <div className="chosen-zip row">
@@ -135,17 +141,10 @@ function SourceField({ source, onChange }: SourceFieldProps): ReactNode {
         onChange={onChange}
       />
       {source === "" && (
-        <Button icon={Upload} onClick={() => picker.current?.click()}>
+        <Button icon={Upload} onClick={() => attempt(choose)}>
           Or upload a ZIP file
         </Button>
       )}
-      <input
-        ref={picker}
-        type="file"
-        accept=".zip,application/zip"
-        hidden
-        onChange={({ target }) => onChange(target.files?.[0] ?? "")}
-      />
     </>
   );
 }

@@ -79,9 +79,11 @@ test("a file from the device opens in the editor, and a binary one is refused", 
   const { tab, page } = await rig.session();
   await tab.button("Context").click();
   const open = (name, text) =>
-    page
-      .locator("[type=file]")
-      .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+    tab.pick("Open a file from this device", {
+      name,
+      mimeType: "text/plain",
+      buffer: Buffer.from(text),
+    });
   await open("tide.json", '{"high": true}');
   await expect.poll(() => linesOf(tab)).toEqual(['{"high": true}']);
   await open("tide.bin", "\0\0");

@@ -122,11 +122,9 @@ test("a session exports in three forms, and its ZIP restores", async () => {
 
   await page.goto("/import");
   tab.expectsError(/400/);
-  await page.locator("input[type=file]").setInputFiles(textFile("notes.zip", "not an archive"));
+  await tab.pick("Restore a ZIP", textFile("notes.zip", "not an archive"));
   await page.getByText("cannot be restored").waitFor();
-  await page
-    .locator("input[type=file]")
-    .setInputFiles(textFile(zip.name, zip.bytes, "application/zip"));
+  await tab.pick("Restore a ZIP", textFile(zip.name, zip.bytes, "application/zip"));
   await page.getByText("Restored here from an export of Ebb").waitFor();
   await tab.shows("You said: Low water");
 });

@@ -95,12 +95,12 @@ test("an uploaded ZIP replaces a plugin only once that is confirmed, and its com
 
   tab.expectsError(/status of 409/);
   await tab.button("Install a plugin").click();
-  const [chooser] = await Promise.all([
-    page.waitForEvent("filechooser"),
-    tab.button("Or upload a ZIP file").click(),
-  ]);
   const buffer = Buffer.from(zipOf(tides("2.0.0")));
-  await chooser.setFiles({ name: "tides.zip", mimeType: "application/zip", buffer });
+  await tab.pick("Or upload a ZIP file", {
+    name: "tides.zip",
+    mimeType: "application/zip",
+    buffer,
+  });
   await tab.button("Install").click();
   await page.getByText("tides is already installed").waitFor();
   expect(await installed()).toMatchObject([{ version: "1.0.0" }]);

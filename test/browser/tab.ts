@@ -55,6 +55,13 @@ export class Tab {
     await this.page.getByRole("menu").getByText(item).first().click();
   }
 
+  /** Answers the device's picker, which this button opens. */
+  async pick(button, files) {
+    const asked = this.page.waitForEvent("filechooser");
+    await this.button(button).click();
+    await (await asked).setFiles(files);
+  }
+
   /** Picks files with the composer's button. */
   async attach(files, source = "Choose files") {
     const asked = this.page.waitForEvent("filechooser");

@@ -1,5 +1,5 @@
 /** Opens the device's picker, or with `capture` its camera. Empty if the person cancels. */
-export function chooseFiles(attributes: Record<string, string>): Promise<File[]> {
+export function chooseFiles(attributes: Record<string, string> = {}): Promise<File[]> {
   const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
   for (const [name, value] of Object.entries(attributes)) input.setAttribute(name, value);
   document.body.append(input);
@@ -12,4 +12,8 @@ export function chooseFiles(attributes: Record<string, string>): Promise<File[]>
     input.addEventListener("cancel", finish);
     input.click();
   });
+}
+
+export async function chooseZip(): Promise<File | undefined> {
+  return (await chooseFiles({ accept: ".zip,application/zip" }))[0];
 }
