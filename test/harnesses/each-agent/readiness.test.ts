@@ -77,9 +77,11 @@ test("is ready only with credentials, and no model is asked to find that out", a
   const { runner, home } = rig.stack;
   const [loggedOut, withKey] = await Promise.all([check(null), check("work")]);
   // OpenCode can also take a key from its config, or need none, so it is not said to be logged out.
-  expect(loggedOut.state).toBe(harness === "opencode" ? "unknown" : "needs_login");
+  expect(loggedOut.state, loggedOut.detail).toBe(
+    harness === "opencode" ? "unknown" : "needs_login",
+  );
   expect(loggedOut.next_step.command).toContain(CATALOGUE.get(harness).login.split(" ").at(-1));
-  expect(withKey.state).toBe("ready");
+  expect(withKey.state, withKey.detail).toBe("ready");
   expect(existsSync(join(home, ".codex/auth.json"))).toBe(false);
 
   rig.writeHome(agent.loginFiles(rig.model.url));
