@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import type { Descriptor } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { Page, PageBody } from "../app/page.tsx";
-import { Topic } from "../settings/topic.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Message } from "../ui/message.tsx";
+import { Topic } from "../ui/topic.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 
 const describe = (): Promise<Descriptor> => client.describe();

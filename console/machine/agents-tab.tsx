@@ -14,13 +14,13 @@ import { type ReactNode, useCallback, useEffect, useState } from "react";
 import type { Readiness, ReadinessList, RunnerInfo } from "../../shared/client/index.ts";
 import { canBeChecked, describeProgress, readinessLabel } from "../../shared/readiness.ts";
 import { client } from "../app/client.ts";
-import { Entries, Entry, Topic } from "../settings/topic.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Message } from "../ui/message.tsx";
 import { attempt } from "../ui/toasts.tsx";
+import { Entries, Entry, Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { usePolled } from "./use-polled.ts";
 

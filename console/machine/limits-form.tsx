@@ -4,10 +4,10 @@ import type {
   RemoteSettings,
   SettingsChanges,
 } from "../../shared/client/index.ts";
-import { Topic } from "../settings/topic.tsx";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Field } from "../ui/field.tsx";
+import { Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 type Section = "timeouts" | "limits";

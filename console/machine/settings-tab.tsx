@@ -8,7 +8,6 @@ import type {
   SettingsChanges,
 } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
-import { Entries, Entry, Topic } from "../settings/topic.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Loading } from "../ui/empty.tsx";
@@ -16,6 +15,7 @@ import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { Message } from "../ui/message.tsx";
 import { Switch } from "../ui/switch.tsx";
+import { Entries, Entry, Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { Diagnostics } from "./diagnostics.tsx";
 import { LimitsForm } from "./limits-form.tsx";

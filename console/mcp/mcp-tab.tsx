@@ -5,10 +5,10 @@ import type { McpServerInfo, McpServerList, RunnerInfo } from "../../shared/clie
 import { client } from "../app/client.ts";
 import { Diagnostics } from "../machine/diagnostics.tsx";
 import { ProjectPicker, useProject } from "../machine/project-picker.tsx";
-import { Entries, Topic } from "../settings/topic.tsx";
 import { Button } from "../ui/button.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
+import { Entries, Topic } from "../ui/topic.tsx";
 import { type Loaded, useLoaded } from "../ui/use-loaded.ts";
 import { ProjectTrust, TrustedDirectories } from "./project-trust.tsx";
 import type { Scope } from "./scope.ts";

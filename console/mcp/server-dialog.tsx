@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from "react";
 import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
-import { TextField, type TextProps } from "../machine/text-field.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { type Choice, SelectField } from "../ui/field.tsx";
+import { TextField, type TextProps } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
 import type { Scope } from "./scope.ts";
 import { type Draft, draftOf, entryOf } from "./server-draft.ts";

@@ -3,13 +3,13 @@ import { type ReactNode, useState } from "react";
 import { LonglineError, type Plugin, type RunnerInfo } from "../../shared/client/index.ts";
 import { formatBytes, MAX_NAME_LENGTH, MAX_PATH_LENGTH } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
-import { TextField } from "../machine/text-field.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { chooseZip } from "../ui/choose-files.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { SelectField } from "../ui/field.tsx";
+import { TextField } from "../ui/text-field.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 

@@ -6,11 +6,11 @@ import { client } from "../app/client.ts";
 import { Diagnostics } from "../machine/diagnostics.tsx";
 import { ProjectPicker, useProject } from "../machine/project-picker.tsx";
 import { usePolled } from "../machine/use-polled.ts";
-import { Entries, Entry, Topic } from "../settings/topic.tsx";
 import { Button } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { relativeTo } from "../ui/format.ts";
+import { Entries, Entry, Topic } from "../ui/topic.tsx";
 import { Truncated, Usage } from "./parts.tsx";
 
 const GROUPS: [Skill["source"], string][] = [

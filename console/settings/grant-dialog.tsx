@@ -1,3 +1,4 @@
+import "./grant-dialog.css";
 import { type ReactNode, useState } from "react";
 import type { Descriptor, Grant } from "../../shared/client/index.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";

@@ -8,7 +8,7 @@ import { useOverview } from "../sessions/overview.ts";
 import { Button } from "../ui/button.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
 import { askForName, askToConfirm } from "../ui/question.tsx";
-import { Entries, Entry, Topic } from "./topic.tsx";
+import { Entries, Entry, Topic } from "../ui/topic.tsx";
 
 export function Machines({ editable }: { editable: boolean }): ReactNode {
   const inventory = useOverview((overview) => overview.inventory);

@@ -3,9 +3,9 @@ import { type ReactNode, useEffect, useState } from "react";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { attempt } from "../ui/toasts.tsx";
+import { Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { canPush, renewPush, startPush, stopPush } from "./push.ts";
-import { Topic } from "./topic.tsx";
 
 export function Notifications(): ReactNode {
   const [on, setOn] = useState(false);

@@ -1,4 +1,4 @@
-import "./topic.css";
+import "./pair-page.css";
 import { CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";

@@ -6,14 +6,15 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
 import { askToConfirm } from "../ui/question.tsx";
+import { Entries, Entry, Topic } from "../ui/topic.tsx";
+import { useReloadable } from "../ui/use-loaded.ts";
 import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
 import { SecretDialog, signInLink } from "./secret.tsx";
-import { Entries, Entry, Topic, useList } from "./topic.tsx";
 
 const load = (): Promise<PersonList> => client.access.operators();
 
 export function People({ held }: { held: Held }): ReactNode {
-  const [list, reload] = useList(load);
+  const [list, reload] = useReloadable(load);
   const [adding, setAdding] = useState(false);
   const [invitation, setInvitation] = useState<Invitation | null>(null);
 

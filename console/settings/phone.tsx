@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 import { client } from "../app/client.ts";
 import { Button } from "../ui/button.tsx";
 import { attempt } from "../ui/toasts.tsx";
+import { Topic } from "../ui/topic.tsx";
 import { SecretDialog, signInLink } from "./secret.tsx";
-import { Topic } from "./topic.tsx";
 
 export function Phone(): ReactNode {
   const [code, setCode] = useState<string | null>(null);

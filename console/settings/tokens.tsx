@@ -7,15 +7,16 @@ import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { askToConfirm } from "../ui/question.tsx";
 import { attempt } from "../ui/toasts.tsx";
+import { Entries, Entry, Topic } from "../ui/topic.tsx";
+import { useReloadable } from "../ui/use-loaded.ts";
 import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
 import { DAY, describeExpiry, LifetimeField } from "./lifetime.tsx";
 import { type Secret, SecretDialog } from "./secret.tsx";
-import { Entries, Entry, Topic, useList } from "./topic.tsx";
 
 const load = (): Promise<CredentialList> => client.access.tokens();
 
 export function Tokens({ held }: { held: Held }): ReactNode {
-  const [list, reload] = useList(load);
+  const [list, reload] = useReloadable(load);
   const [adding, setAdding] = useState(false);
   const [lifetime, setLifetime] = useState<number | null>(90 * DAY);
   const [secret, setSecret] = useState<Secret | null>(null);

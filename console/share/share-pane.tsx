@@ -6,15 +6,16 @@ import { sharePath } from "../app/paths.ts";
 import { useScope } from "../session/session-scope.ts";
 import { DAY, describeExpiry, LifetimeField } from "../settings/lifetime.tsx";
 import { SecretDialog } from "../settings/secret.tsx";
-import { Entries, Entry, useList } from "../settings/topic.tsx";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
+import { Entries, Entry } from "../ui/topic.tsx";
+import { useReloadable } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
 
 export default function SharePane(): ReactNode {
   const { id } = useScope().session;
-  const [list, reload] = useList(useCallback(() => client.access.shares(id), [id]));
+  const [list, reload] = useReloadable(useCallback(() => client.access.shares(id), [id]));
   const [lifetime, setLifetime] = useState<number | null>(7 * DAY);
   const [link, setLink] = useState<string | null>(null);
   const task = useTask();

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 import { messageOf } from "../../shared/errors.ts";
 
 export interface Loaded<Value> {
@@ -25,4 +25,13 @@ export function useLoaded<Value>(load: () => Promise<Value>): Loaded<Value> {
     };
   }, [load, failure]);
   return { value, failure, retry: () => setFailed(null) };
+}
+
+/** The same, with a function that reads it again and one that takes it from a write's answer. */
+export function useReloadable<Value>(
+  load: () => Promise<Value>,
+): [Loaded<Value>, () => void, (value: Value) => void] {
+  const [latest, setLatest] = useState(() => load);
+  const reload = useCallback(() => setLatest(() => () => load()), [load]);
+  return [useLoaded(latest), reload, (known) => setLatest(() => async () => known)];
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Inventory } from "../../shared/client/index.ts";
-import { DirectoryField } from "../new-session/directory-field.tsx";
-import type { Picks, Setup } from "../new-session/picks.ts";
 import { SelectField } from "../ui/field.tsx";
+import { DirectoryField } from "./directory-field.tsx";
+import type { Picks, Setup } from "./picks.ts";
 
 interface PlaceFieldsProps {
   inventory: Inventory;

@@ -1,7 +1,6 @@
 import "./topic.css";
 import type { LucideIcon } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
-import { type Loaded, useLoaded } from "../ui/use-loaded.ts";
+import type { ReactNode } from "react";
 
 interface TopicProps {
   title: string;
@@ -57,12 +56,4 @@ export function Entry({ icon: Icon, name, details, more, children }: EntryProps)
       {children}
     </li>
   );
-}
-
-/** A list from the server, and the function that reads it again after a change. */
-export function useList<Item>(
-  load: () => Promise<{ items: Item[] }>,
-): [Loaded<{ items: Item[] }>, () => void] {
-  const [latest, setLatest] = useState(() => load);
-  return [useLoaded(latest), useCallback(() => setLatest(() => () => load()), [load])];
 }

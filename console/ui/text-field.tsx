@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Field } from "../ui/field.tsx";
+import { Field } from "./field.tsx";
 
 export interface TextProps {
   label: string;
