@@ -1,8 +1,8 @@
 import { CalendarDays } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { traitsOf } from "../../shared/catalogue.ts";
 import type { UsageReport } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { agentName } from "../sessions/names.ts";
 import { useOverview } from "../sessions/overview.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Loading } from "../ui/empty.tsx";
@@ -39,9 +39,8 @@ export function Usage(): ReactNode {
 }
 
 function Report({ report }: { report: UsageReport }): ReactNode {
-  const known = useOverview(({ inventory }) => inventory?.harnesses);
-  const titleOf = (harness: string): string =>
-    known?.find(({ name }) => name === harness)?.title ?? traitsOf(harness).title;
+  const inventory = useOverview((overview) => overview.inventory);
+  const titleOf = (harness: string): string => agentName(inventory, harness);
   const harnesses = [...new Set(report.items.map(({ harness }) => harness))].sort();
   const agents = harnesses.map((harness) => ({ harness, title: titleOf(harness) }));
   const measures = measuresOf(report);

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from "react";
 import type { Changes } from "../../shared/client/index.ts";
 import { messageOf } from "../../shared/errors.ts";
+import { isFinished } from "../../shared/state-fold.ts";
 import { client } from "../app/client.ts";
 import { usePageVisible } from "../app/waking.ts";
 import { keepLatest } from "../session/latest.ts";
@@ -22,9 +23,7 @@ export interface LiveChanges {
 /** How often the agent has finished something that may have changed files. */
 function stepsDone({ conversation }: SessionView): number {
   return conversation.items.filter(
-    (item) =>
-      item.kind === "end" ||
-      (item.kind === "tool" && ["completed", "failed"].includes(item.call.status ?? "")),
+    (item) => item.kind === "end" || (item.kind === "tool" && isFinished(item.call.status)),
   ).length;
 }
 

@@ -16,7 +16,7 @@ import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { Field } from "../ui/field.tsx";
+import { TextField } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 interface ForkProps {
@@ -85,18 +85,14 @@ function ForkForm(props: ForkProps & { inventory: Inventory; runner: RunnerInfo 
       <AccountField setup={setup} onChange={pick} />
       {machineGone && <PlaceFields inventory={inventory} setup={setup} onChange={pick} />}
       <form className="stack" onSubmit={task.submitting(fork)}>
-        <Field label="Title">
-          {(id) => (
-            <input
-              id={id}
-              className="input"
-              placeholder="Optional"
-              maxLength={MAX_NAME_LENGTH}
-              value={title}
-              onChange={({ target }) => setTitle(target.value)}
-            />
-          )}
-        </Field>
+        <TextField
+          label="Title"
+          placeholder="Optional"
+          prose
+          maxLength={MAX_NAME_LENGTH}
+          value={title}
+          onChange={setTitle}
+        />
         <Failure of={task} />
         <div className="dialog-buttons">
           <Button onClick={closeDialog}>Cancel</Button>

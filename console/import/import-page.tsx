@@ -55,7 +55,7 @@ function FromAgent(props: { inventory: Inventory; firstOnline: RunnerInfo }): Re
   const { inventory, firstOnline } = props;
   const picks = useStore(kept);
   const usual = setupFrom(picks, inventory, firstOnline);
-  // Listing starts the agent, and may download it, so none is chosen for the person.
+  // Listing starts the agent, so none is chosen for the person.
   const setup = usual.harness?.name === picks.harness ? usual : { ...usual, harness: undefined };
   const pick = (more: Picks): void => kept.setState(more);
   const { runner, harness, runnable, request } = setup;

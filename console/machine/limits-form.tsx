@@ -6,7 +6,7 @@ import type {
 } from "../../shared/client/index.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { Field } from "../ui/field.tsx";
+import { TextField } from "../ui/text-field.tsx";
 import { Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
 
@@ -71,23 +71,20 @@ export function LimitsForm({ current, editable, save }: LimitsFormProps): ReactN
       <form className="stack" onSubmit={task.submitting(submit)}>
         <fieldset className="limits-fields" disabled={!editable || task.busy}>
           {FIELDS.map(({ section, key, path, label, hint }) => {
-            const [value, usual] = [current.settings, current.defaults].map((all) =>
+            const [value = "", usual] = [current.settings, current.defaults].map((all) =>
               String(Reflect.get(all[section], key)),
             );
             return (
-              <Field key={path} label={label} hint={hint}>
-                {(id) => (
-                  <input
-                    id={id}
-                    className="input"
-                    type="number"
-                    step="any"
-                    placeholder={`${usual} (default)`}
-                    value={typed[path] ?? (value === usual ? "" : value)}
-                    onChange={({ target }) => setTyped({ ...typed, [path]: target.value })}
-                  />
-                )}
-              </Field>
+              <TextField
+                key={path}
+                label={label}
+                hint={hint}
+                type="number"
+                step="any"
+                placeholder={`${usual} (default)`}
+                value={typed[path] ?? (value === usual ? "" : value)}
+                onChange={(text) => setTyped({ ...typed, [path]: text })}
+              />
             );
           })}
         </fieldset>

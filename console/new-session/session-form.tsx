@@ -17,9 +17,9 @@ import { GrowingText } from "../ui/growing-text.tsx";
 import { hasTouchKeyboard, keysOf } from "../ui/keys.ts";
 import { attempt, reportFailure } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { DirectoryField } from "./directory-field.tsx";
 import { AgentSettings, HarnessField } from "./harness-field.tsx";
 import { type Picks, setupFrom } from "./picks.ts";
+import { PlaceFields } from "./place-fields.tsx";
 import { ShowWorktrees, WorktreeFields } from "./worktree-field.tsx";
 
 /** The place and the unsent prompt outlast the page. A policy or a mode is chosen each time. */
@@ -59,6 +59,10 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
   const field = useRef<HTMLTextAreaElement>(null);
   const where = { runner: runner.id, workdir: request.workdir };
   const mentions = useMentions(where, field, text, (text) => kept.setState({ text }));
+
+  function keepPlace({ runner = place.runner, workdirs }: Picks): void {
+    kept.setState({ runner, workdirs: { ...place.workdirs, ...workdirs } });
+  }
 
   function submit(instead: CreateSession = {}): void {
     if (!runnable || task.busy) return;
@@ -110,19 +114,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
         onChange={(name) => pick({ harness: name, account: null, config: {} })}
       />
       <div className="session-form-fields">
-        <SelectField
-          label="Machine"
-          choices={inventory.runners
-            .filter(({ online }) => online)
-            .map(({ id, name }) => ({ value: id, name }))}
-          value={runner.id}
-          onChange={(id) => kept.setState({ runner: id })}
-        />
-        <DirectoryField
-          runner={runner}
-          path={request.workdir}
-          onChange={(path) => kept.setState({ workdirs: { ...place.workdirs, [runner.id]: path } })}
-        />
+        <PlaceFields inventory={inventory} setup={setup} onChange={keepPlace} />
         {harness && <AgentSettings harness={harness} request={request} onChange={pick} />}
         <SelectField
           label="Permissions"

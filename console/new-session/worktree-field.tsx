@@ -4,7 +4,8 @@ import type { RunnerInfo, WorktreeRequest } from "../../shared/client/index.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button } from "../ui/button.tsx";
-import { Field, SelectField } from "../ui/field.tsx";
+import { SelectField } from "../ui/field.tsx";
+import { TextField } from "../ui/text-field.tsx";
 
 const WorktreesDialog = lazy(() => import("./worktrees-dialog.tsx"));
 
@@ -32,20 +33,13 @@ export function WorktreeFields({ worktree, onChange }: WorktreeFieldsProps): Rea
         onChange={(own) => onChange(own ? {} : null)}
       />
       {worktree && (
-        <Field label="New branch">
-          {(id) => (
-            <input
-              id={id}
-              className="input"
-              placeholder="Named for you"
-              autoCapitalize="off"
-              spellCheck={false}
-              maxLength={MAX_NAME_LENGTH}
-              value={worktree.branch ?? ""}
-              onChange={({ target }) => onChange({ branch: target.value.trim() || null })}
-            />
-          )}
-        </Field>
+        <TextField
+          label="New branch"
+          placeholder="Named for you"
+          maxLength={MAX_NAME_LENGTH}
+          value={worktree.branch ?? ""}
+          onChange={(typed) => onChange({ branch: typed.trim() || null })}
+        />
       )}
     </>
   );

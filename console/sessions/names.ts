@@ -1,5 +1,5 @@
 import { traitsOf } from "../../shared/catalogue.ts";
-import type { Summary } from "../../shared/client/index.ts";
+import type { Inventory, Summary } from "../../shared/client/index.ts";
 import { baseName } from "../ui/format.ts";
 import { useOverview } from "./overview.ts";
 
@@ -7,11 +7,13 @@ export function titleOf(session: Pick<Summary, "title">): string {
   return session.title ?? "Untitled session";
 }
 
+export function agentName(inventory: Inventory | null, harness: string): string {
+  const listed = inventory?.harnesses.find(({ name }) => name === harness);
+  return (listed ?? traitsOf(harness)).title;
+}
+
 export function useAgentName({ harness }: Pick<Summary, "harness">): string {
-  return useOverview(
-    ({ inventory }) =>
-      inventory?.harnesses.find(({ name }) => name === harness)?.title ?? traitsOf(harness).title,
-  );
+  return useOverview(({ inventory }) => agentName(inventory, harness));
 }
 
 export function useMachineName({ runner }: Pick<Summary, "runner">): string {

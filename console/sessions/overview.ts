@@ -6,10 +6,6 @@ import { onWake } from "../app/waking.ts";
 import { showSignIn } from "../sign-in/access.ts";
 import { reportFailure } from "../ui/toasts.tsx";
 
-const PAGE_SIZE = 50;
-/** Sessions that need a person are listed whatever their age. This is the largest page. */
-const ATTENTION_PAGE_SIZE = 200;
-
 /** The person's sessions and machines, kept current over one socket. */
 interface Overview {
   sessions: ReadonlyMap<string, ListedSession>;
@@ -60,7 +56,7 @@ export function reportUnlessOffline(error: unknown): void {
 export async function loadOlderSessions(): Promise<void> {
   const before = getState().nextCursor;
   if (before === null) return;
-  const page = await client.list({ limit: PAGE_SIZE, before });
+  const page = await client.list({ before });
   put(page.items);
   if (getState().nextCursor === before) setState({ nextCursor: page.next_cursor });
 }
@@ -70,14 +66,12 @@ async function reload(): Promise<void> {
   const missing = new Set(getState().sessions.keys());
   const wanted = missing.size;
   unconfirmed = missing;
-  const [urgent, newest] = await Promise.all([
-    client.list({ attention: true, limit: ATTENTION_PAGE_SIZE }),
-    client.list({ limit: PAGE_SIZE }),
-  ]);
+  // Sessions that need a person are listed whatever their age.
+  const [urgent, newest] = await Promise.all([client.list({ attention: true }), client.list()]);
   const items = [...newest.items];
   let nextCursor = newest.next_cursor;
   while (nextCursor !== null && items.length < wanted) {
-    const page = await client.list({ limit: PAGE_SIZE, before: nextCursor });
+    const page = await client.list({ before: nextCursor });
     items.push(...page.items);
     nextCursor = page.next_cursor;
   }

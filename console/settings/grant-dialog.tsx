@@ -6,7 +6,7 @@ import { client } from "../app/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { Field } from "../ui/field.tsx";
+import { TextField } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 /** The grants that the person holds, and so can hand on. */
@@ -50,17 +50,7 @@ export function GrantDialog({
         onSubmit={task.submitting(() => submit(name.trim(), grants).then(onClose))}
       >
         <h2>{title}</h2>
-        <Field label="Name">
-          {(id) => (
-            <input
-              id={id}
-              className="input"
-              maxLength={MAX_NAME_LENGTH}
-              value={name}
-              onChange={({ target }) => setName(target.value)}
-            />
-          )}
-        </Field>
+        <TextField label="Name" prose maxLength={MAX_NAME_LENGTH} value={name} onChange={setName} />
         <fieldset className="grants">
           <legend>Grants</legend>
           {held.map((grant) => (

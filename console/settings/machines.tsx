@@ -4,6 +4,7 @@ import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { machinePath, PAIR } from "../app/paths.ts";
+import { agentName } from "../sessions/names.ts";
 import { useOverview } from "../sessions/overview.ts";
 import { Button } from "../ui/button.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
@@ -12,8 +13,7 @@ import { Entries, Entry, Topic } from "../ui/topic.tsx";
 
 export function Machines({ editable }: { editable: boolean }): ReactNode {
   const inventory = useOverview((overview) => overview.inventory);
-  const titleOf = (harness: string): string =>
-    inventory?.harnesses.find(({ name }) => name === harness)?.title ?? harness;
+  const titleOf = (harness: string): string => agentName(inventory, harness);
   const detailsOf = ({ version, roots, harnesses }: RunnerInfo): string[] =>
     version === null
       ? ["It has not connected yet."]

@@ -11,7 +11,7 @@ import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { Field } from "../ui/field.tsx";
+import { TextField } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 const CONSEQUENCES: Record<PairingInfo["kind"], string> = {
@@ -55,21 +55,15 @@ export default function PairPage(): ReactNode {
               <CommandLine command={`longline runner --server ${location.origin}`} />
             </>
           )}
-          <Field label="Code">
-            {(id) => (
-              <input
-                id={id}
-                className="input pair-code"
-                autoComplete="off"
-                spellCheck={false}
-                value={code}
-                onChange={({ target }) => {
-                  setCode(target.value);
-                  setAsking(null);
-                }}
-              />
-            )}
-          </Field>
+          <TextField
+            label="Code"
+            className="pair-code"
+            value={code}
+            onChange={(typed) => {
+              setCode(typed);
+              setAsking(null);
+            }}
+          />
           {asking && (
             <Banner tone="warning" role="status" title={`“${asking.name}” asks to be paired`}>
               <p>{CONSEQUENCES[asking.kind]} Go on only if this code is on a screen of your own.</p>

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { Field } from "../ui/field.tsx";
+import { TextField } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { signIn } from "./access.ts";
 
@@ -18,20 +18,15 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
         <p className="muted">Open the one-time link that this command prints on your machine.</p>
         <CommandLine command="longline up" />
         <p className="sign-in-or">or</p>
-        <Field label="Access token">
-          {(id) => (
-            <input
-              id={id}
-              className="input"
-              type="password"
-              autoComplete="current-password"
-              placeholder="Paste a token"
-              required
-              value={token}
-              onChange={({ target }) => setToken(target.value)}
-            />
-          )}
-        </Field>
+        <TextField
+          label="Access token"
+          type="password"
+          autoComplete="current-password"
+          placeholder="Paste a token"
+          required
+          value={token}
+          onChange={setToken}
+        />
         <Failure of={{ failure: task.failure ?? problem }} />
         <Button type="submit" variant="primary" busy={task.busy}>
           Sign in

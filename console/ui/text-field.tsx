@@ -1,30 +1,37 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { Field } from "./field.tsx";
 
-export interface TextProps {
+type Attribute = "autoComplete" | "maxLength" | "placeholder" | "required" | "step" | "type";
+
+export interface TextProps extends Pick<ComponentProps<"input">, Attribute> {
   label: string;
   value: string;
   onChange(value: string): void;
-  placeholder?: string;
   hint?: ReactNode;
-  maxLength?: number;
+  className?: string;
   multiline?: boolean;
+  /** Set for ordinary words. Any other text a phone must neither capitalise nor correct. */
+  prose?: boolean;
 }
 
-/** A field that a phone neither capitalises nor corrects. */
-export function TextField({ label, hint, multiline, onChange, ...rest }: TextProps): ReactNode {
+const VERBATIM = {
+  autoCapitalize: "off",
+  autoComplete: "off",
+  autoCorrect: "off",
+  spellCheck: false,
+};
+
+export function TextField(props: TextProps): ReactNode {
+  const { label, hint, className = "", multiline, prose, onChange, ...rest } = props;
   const Control = multiline ? "textarea" : "input";
   return (
     <Field label={label} hint={hint}>
       {(id) => (
         <Control
           id={id}
-          className="input"
-          autoCapitalize="off"
-          autoComplete="off"
-          autoCorrect="off"
-          spellCheck={false}
+          className={`input ${className}`}
           onChange={({ target }) => onChange(target.value)}
+          {...(!prose && VERBATIM)}
           {...rest}
         />
       )}
