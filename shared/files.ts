@@ -17,3 +17,9 @@ export function fileName(name: string): string {
   const stem = head(plain.replace(EXTENSION, ""), FILE_NAME_LENGTH - extension.length);
   return (stem.trim() || "file") + extension;
 }
+
+/** Whether a path is `directory` or inside it, as far as its text tells. No link is followed. */
+export function isUnder(directory: string, path: string): boolean {
+  const inside = `${path}/`.startsWith(directory.replace(/\/?$/, "/"));
+  return inside && !path.split("/").includes("..");
+}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import type { RunnerInfo } from "../../shared/client/index.ts";
+import { isUnder } from "../../shared/files.ts";
 import { remembered } from "../app/remembered.ts";
 import { DirectoryField } from "../new-session/directory-field.tsx";
 
@@ -10,8 +11,7 @@ const chosen = remembered<Record<string, string>>("new-session.projects", {});
 /** The project directory that every tab is looking at. It starts as the machine's first root. */
 export function useProject({ id, roots }: RunnerInfo): string {
   const path = useStore(chosen, (paths) => paths[id]);
-  const allowed = roots.some((root) => `${path}/`.startsWith(root.replace(/\/?$/, "/")));
-  return (allowed ? path : roots[0]) ?? "";
+  return path && roots.some((root) => isUnder(root, path)) ? path : (roots[0] ?? "");
 }
 
 export function ProjectPicker({ runner }: { runner: RunnerInfo }): ReactNode {

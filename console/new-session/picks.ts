@@ -7,6 +7,7 @@ import type {
   RunnerInfo,
   WorktreeRequest,
 } from "../../shared/client/index.ts";
+import { isUnder } from "../../shared/files.ts";
 
 /** What the person has explicitly chosen. The rest follows from it, and from what is on offer. */
 export interface Picks {
@@ -37,7 +38,7 @@ export function setupFrom(picks: Picks, inventory: Inventory, firstOnline: Runne
     harnesses.find((each) => each.name === default_harness && runs(each)) ??
     harnesses.find(runs);
   const picked = picks.workdirs?.[runner.id];
-  const stillAllowed = runner.roots.some((root) => picked?.startsWith(root));
+  const stillAllowed = picked && runner.roots.some((root) => isUnder(root, picked));
   return {
     runner,
     harness,

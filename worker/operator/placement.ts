@@ -1,6 +1,7 @@
 import { DEMO_HARNESS } from "../../shared/catalogue.ts";
 import { isMode, requireOffered } from "../../shared/choices.ts";
 import { LonglineError, onOffer } from "../../shared/errors.ts";
+import { isUnder } from "../../shared/files.ts";
 import type { BodyOf } from "../../shared/schema/events.ts";
 import type { HarnessReport } from "../../shared/schema/runner-link.ts";
 import type { CreateSession } from "../../shared/schema/session.ts";
@@ -156,8 +157,7 @@ function requireChoicesAllowed(
 }
 
 function holds(runner: Runner, path: string): boolean {
-  const inside = (root: string): boolean => `${path}/`.startsWith(root.replace(/\/?$/, "/"));
-  return !path.split("/").includes("..") && (runner.report?.roots.some(inside) ?? false);
+  return runner.report?.roots.some((root) => isUnder(root, path)) ?? false;
 }
 
 /** An absent runner is judged by its roots as text. It checks for itself before it starts an agent. */
