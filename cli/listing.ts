@@ -3,6 +3,7 @@ import type { LiveAgent } from "../runner/live-agents.ts";
 import type { Client, SessionFilter, Summary } from "../runner/node-client.ts";
 import { isWithin } from "../runner/roots.ts";
 import { SetupError } from "../runner/system/files.ts";
+import { counted } from "../shared/counted.ts";
 import { MAX_PAGE_SESSIONS } from "../shared/limits.ts";
 import { invocation, oneLine, stderr, stdout } from "./terminal.ts";
 
@@ -69,7 +70,7 @@ export function ago(time: string): string {
 
 /** Only the new id goes to stdout, so that a script can take it. */
 export function announce(verb: string, { session_id, harness, turns }: Summary): void {
-  const count = `${turns} ${turns === 1 ? "turn" : "turns"}`;
+  const count = counted(turns, "turn");
   const next = `${invocation()} attach ${shortId(session_id)}`;
   stderr.line(stderr.style.dim(`${verb} ${count} onto ${oneLine(harness)}. To go on: ${next}`));
   stdout.line(session_id);

@@ -7,6 +7,7 @@ import {
   type ToolCall,
 } from "../runner/node-client.ts";
 import { findLast, findToolCall } from "../shared/conversation.ts";
+import { typedText } from "../shared/slash-command.ts";
 import { isFinished } from "../shared/state-fold.ts";
 import { shorten } from "../shared/text.ts";
 import { type Output, plain } from "./terminal.ts";
@@ -126,7 +127,7 @@ export class Printer {
     const request = before.queued.find((item) => item.turn_id === turnId)?.request;
     if (!request || !this.#options.prompts) return [];
     const { bold, cyan } = this.#options.aside.style;
-    const text = plain(request.command ? `/${request.command} ${request.text}` : request.text);
+    const text = plain(typedText(request));
     return ["", ...text.split("\n").map((line) => `${cyan("›")} ${bold(line)}`), ""];
   }
 

@@ -1,4 +1,5 @@
 import type { Context, Position, SharedDocument } from "./schema/context.ts";
+import { typedText } from "./slash-command.ts";
 import { shorten } from "./text.ts";
 
 const QUOTED_SELECTION_LENGTH = 2000;
@@ -10,7 +11,7 @@ export function composePrompt(
   recap: string | null = null,
 ): string {
   // An agent recognises a command only at the very start of a prompt.
-  if (request.command) return `/${request.command} ${request.text}`.trimEnd();
+  if (request.command) return typedText(request);
   const parts = [recap && introduce(recap), context && prefaceOf(context), request.text];
   return parts.filter(Boolean).join("\n\n");
 }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Client } from "../../runner/node-client.ts";
+import { parseTyped } from "../../shared/slash-command.ts";
 import { connect } from "../connection.ts";
 import { findSession, shortId, shortPath, statusOf } from "../listing.ts";
 import { oneLine, stderr, stdout } from "../terminal.ts";
-import { turnFrom } from "../typed-turn.ts";
 import { Viewer } from "../viewer.ts";
 
 export function addAttach(program: Command): void {
@@ -62,6 +62,10 @@ async function talk(
   if (line === "/cancel")
     return (await client.cancel(sessionId)).turn_id ? null : "No turn is open.";
   const session = await client.get(sessionId);
-  await client.prompt(sessionId, { ...turnFrom(line, session), turn_id, when_busy: "queue" });
+  await client.prompt(sessionId, {
+    ...parseTyped(line, session.commands),
+    turn_id,
+    when_busy: "queue",
+  });
   return session.activity === "idle" ? null : "Queued.";
 }

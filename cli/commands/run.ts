@@ -5,13 +5,13 @@ import type { Client, Policy, SessionEvent, Summary, WhenBusy } from "../../runn
 import { isWithin } from "../../runner/roots.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { worktreeIdIn } from "../../shared/schema/worktree.ts";
+import { parseTyped } from "../../shared/slash-command.ts";
 import { readFiles, upload } from "../attachments.ts";
 import { connect } from "../connection.ts";
 import { explain } from "../explain.ts";
 import { repeated } from "../flags.ts";
 import { findSession, shortId, shortPath } from "../listing.ts";
 import { invocation, oneLine, stderr } from "../terminal.ts";
-import { turnFrom } from "../typed-turn.ts";
 import { Viewer } from "../viewer.ts";
 
 interface RunFlags {
@@ -101,7 +101,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   const attachments = await upload(client, sessionId, files);
   const turn_id: string = crypto.randomUUID();
   const accepted = client.prompt(sessionId, {
-    ...turnFrom(prompt, session),
+    ...parseTyped(prompt, session.commands),
     attachments,
     turn_id,
     when_busy: flags.whenBusy,

@@ -1,4 +1,5 @@
 import type { McpEntry, McpServerInfo, McpTestResult } from "../../runner/node-client.ts";
+import { counted } from "../../shared/counted.ts";
 import { mcpDetails, mcpLine, needsSignIn, standingOf } from "../../shared/mcp-words.ts";
 import { shorten } from "../../shared/text.ts";
 import { invocation, oneLine, plain, spelledOut, stderr, stdout } from "../terminal.ts";
@@ -36,7 +37,7 @@ export function printTest(result: McpTestResult, name: string | null): void {
   }
   const { server, tools, tool_count: count } = result;
   const to = server ? ` to ${oneLine(`${server.name} ${server.version}`)}` : "";
-  stdout.line(`${green("Connected")}${to}: ${count} ${count === 1 ? "tool" : "tools"}`);
+  stdout.line(`${green("Connected")}${to}: ${counted(count, "tool")}`);
   for (const tool of tools) {
     const summary = shorten(oneLine(tool.description ?? ""), SUMMARY_LENGTH);
     stdout.line(`  ${oneLine(tool.name)}  ${dim(summary)}`.trimEnd());

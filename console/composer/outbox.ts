@@ -1,5 +1,6 @@
 import { createStore, type StoreApi } from "zustand";
 import { type EventOf, UnreachableError, type WhenBusy } from "../../shared/client/index.ts";
+import { parseTyped, typedText } from "../../shared/slash-command.ts";
 import { client } from "../app/client.ts";
 import type { SharedBuffer } from "../context/shared-buffer.ts";
 import { mentionedFiles, noteFile } from "../mentions/known-files.ts";
@@ -14,7 +15,6 @@ import {
   type Outgoing,
   returnToDraft,
 } from "./draft.ts";
-import { parseTyped, typedText } from "./slash-commands.ts";
 
 /** A prompt from its draft until the transcript has it. It is never lost, and never run twice. */
 export class Outbox {

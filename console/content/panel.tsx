@@ -1,6 +1,6 @@
 import "./panel.css";
 import { type ReactNode, useState } from "react";
-import { counted } from "../ui/format.ts";
+import { counted } from "../../shared/counted.ts";
 
 /** Lines drawn at first, and added by each press, so that no output can stall the page. */
 const LINES_AT_ONCE = 1000;

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { McpTestResult } from "../../shared/client/index.ts";
+import { counted } from "../../shared/counted.ts";
 import { needsSignIn } from "../../shared/mcp-words.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Spinner } from "../ui/button.tsx";
@@ -28,8 +29,7 @@ export function TestResult({ result }: { result: McpTestResult }): ReactNode {
     <details className="mcp-tools">
       <summary>
         <b>Connected</b>
-        {server && ` to ${server.name} ${server.version}`} · {count}{" "}
-        {count === 1 ? "tool" : "tools"}
+        {server && ` to ${server.name} ${server.version}`} · {counted(count, "tool")}
       </summary>
       <ul className="bare-list">
         {tools.map(({ name, description }, at) => (

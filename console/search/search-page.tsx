@@ -2,6 +2,7 @@ import "./search.css";
 import { Search, SearchX } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
+import { counted } from "../../shared/counted.ts";
 import { MAX_SEARCH_LENGTH } from "../../shared/limits.ts";
 import { client } from "../app/client.ts";
 import { Page, PageBody } from "../app/page.tsx";
@@ -9,7 +10,6 @@ import { PagedList } from "../app/paged-list.tsx";
 import { SEARCH } from "../app/paths.ts";
 import { usePages } from "../app/use-pages.ts";
 import { Empty } from "../ui/empty.tsx";
-import { counted } from "../ui/format.ts";
 import { Filters, filterIn } from "./filters.tsx";
 import { bySession, type Result, SessionResults } from "./results.tsx";
 

@@ -1,11 +1,11 @@
 import { AtSign, Check, CloudOff, Paperclip } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { Attachment, ItemOf } from "../../shared/client/index.ts";
+import { typedText } from "../../shared/slash-command.ts";
 import { shorten } from "../../shared/text.ts";
 import { client } from "../app/client.ts";
 import { FileChip } from "../attachments/file-chip.tsx";
 import type { Message } from "../composer/draft.ts";
-import { typedText } from "../composer/slash-commands.ts";
 import { isRunning } from "../session/live-session.ts";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName, useMachineName } from "../sessions/names.ts";

@@ -1,9 +1,5 @@
 const MINUTE_MS = 60_000;
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** How long ago, as briefly as a list needs it. */
 export function age(time: string, now: number): string {
   const minutes = Math.floor((now - Date.parse(time)) / MINUTE_MS);

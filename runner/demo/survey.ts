@@ -1,5 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { extname, join } from "node:path";
+import { counted } from "../../shared/counted.ts";
 import { shorten } from "../../shared/text.ts";
 
 const MOST_NAMES = 40;
@@ -58,8 +59,4 @@ export function findings({ folders, files }: Survey): string {
   ];
   const total = `The top level holds **${counted(files.length, "file")}** and **${counted(folders.length, "folder")}**.`;
   return [total, ...(rows.length > 0 ? [table.join("\n")] : [])].join("\n\n");
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
