@@ -32,6 +32,11 @@ export function withDataFlag(command: Command): Command {
   return command.addOption(option.argParser(absolute).default(DEFAULT_DATA));
 }
 
+/** For a command that looks at a runner's files, and starts none. `runnerData` reads it. */
+export function withLastDataFlag(command: Command): Command {
+  return command.option("--data <dir>", "the runner's data directory (default: the last one used)");
+}
+
 export function withServerFlags(command: Command): Command {
   return command
     .option("--port <port>", "port to listen on; 0 takes a free one", wholeNumber(0, 65535), 8787)

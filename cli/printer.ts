@@ -19,12 +19,12 @@ const LINE_LENGTH = 160;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it is there to find them
 const OPEN_ESCAPE = /\u001b(\[[\d;?]{0,32}|\][^\u0007\u001b\n]{0,256})?$/;
 
-const STOP_REASONS: Record<string, string> = {
-  cancelled: "Cancelled.",
-  max_tokens: "The model reached its output limit.",
-  max_turn_requests: "The agent reached its limit of steps for one turn.",
-  refusal: "The model declined to go on.",
-};
+const STOP_REASONS = new Map([
+  ["cancelled", "Cancelled."],
+  ["max_tokens", "The model reached its output limit."],
+  ["max_turn_requests", "The agent reached its limit of steps for one turn."],
+  ["refusal", "The model declined to go on."],
+]);
 
 export interface PrinterOptions {
   /** Where the agent's answer goes. */
@@ -86,23 +86,8 @@ export class Printer {
       }
       case "plan":
         return this.#planLines(event, findLast(before.items, "plan", () => true)?.entries);
-      case "permission_decided": {
-        const item = findLast(
-          items,
-          "permission",
-          (it) => it.asked.permission_id === event.permission_id,
-        );
-        const option = item?.decision?.option;
-        const verdict = option
-          ? option.kind.startsWith("allow")
-            ? "Allowed"
-            : "Denied"
-          : "Withdrawn";
-        const how = event.by === "policy" ? " by policy" : "";
-        return item
-          ? [style.dim(`${verdict}${how}: ${brief(item.asked.tool_call.name ?? "a tool")}`)]
-          : [];
-      }
+      case "permission_decided":
+        return this.#decisionLines(event);
       case "notice":
         return [(event.level === "info" ? style.dim : style.yellow)(plain(event.message))];
       case "image":
@@ -131,11 +116,22 @@ export class Printer {
     return ["", ...text.split("\n").map((line) => `${cyan("›")} ${bold(line)}`), ""];
   }
 
+  #decisionLines({ permission_id, by }: EventOf<"permission_decided">): string[] {
+    const { items } = this.#view;
+    const item = findLast(items, "permission", (it) => it.asked.permission_id === permission_id);
+    if (!item) return [];
+    const option = item.decision?.option;
+    const answer = option?.kind.startsWith("allow") ? "Allowed" : "Denied";
+    const verdict = (option ? answer : "Withdrawn") + (by === "policy" ? " by policy" : "");
+    const name = brief(item.asked.tool_call.name ?? "a tool");
+    return [this.#options.aside.style.dim(`${verdict}: ${name}`)];
+  }
+
   #endLines(event: SessionEvent): string[] {
     const { red, yellow } = this.#options.aside.style;
     if (event.type === "turn_failed") return [red(`The turn failed. ${plain(event.message)}`)];
     if (event.type !== "turn_completed" || event.stop_reason === "end_turn") return [];
-    return [yellow(STOP_REASONS[event.stop_reason] ?? `Stopped: ${brief(event.stop_reason)}.`)];
+    return [yellow(STOP_REASONS.get(event.stop_reason) ?? `Stopped: ${brief(event.stop_reason)}.`)];
   }
 
   /** A call is printed when it finishes. A command, which may take long, also when it starts. */

@@ -30,7 +30,7 @@ function unitQuoted(text: string): string {
   return JSON.stringify(text).replaceAll("%", "%%");
 }
 
-export function systemd(): ServiceSystem {
+function systemd(): ServiceSystem {
   const control = (...words: string[]): string[] => ["systemctl", "--user", ...words];
   return {
     file: join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "systemd", "user", UNIT),
@@ -63,7 +63,7 @@ function xml(tag: string, text: string): string {
   return `<${tag}>${text.replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`)}</${tag}>`;
 }
 
-export function launchd(): ServiceSystem {
+function launchd(): ServiceSystem {
   const domain = `gui/${process.getuid?.()}`;
   const file = join(homedir(), "Library", "LaunchAgents", `${LABEL}.plist`);
   return {

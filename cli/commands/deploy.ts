@@ -20,6 +20,7 @@ const SECRET_NAME = "LONGLINE_OWNER_TOKEN";
 const OLDEST_NODE = 22;
 /** A new address, and a new secret, take a little while to reach all of Cloudflare's network. */
 const READY_DEADLINE_MS = 90_000;
+const RETRY_MS = 2000;
 
 interface DeployFlags {
   name: string;
@@ -127,7 +128,7 @@ async function signInCode(client: Client, fresh: boolean): Promise<string> {
           `It is deployed, but does not answer yet; run this again in a minute. ${messageOf(error)}`,
         );
       }
-      await sleep(2000);
+      await sleep(RETRY_MS);
     }
   }
 }

@@ -12,6 +12,7 @@ import { canBeChecked } from "../../shared/readiness.ts";
 import { VERSION } from "../../shared/version.ts";
 import { connect, runnerData } from "../connection.ts";
 import { explain } from "../explain.ts";
+import { withLastDataFlag } from "../flags.ts";
 import { describeAgent, shortPath } from "../listing.ts";
 import { describeMachine } from "../local-runner.ts";
 import { serverLog } from "../local-server.ts";
@@ -27,10 +28,8 @@ interface DoctorFlags {
 }
 
 export function addDoctor(program: Command): void {
-  program
-    .command("doctor")
+  withLastDataFlag(program.command("doctor"))
     .description("check the set-up, and name the remedy for whatever is wrong")
-    .option("--data <dir>", "the runner's data directory (default: the last one used)")
     .option("--config <file>", "the runner's config file to check")
     .addHelpText(
       "after",

@@ -31,6 +31,8 @@ interface RunFlags {
 
 /** What a shell reports for a program ended by Ctrl-C. */
 const INTERRUPTED = 130;
+/** `npx` passes on the Ctrl-C that the terminal has just delivered. One this soon is that one. */
+const SAME_PRESS_MS = 300;
 
 export function addRun(program: Command): void {
   const forNew = (flags: string, text: string): Option =>
@@ -136,8 +138,7 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
 function cancelOnInterrupt(cancel: () => Promise<unknown>, leave: () => void): void {
   let firstAt: number | null = null;
   process.on("SIGINT", () => {
-    // `npx` passes on the same Ctrl-C that the terminal has just delivered.
-    if (firstAt !== null && Date.now() - firstAt > 300) leave();
+    if (firstAt !== null && Date.now() - firstAt > SAME_PRESS_MS) leave();
     if (firstAt !== null) return;
     firstAt = Date.now();
     cancel().catch((error) => {

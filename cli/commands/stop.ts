@@ -4,15 +4,14 @@ import { liveAgents, stopAgents, stopOrphans } from "../../runner/live-agents.ts
 import { ShellDir } from "../../runner/shell/shell-dir.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { runnerData } from "../connection.ts";
+import { withLastDataFlag } from "../flags.ts";
 import { describeAgent, shortId, shortPath } from "../listing.ts";
 import { stdout } from "../terminal.ts";
 
 export function addStop(program: Command): void {
-  program
-    .command("stop")
+  withLastDataFlag(program.command("stop"))
     .description("stop agents and shells on this machine; it needs no server")
     .argument("[id]", "one session's id, or the start of it (default: all)")
-    .option("--data <dir>", "the runner's data directory (default: the last one used)")
     .addHelpText(
       "after",
       "\nAn open turn fails as interrupted. Its output so far is kept, and the session can go on later\nif its agent can load an earlier session. A shell is stopped with all that it started.",

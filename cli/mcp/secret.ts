@@ -5,24 +5,25 @@ import { SetupError } from "../../runner/system/files.ts";
 import { onOffer } from "../../shared/errors.ts";
 import { formatBytes, MAX_MCP_SECRET_BYTES } from "../../shared/limits.ts";
 import { exceeds } from "../../shared/text.ts";
+import { withLastDataFlag } from "../flags.ts";
 import { stdout } from "../terminal.ts";
 import { askLine } from "./asking.ts";
 import { printTakesEffect } from "./printing.ts";
-import { type ChangeFlags, localPaths, withDataFlag } from "./target.ts";
+import { type ChangeFlags, localPaths } from "./target.ts";
 
 /** These write this machine's files. No value goes near the server. */
 export function addSecretCommands(mcp: Command): void {
   const secret = mcp.command("secret").description("keep secret values, on this machine only");
-  withDataFlag(secret.command("set <name>"))
+  withLastDataFlag(secret.command("set <name>"))
     .description("enter a value, at a prompt or on stdin")
     .action(set);
-  withDataFlag(secret.command("list").alias("ls"))
+  withLastDataFlag(secret.command("list").alias("ls"))
     .description("list their names")
     .action((flags) => {
       const names = Object.keys(secretsFile(localPaths(flags)).read().secrets);
       for (const name of names.sort()) stdout.line(name);
     });
-  withDataFlag(secret.command("remove <name>").alias("rm"))
+  withLastDataFlag(secret.command("remove <name>").alias("rm"))
     .description("forget one")
     .action(remove);
 }

@@ -13,6 +13,7 @@ import { Roots } from "../../runner/roots.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
 import { runnerData } from "../connection.ts";
+import { withLastDataFlag } from "../flags.ts";
 import { chooseMachine, type MachineFlags, withMachineFlag } from "../machine-flag.ts";
 import { absolute } from "../places.ts";
 import { projectOn } from "../project-flag.ts";
@@ -33,14 +34,10 @@ export function withPlaceFlags(command: Command): Command {
 }
 
 export function withLocalFlags(command: Command): Command {
-  return withDataFlag(command).option(
+  return withLastDataFlag(command).option(
     "--local",
     "write this machine's files, with no server: for a runner that does not allow extensions",
   );
-}
-
-export function withDataFlag(command: Command): Command {
-  return command.option("--data <dir>", "the runner's data directory (default: the last one used)");
 }
 
 export function localPaths({ data }: ChangeFlags): RunnerPaths {
