@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Client } from "../runner/node-client.ts";
 import { PRIVATE_DIR, readStored, SetupError, writeStored } from "../runner/system/files.ts";
-import type { ServerAddress } from "../runner/system/network.ts";
+import { isLoopback, type ServerAddress } from "../runner/system/network.ts";
 import { absolute, CONNECTION_FILE, DEFAULT_DATA, DEPLOYMENTS_FILE } from "./places.ts";
 
 const CONNECTION_VERSION = 1;
@@ -57,8 +57,8 @@ export function parseAddress(text: string): string {
 
 /** Whether traffic to this address is encrypted, or never leaves the machine. */
 function isPrivateTransport(address: string): boolean {
-  const { protocol, hostname } = new URL(address);
-  return protocol === "https:" || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+  const url = new URL(address);
+  return url.protocol === "https:" || isLoopback(url);
 }
 
 /** A token as it can travel in a header. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { SetupError } from "../runner/system/files.ts";
 
 /** What a service runs. */
-export interface ServiceSpec {
+interface ServiceSpec {
   command: string[];
   env: Record<string, string>;
   log: string;

@@ -10,3 +10,15 @@ export function requireAllowed({ config }: Machine, allowance: Allowance): void 
     "or add that to `allow` in its config file.";
   throw new LonglineError("Forbidden", message, { allow: allowance });
 }
+
+type Gate = <Input, Answer>(answer: (input: Input) => Answer) => (input: Input) => Answer;
+
+/** Wraps the answerers that change the machine, which must allow `extensions` at that moment. */
+export function extensionsGate(machine: Machine): Gate {
+  return (answer) => (input) => {
+    // An `allow` that has just been taken out of the file counts.
+    machine.settings.refresh();
+    requireAllowed(machine, "extensions");
+    return answer(input);
+  };
+}

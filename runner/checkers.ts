@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, extname, join } from "node:path";
@@ -62,9 +63,7 @@ async function run(
     });
   }
   try {
-    const code = await new Promise((resolve, reject) => {
-      child.on("close", resolve).on("error", reject);
-    });
+    const [code] = await once(child, "close");
     return { passed: code === 0, output: output || (code === 0 ? "" : `It exited with ${code}.`) };
   } catch (error) {
     const timedOut = error instanceof Error && error.name === "AbortError";

@@ -14,7 +14,7 @@ export type Launch =
   | { kind: "installed"; line: string; program: string; args: string[] }
   | { kind: "download"; line: string; program: string; args: string[]; packages: string[] };
 
-export interface Unavailable {
+interface Unavailable {
   kind: "unavailable";
   line: string;
   /** The reason and the remedy together. */

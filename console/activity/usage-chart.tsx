@@ -9,7 +9,7 @@ const LEAST_BAR_PX = 1.5;
 /** As many as activity.css has colours for. */
 const COLOURS = 7;
 
-export interface Agent {
+interface Agent {
   harness: string;
   title: string;
 }

@@ -59,7 +59,7 @@ export function suggestTitle(
 }
 
 /** The first line, without the dressing that models give a title. */
-export function titleIn(answer: string): string {
+function titleIn(answer: string): string {
   const line = answer.trim().split("\n")[0] ?? "";
   const bare = line.replace(/^[#*_\s]*(title:)?[*_`"“'\s]*/i, "").replace(/[*_`"”'.\s]+$/, "");
   return shorten(bare.replace(/\s+/g, " "), TITLE_LENGTH);

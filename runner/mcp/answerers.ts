@@ -3,9 +3,9 @@ import { formatBytes, MAX_MCP_LIST_BYTES, MAX_MCP_TESTS } from "../../shared/lim
 import type { MCP_QUESTIONS, McpServerList, McpTestResult } from "../../shared/schema/mcp.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
 import { exceeds } from "../../shared/text.ts";
+import { extensionsGate } from "../allowance.ts";
 import { toolEnvironment } from "../environment.ts";
 import type { Machine } from "../machine.ts";
-import { extensionsGate } from "../settings/extensions-gate.ts";
 import { Slots } from "../system/slots.ts";
 import {
   addServer,

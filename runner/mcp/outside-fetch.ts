@@ -1,12 +1,11 @@
 import type { Readable } from "node:stream";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import nodeFetch, { type BodyInit } from "node-fetch";
-import { getProxyForUrl } from "proxy-from-env";
+import { isLoopback, proxyFor } from "../system/network.ts";
 import { webStreamOf } from "../system/web-stream.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const BODILESS = [204, 205, 304];
 
 /**
@@ -18,7 +17,7 @@ export async function outsideFetch(
   init: RequestInit = {},
 ): Promise<Response> {
   const url = new URL(address);
-  const proxy = LOOPBACK.test(url.hostname) ? "" : getProxyForUrl(url.href);
+  const proxy = proxyFor({ url: url.href, direct: isLoopback(url) });
   const answer = await nodeFetch(url, {
     method: init.method ?? "GET",
     headers: [...new Headers(init.headers)],

@@ -1,8 +1,8 @@
 import type { PLUGIN_QUESTIONS, Plugin } from "../../shared/schema/plugins.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
+import { extensionsGate } from "../allowance.ts";
 import type { Machine } from "../machine.ts";
 import { forgetPluginSignIns } from "../mcp/changes.ts";
-import { extensionsGate } from "../settings/extensions-gate.ts";
 import { Installer } from "./install/installer.ts";
 import { InstalledPlugin } from "./installed-plugin.ts";
 import { enablePluginServer } from "./plugin-servers.ts";

@@ -1,7 +1,7 @@
 import type { Answerers } from "../../shared/schema/question.ts";
 import type { SETTINGS_QUESTIONS } from "../../shared/schema/settings.ts";
+import { extensionsGate } from "../allowance.ts";
 import type { Machine } from "../machine.ts";
-import { extensionsGate } from "./extensions-gate.ts";
 import { HarnessReadiness } from "./readiness.ts";
 import { writeSettings } from "./write-settings.ts";
 

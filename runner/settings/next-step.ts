@@ -5,7 +5,7 @@ import type { Machine } from "../machine.ts";
 export type NextStep = NonNullable<Readiness["next_step"]>;
 
 /** How to log this agent in, with the programs that this machine has and this account's variables. */
-export function loginStep(machine: Machine, harness: string, account: string | null): NextStep {
+function stepToLogIn(machine: Machine, harness: string, account: string | null): NextStep {
   const { login, loginStep, packagedLogin, packages = [] } = traitsOf(harness);
   if (!login) return { text: "Log in with the agent's own program.", command: null };
   const packaged = packagedLogin ?? login;
@@ -26,9 +26,9 @@ export function stepAfterCheck(
   { harness, account, state }: Pick<Readiness, "harness" | "account" | "state">,
 ): NextStep | null {
   if (state === "ready") return null;
-  if (state === "needs_login") return loginStep(machine, harness, account);
+  if (state === "needs_login") return stepToLogIn(machine, harness, account);
   if (state === "unknown") {
-    const { command } = loginStep(machine, harness, account);
+    const { command } = stepToLogIn(machine, harness, account);
     const text = `Start a session${command ? ". If it asks for a login, run this on the machine" : " to find out"}.`;
     return { text, command };
   }

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
-import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { formatBytes, MAX_CONFIG_BYTES } from "../../shared/limits.ts";
+import { LonglineError, messageOf, tooLarge } from "../../shared/errors.ts";
+import { MAX_CONFIG_BYTES } from "../../shared/limits.ts";
 import {
   type MachineSettings,
   RemoteSettings,
@@ -88,10 +88,7 @@ function edited(text: string, edit: Edit): string {
 }
 
 function requireValid(file: string, text: string): void {
-  if (Buffer.byteLength(text) > MAX_CONFIG_BYTES) {
-    const message = `A config file is limited to ${formatBytes(MAX_CONFIG_BYTES)}.`;
-    throw new LonglineError("TooLarge", message);
-  }
+  if (Buffer.byteLength(text) > MAX_CONFIG_BYTES) throw tooLarge("A config file", MAX_CONFIG_BYTES);
   try {
     parseConfig(file, text);
   } catch (error) {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
@@ -68,7 +68,7 @@ export class CommandLog {
 
   /** Named by digest, because some file systems take `a` and `A` for the same. */
   #file(id: string): string {
-    return join(this.#folder, `${createHash("sha256").update(id).digest("hex")}.json`);
+    return join(this.#folder, `${hash("sha256", id)}.json`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { LonglineError } from "../../shared/errors.ts";
 import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../../shared/limits.ts";
 import type { Holding } from "../../shared/schema/runner-link.ts";
 import type { ShellAttachment, ShellTarget } from "../../shared/schema/shell.ts";
@@ -94,7 +94,7 @@ export class Shells {
     const before = this.#changes.get(sessionId) ?? Promise.resolve();
     const result = before.then(() => change(this.#dir(sessionId)));
     // A failure is its own caller's, and must not fail the change after it.
-    const over = result.catch(messageOf).then(() => {
+    const over = Promise.allSettled([result]).then(() => {
       if (this.#changes.get(sessionId) === over) this.#changes.delete(sessionId);
     });
     this.#changes.set(sessionId, over);

@@ -1,6 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, unlessAbsent } from "./files.ts";
+
+const EXIT_POLL_MS = 25;
 
 /** A process id is reused, most of all after a reboot. With its start time it names one process. */
 export interface ProcessId {
@@ -8,7 +11,7 @@ export interface ProcessId {
   started: string;
 }
 
-export interface ProcessRow extends ProcessId {
+interface ProcessRow extends ProcessId {
   parent: number;
 }
 
@@ -92,7 +95,7 @@ export async function awaitExit<Id extends ProcessId>(ids: Id[], ms: number): Pr
   const deadline = Date.now() + ms;
   let left = ids.filter(isAlive);
   while (left.length > 0 && Date.now() < deadline) {
-    await new Promise((resolve) => setTimeout(resolve, 25));
+    await sleep(EXIT_POLL_MS);
     left = left.filter(isAlive);
   }
   return left;

@@ -2,7 +2,7 @@ import { relative, sep } from "node:path";
 import type { ChangedFile, Changes } from "../../shared/schema/workspace.ts";
 import { type Git, recordsOf } from "./git.ts";
 
-export type StatusEntry = Omit<ChangedFile, "lines">;
+type StatusEntry = Omit<ChangedFile, "lines">;
 
 export interface Status {
   head: NonNullable<Changes["repository"]>;

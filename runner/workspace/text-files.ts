@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import {
   accessSync,
   chmodSync,
@@ -47,7 +47,7 @@ export function saveText(file: string, { path, text, revision }: SaveFile): Save
       throw new LonglineError("Conflict", message, { revision: stored.revision });
     }
     const bytes = Buffer.from(formattedLike(stored.text, text));
-    if (bytes.length > MAX_DOCUMENT_BYTES) throw tooLarge(path);
+    if (bytes.length > MAX_DOCUMENT_BYTES) throw overTheLimit(path);
     replace(file, bytes, stored.stats);
     return { path, revision: revisionOf(bytes) };
   });
@@ -58,7 +58,7 @@ function readStoredText(file: string, path: string): Stored {
     new LonglineError("InvalidRequest", `${path} ${why}.`);
   const stats = statSync(file);
   if (!stats.isFile()) throw refusal("is not a file");
-  if (stats.size > MAX_DOCUMENT_BYTES) throw tooLarge(path);
+  if (stats.size > MAX_DOCUMENT_BYTES) throw overTheLimit(path);
   const bytes = readFileSync(file);
   if (bytes.includes(0) || !isUtf8(bytes))
     throw refusal("is not UTF-8 text, and editing it here would damage it");
@@ -66,7 +66,7 @@ function readStoredText(file: string, path: string): Stored {
 }
 
 function revisionOf(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
+  return hash("sha256", bytes);
 }
 
 /** Whole or not at all. write-file-atomic would not notice a write that a full disk cut short. */
@@ -84,7 +84,7 @@ function replace(file: string, bytes: Buffer, { mode, uid, gid }: Stats): void {
   }
 }
 
-function tooLarge(path: string): LonglineError {
+function overTheLimit(path: string): LonglineError {
   const message = `${path} is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)}.`;
   return new LonglineError("TooLarge", message);
 }

@@ -66,7 +66,7 @@ export class Worktrees {
     const inspected: AnswerOf<"worktrees"> = [];
     for (const worktree of found) {
       if (worktree)
-        inspected.push({ ...worktree, work: await unsavedWork(worktree).catch(unknown) });
+        inspected.push({ ...worktree, work: await unsavedWork(worktree).catch(nullIfRefused) });
     }
     return inspected;
   }
@@ -151,7 +151,7 @@ async function requireNothingToLose(worktree: Worktree): Promise<void> {
   throw new LonglineError("Conflict", message, { work });
 }
 
-function unknown(error: unknown): null {
+function nullIfRefused(error: unknown): null {
   if (error instanceof LonglineError) return null;
   throw error;
 }

@@ -1,5 +1,5 @@
-import { LonglineError } from "../../../shared/errors.ts";
-import { formatBytes, MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
+import { LonglineError, tooLarge } from "../../../shared/errors.ts";
+import { MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
 
 /** One thing in a source. Its `path` is relative, with forward slashes and no `..`. */
 export type Item = { path: string } & (
@@ -20,5 +20,5 @@ export function tooManyFiles(): LonglineError {
 }
 
 export function tooManyBytes(): LonglineError {
-  return new LonglineError("TooLarge", `A plugin is limited to ${formatBytes(MAX_PLUGIN_BYTES)}.`);
+  return tooLarge("A plugin", MAX_PLUGIN_BYTES);
 }
