@@ -1,6 +1,9 @@
+import { join } from "node:path";
+import { messageOf } from "../../shared/errors.ts";
 import type { PLUGIN_QUESTIONS, Plugin } from "../../shared/schema/plugins.ts";
 import type { Answerers } from "../../shared/schema/question.ts";
 import { extensionsGate } from "../allowance.ts";
+import { openLog } from "../log-file.ts";
 import type { Machine } from "../machine.ts";
 import { forgetPluginSignIns } from "../mcp/changes.ts";
 import { Installer } from "./install/installer.ts";
@@ -13,7 +16,11 @@ export function pluginAnswerers(machine: Machine): Answerers<typeof PLUGIN_QUEST
   const store = new PluginStore(machine.paths.plugins);
   const installer = new Installer(machine, store);
   const changing = extensionsGate(machine);
-  void installer.recover();
+  installer.recover().catch((error) => {
+    // Whoever next asks about plugins is told. The runner has other work to go on with.
+    const log = openLog(join(machine.paths.root, "runner.log"));
+    log("plugins_not_recovered", { reason: messageOf(error) });
+  });
 
   function view(name: string): Plugin {
     store.require(name);

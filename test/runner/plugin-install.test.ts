@@ -1,4 +1,13 @@
-import { existsSync, readdirSync, readFileSync, renameSync, statSync, truncateSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseSource } from "../../runner/plugins/install/source.ts";
@@ -201,4 +210,18 @@ test("a source is a full path or a git URL of a known kind, with no credential i
   for (const path of [`${process.execPath}/below`, `/${"n".repeat(300)}`])
     expect(() => parsed(path), path).toThrow("no directory or ZIP file");
   expect(() => parsed("https://example.com/p.zip")).toThrow("does not download");
+});
+
+test("a plugins folder that cannot be read is logged as the runner starts, and does not stop it", async () => {
+  const machine = new PluginMachine();
+  mkdirSync(machine.paths.root, { recursive: true });
+  writeFileSync(machine.paths.plugins, "not a folder");
+  machine.restart();
+  const log = join(machine.paths.root, "runner.log");
+  await eventually(() => existsSync(log));
+  expect(JSON.parse(readFileSync(log, "utf8"))).toMatchObject({
+    event: "plugins_not_recovered",
+    reason: expect.stringContaining("ENOTDIR"),
+  });
+  await expect(machine.ask("plugins")).rejects.toThrow("ENOTDIR");
 });
