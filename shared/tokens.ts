@@ -19,7 +19,7 @@ export const OWNER_SUBJECT = "operator";
 
 const PART = /^[\w-]{1,64}$/;
 
-function hex(bytes: Uint8Array): string {
+export function hex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 

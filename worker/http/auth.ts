@@ -1,3 +1,4 @@
+import { tryDecode } from "hono/utils/url";
 import { LonglineError } from "../../shared/errors.ts";
 import { ALL_GRANTS } from "../../shared/grants.ts";
 import {
@@ -95,9 +96,5 @@ function bearerToken(request: Request): string | undefined {
   if (header) return header;
   const protocol = offeredProtocols(request).find((it) => it.startsWith("bearer."));
   // A subprotocol may hold few characters, so the SDK percent-encodes the others.
-  return protocol?.slice("bearer.".length).replace(/%([0-7][\da-f])/gi, fromHex);
-}
-
-function fromHex(_: string, hex: string): string {
-  return String.fromCharCode(Number.parseInt(hex, 16));
+  return protocol && tryDecode(protocol.slice("bearer.".length), decodeURIComponent);
 }

@@ -1,6 +1,6 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MCP_SIGN_IN_MS } from "../../shared/limits.ts";
-import { randomSecret } from "../../shared/tokens.ts";
+import { hex, randomSecret } from "../../shared/tokens.ts";
 import type { Env } from "../env.ts";
 import { requireCommissioned } from "./auth.ts";
 
@@ -38,5 +38,5 @@ async function signature(env: Env, claims: string): Promise<string> {
   const algorithm = { name: "HMAC", hash: "SHA-256" };
   const key = await crypto.subtle.importKey("raw", secret, algorithm, false, ["sign"]);
   const signed = await crypto.subtle.sign("HMAC", key, encoder.encode(`mcp-sign-in.${claims}`));
-  return Array.from(new Uint8Array(signed), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex(new Uint8Array(signed));
 }

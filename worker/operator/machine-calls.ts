@@ -5,6 +5,7 @@ import type { AnswerOf, InputOf, Question } from "../../shared/schema/runner-lin
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { anchorOf, type Minter } from "./access.ts";
 import type { Operator } from "./operator.ts";
+import { noSuchRunner } from "./runner-registry.ts";
 
 /** Whoever takes over a runner's id gets its sessions' prompts, and runs them as it likes. */
 const TAKING_OVER = ["read", "drive", "approve"] as const;
@@ -49,7 +50,7 @@ export class MachineCalls {
   }
 
   renameRunner(subject: string, id: string, name: string): void {
-    this.#requireRunner(subject, id).runners.rename(id, name);
+    this.#operator.establish(subject).withRunner(id).runners.rename(id, name);
     this.#operator.publishInventory();
   }
 
@@ -68,7 +69,7 @@ export class MachineCalls {
   }
 
   ask(subject: string, id: string, question: Question, input: InputOf<Question>): Promise<unknown> {
-    return this.#requireRunner(subject, id).sockets.ask(id, question, input);
+    return this.#operator.establish(subject).withRunner(id).sockets.ask(id, question, input);
   }
 
   checkDocument(
@@ -77,13 +78,4 @@ export class MachineCalls {
   ): Promise<AnswerOf<"check_document">> {
     return this.#operator.sockets.ask(runner, "check_document", input);
   }
-
-  #requireRunner(subject: string, id: string): Operator {
-    if (this.#operator.establish(subject).runners.isActive(id)) return this.#operator;
-    throw noSuchRunner();
-  }
-}
-
-function noSuchRunner(): LonglineError {
-  return new LonglineError("NotFound", "There is no such runner.");
 }

@@ -16,7 +16,7 @@ import { ActivityLog } from "./activity-log.ts";
 import { Credentials } from "./credentials.ts";
 import { describeHarnesses, describeRunners } from "./harness-list.ts";
 import type { OperatorCalls } from "./operator-calls.ts";
-import { RunnerRegistry } from "./runner-registry.ts";
+import { noSuchRunner, RunnerRegistry } from "./runner-registry.ts";
 import { RunnerSockets } from "./runner-sockets.ts";
 import { OPERATOR_MIGRATIONS, type OperatorFacts } from "./schema.ts";
 import { SearchIndex } from "./search-index.ts";
@@ -73,6 +73,12 @@ export class Operator {
   establish(subject: string): this {
     if (!this.exists) this.db.create(() => this.facts.set("subject", subject));
     return this;
+  }
+
+  /** Refuses a runner that is not this operator's, or that has been revoked. */
+  withRunner(id: string): this {
+    if (this.runners.isActive(id)) return this;
+    throw noSuchRunner();
   }
 
   get subject(): string {

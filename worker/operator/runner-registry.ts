@@ -1,3 +1,4 @@
+import { LonglineError } from "../../shared/errors.ts";
 import type { RunnerReport } from "../../shared/schema/runner-link.ts";
 import type { Database } from "../platform/database.ts";
 
@@ -85,4 +86,8 @@ export class RunnerRegistry {
     );
     return rows.map((row) => ({ ...row, report: JSON.parse(row.report ?? "null") }));
   }
+}
+
+export function noSuchRunner(): LonglineError {
+  return new LonglineError("NotFound", "There is no such runner.");
 }

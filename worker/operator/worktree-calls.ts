@@ -27,7 +27,7 @@ export class WorktreeCalls {
   }
 
   async listWorktrees(subject: string, runner: string): Promise<WorktreeList> {
-    const operator = this.#withRunner(subject, runner);
+    const operator = this.#operator.establish(subject).withRunner(runner);
     const found = await operator.sockets.ask(runner, "worktrees", { id: null });
     return { items: found.map((it) => ({ ...it, sessions: sessionsIn(operator, runner, it.id) })) };
   }
@@ -38,7 +38,7 @@ export class WorktreeCalls {
     id: string,
     discard: boolean,
   ): Promise<void> {
-    const operator = this.#withRunner(subject, runner);
+    const operator = this.#operator.establish(subject).withRunner(runner);
     const sessions = sessionsIn(operator, runner, id);
     if (sessions.length > 0) {
       const message = `The session ${sessions[0]} works in that worktree. Delete the session instead.`;
@@ -75,10 +75,5 @@ export class WorktreeCalls {
   /** Call it once the session has gone. */
   releaseWorktree(release: Release): Promise<void> {
     return releaseWorktree(this.#operator, release);
-  }
-
-  #withRunner(subject: string, runner: string): Operator {
-    if (this.#operator.establish(subject).runners.isActive(runner)) return this.#operator;
-    throw new LonglineError("NotFound", "There is no such runner.");
   }
 }

@@ -18,7 +18,7 @@ export function nullIfOffline(error: unknown): null {
 /** The sessions that work in a worktree, whose path has its id in it. Those that have ended count. */
 export function sessionsIn({ db }: Operator, runner: string, worktreeId: string): string[] {
   const query = `SELECT session_id FROM sessions
-    WHERE runner = ? AND instr(json_extract(summary, '$.workdir'), ?) ORDER BY position`;
+    WHERE runner = ? AND instr(workdir, ?) ORDER BY position`;
   return db.all<{ session_id: string }>(query, runner, worktreeId).map((row) => row.session_id);
 }
 
