@@ -54,7 +54,9 @@ test("a blank id makes a call reject. Only those that return no promise throw", 
   const calls = callsOf(new ApiClient({ url: ORIGIN, network }));
   const threw = [];
   // None of these looks at an id first.
-  for (const [name, call] of calls.filter(([name]) => !["watch", "whole", "settled"].includes(name))) {
+  for (const [name, call] of calls.filter(
+    ([name]) => !["watch", "whole", "settled"].includes(name),
+  )) {
     let answer;
     try {
       answer = call(" ", ...(ARGUMENTS[name] ?? [ID, ID, ID]).slice(1));
