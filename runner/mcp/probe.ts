@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import {
   Client,
+  SdkHttpError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Transport,
@@ -131,8 +132,16 @@ export function shownListing(listing: Listing, masker: Masker): Omit<McpTestResu
 }
 
 export function failureText(error: unknown, masker: Masker): string {
+  return shorten(masker.text(causeOf(error)), FAILURE_LENGTH);
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof SdkHttpError) {
+    // The library's message has the answer's body, which may be empty, and not its status.
+    const body = error.message.replace(/^Error POSTing to endpoint:\s*/, "");
+    return `It answered with HTTP status ${error.status}. ${body}`.trimEnd();
+  }
   // Node's message for a network failure would repeat the whole URL.
   const code = isRecord(error) && error.type === "system" ? error.code : null;
-  const text = code ? `It cannot be reached (${code}).` : messageOf(error);
-  return shorten(masker.text(text), FAILURE_LENGTH);
+  return code ? `It cannot be reached (${code}).` : messageOf(error);
 }

@@ -130,6 +130,9 @@ test("a test lists the tools of an unsaved entry, masks its secrets and leaves n
     message: "It does not accept the token in its Authorization header.",
     auth: { status: "unavailable" },
   });
+  expect(await mcp.testEntry(runner, tracker.entry("/nothing"))).toMatchObject({
+    message: "It answered with HTTP status 404.",
+  });
   const closed = await TrackerService.start();
   closed.stop();
   expect(await mcp.testEntry(runner, closed.entry())).toMatchObject({
