@@ -21,6 +21,8 @@ export interface HarnessTraits {
   askingModes?: readonly string[];
   /** Set where the agent has no way to ask. */
   neverAsks?: true;
+  /** Set where it understands nothing that it is told. */
+  hasNoModel?: true;
   /** Set where it accepts MCP servers and then uses none, stdio ones included. */
   ignoresMcp?: true;
   /** Where in a session's `_meta` it takes the names of `.mcp.json` servers not to start by itself. */
@@ -45,7 +47,7 @@ export interface HarnessTraits {
   unspoken?: RegExp;
 }
 
-export type LoginCheck =
+type LoginCheck =
   /** Logged out, it refuses to open a session. */
   | { by: "session" }
   /** It says so in `_auth/status_update`, where it overlooks a key in one of `overlooks`. */
@@ -53,7 +55,7 @@ export type LoginCheck =
   /** It prints the providers that it has credentials for. A model's name starts with its provider's. */
   | { by: "providers"; printedBy: OtherCommand };
 
-export interface SignIn {
+interface SignIn {
   /** Keeps it from opening a browser. */
   env: Readonly<Record<string, string>>;
   /** What it then prints on stdout. */
@@ -223,6 +225,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       title: "Demo (no model)",
       command: ["longline", "demo-agent"],
       packages: [],
+      hasNoModel: true,
       loginCheck: { by: "session" },
       note: "Has no model and needs no login. It surveys the workspace and offers to save a note.",
     },

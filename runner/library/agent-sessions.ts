@@ -37,10 +37,7 @@ export function listAgentSessions(
     errand,
     async ({ agent, capabilities, traits, masker, loggedIn }) => {
       if (!capabilities.sessionCapabilities?.list) {
-        throw new LonglineError(
-          "InvalidRequest",
-          `harness: ${traits.title} cannot list its conversations.`,
-        );
+        throw new LonglineError("InvalidRequest", `${traits.title} cannot list its conversations.`);
       }
       const answer = await loggedIn(() =>
         agent.request("session/list", { cwd, ...(cursor && { cursor }) }),

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { traitsOf } from "../../shared/catalogue.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { AnswerOf } from "../../shared/schema/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
 import { openLog } from "../log-file.ts";
@@ -28,12 +28,17 @@ export function suggestTitle(
   errand: Omit<Errand, "cwd">,
   conversation: string,
 ): Promise<AnswerOf<"suggest_title">> {
+  const traits = traitsOf(errand.harness);
+  if (traits.hasNoModel) {
+    const message = `${traits.title} cannot write a title. Give the session one yourself.`;
+    throw new LonglineError("Conflict", message);
+  }
   const cwd = join(machine.paths.root, "titles");
   mkdirSync(cwd, PRIVATE_DIR);
   let said = "";
   const onNotification = (_: string, params: unknown): void => {
     const text = Words.safeParse(params).data?.update.content.text ?? "";
-    if (!traitsOf(errand.harness).bookkeeping?.test(text)) said += text;
+    if (!traits.bookkeeping?.test(text)) said += text;
   };
   return withThrowawayAgent(machine, { ...errand, cwd, onNotification }, async (throwaway) => {
     const { agent, capabilities, masker, loggedIn } = throwaway;

@@ -133,6 +133,18 @@ test("a title is regenerated in a throwaway session, and then the agent's own do
   expect((await session.summary()).title).toBe("Mending the gate");
 });
 
+test("the demo, which has no model, writes no title and lists no conversations", async () => {
+  const session = await stack.session({ harness: "demo", title: "Mine", permissions: "deny" });
+  await session.turn("Look around");
+  const { library } = stack.client;
+  await expect(library.regenerateTitle(session.id)).rejects.toThrow("cannot write a title");
+  const { title, runner } = await session.summary();
+  expect(title).toBe("Mine");
+  await expect(library.agentSessions(runner, { harness: "demo" })).rejects.toMatchObject({
+    message: "Demo (no model) cannot list its conversations.",
+  });
+});
+
 test("an image goes as an image to an agent that takes them, and any other file as a link to a copy", async () => {
   const send = async (harness) => {
     const session = await stack.session({ harness });
