@@ -57,7 +57,7 @@ export function withRunnerFlags(command: Command): Command {
     .option("--name <name>", "what to call this machine (default: its host name)", name)
     .option(
       "--allow <list>",
-      `what else the server may ask for: ${ALLOWANCES.join(",")}`,
+      `what else the server may ask for: ${ALLOWANCES.join(",")} (default: all for up, else none)`,
       allowances,
     );
 }

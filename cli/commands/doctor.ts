@@ -121,7 +121,7 @@ function reportSettings({ file, stale, diagnostics }: MachineSettings): void {
     report(each.severity === "warning" ? "note" : "fault", oneLine(describeDiagnostic(each)));
   }
   if (stale) report("note", "The last good settings stay in force until that is mended.");
-  else report("ok", `Settings are read from ${shortPath(file)}, with no mistakes.`);
+  else report("ok", `The settings have no mistakes. To change them, write in ${shortPath(file)}`);
 }
 
 /** One agent that is not ready keeps no other from running a turn, so it is no fault. */

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
-import type { DeleteSession } from "../../runner/node-client.ts";
+import type { DeleteSession, UnsavedWork } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
+import { describeWork } from "../../shared/unsaved-work.ts";
 import { connect } from "../connection.ts";
 import { findSession, shortId, shortPath } from "../listing.ts";
 import { oneLine, stdout } from "../terminal.ts";
@@ -25,7 +26,9 @@ async function rm(id: string, query: DeleteSession): Promise<void> {
   const { session_id, runner, worktree } = await findSession(client, id);
   await client.delete(session_id, query).catch((error) => {
     if (!(error instanceof LonglineError && "work" in error.details)) throw error;
-    throw new SetupError(`${error.message} Add --worktree keep or --worktree discard.`);
+    const lost = describeWork(error.details.work as UnsavedWork);
+    const remedy = "Add --worktree keep or --worktree discard.";
+    throw new SetupError(`The worktree of ${worktree?.branch} has ${lost}. ${remedy}`);
   });
   stdout.line(`Deleted session ${shortId(session_id)}.`);
   if (!worktree) return;

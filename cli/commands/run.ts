@@ -41,7 +41,7 @@ export function addRun(program: Command): void {
     .command("run")
     .description("send one prompt and stream the turn")
     .argument("<prompt...>", "what to ask; a slash command if the agent offers one by that name")
-    .addOption(forNew("--harness <id>", "which agent (default: the last one picked); see `doctor`"))
+    .addOption(forNew("--harness <id>", "which agent (default: the last one picked); see `agents`"))
     .addOption(forNew("--account <name>", "an account from the runner's config"))
     .addOption(forNew("--runner <name>", "which machine"))
     .addOption(

@@ -28,8 +28,8 @@ import { type Watch, type WatchOptions, watch } from "./watch.ts";
 import { WorkspaceClient } from "./workspace-client.ts";
 
 /**
- * The Longline API, a call for each route. A refusal is thrown as a `LonglineError`, and a server that cannot be
- * reached as an `UnreachableError`.
+ * The Longline API, a call for each route that a person can use. A refusal is thrown as a
+ * `LonglineError`, and a server that cannot be reached as an `UnreachableError`.
  */
 export class ApiClient {
   readonly access: AccessClient;

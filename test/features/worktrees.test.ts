@@ -296,7 +296,8 @@ test("the command line starts a session in a worktree, and lists and removes it"
   const tree = new Repository((await client.current()).workdir).write({ b: "" });
   expect(await cli("rm", "current")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("Add --worktree keep or --worktree discard."),
+    stderr:
+      "longline: The worktree of from-cli has 1 uncommitted file. Add --worktree keep or --worktree discard.\n",
   });
   expect((await cli("rm", "current", "--worktree", "keep")).stdout).toContain(
     `stays at ${tree.path}`,
