@@ -15,6 +15,9 @@ const CALLS = {
   "Search, a word in one session": ({ client }) => client.library.search("ticket777x"),
   "Search, a word in every session": ({ client }) => client.library.search("timeout"),
   "Search, two words, one unfinished": ({ client }) => client.library.search("retry ti"),
+  "Search, one letter": ({ client }) => client.library.search("t"),
+  "Search, the start of another word in each session": ({ client }) =>
+    client.library.search("ticket"),
 };
 
 /** The list and the search of two servers, whose every session is a real object with a prompt and an answer. */

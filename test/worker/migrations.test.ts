@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { OPERATOR_MIGRATIONS } from "../../worker/operator/schema.ts";
 import { SESSION_MIGRATIONS } from "../../worker/session/schema.ts";
 import { eventually } from "../support/eventually.ts";
-import { ok, operatorObject, sessionObject } from "./support/api.ts";
+import { ok, operatorObject, sessionObject, sql } from "./support/api.ts";
 import { attach } from "./support/files.ts";
 
 const [ID, RUNNER, TURN] = [1, 2, 3].map((n) => `00000000-0000-4000-8000-00000000000${n}`);
@@ -30,13 +30,14 @@ const EVENTS = [
   { type: "turn_failed", turn_id: TURN, code: "interrupted", message: "Gone." },
 ].map((event, index) => ({ index, at, ...event }));
 
-async function storeVersion1(object, schema, ...inserts) {
-  await runInDurableObject(object, (_, { storage: { sql } }) => {
-    sql.exec(
-      `${schema} CREATE TABLE schema_version (version INTEGER NOT NULL); INSERT INTO schema_version VALUES (1)`,
+async function storeAs(object, migrations, version, ...inserts) {
+  await runInDurableObject(object, (_, { storage }) => {
+    storage.sql.exec(
+      `${migrations.slice(0, version).join("")} CREATE TABLE schema_version (version INTEGER NOT NULL);
+       INSERT INTO schema_version VALUES (${version})`,
     );
-    sql.exec(`INSERT INTO facts VALUES ('subject', '"operator"')`);
-    for (const insert of inserts) sql.exec(...insert);
+    storage.sql.exec(`INSERT INTO facts VALUES ('subject', '"operator"')`);
+    for (const insert of inserts) storage.sql.exec(...insert);
   });
   await evictDurableObject(object);
 }
@@ -55,13 +56,13 @@ test("objects of schema version 1 open whole, and gain filters, search and attac
     commands: [],
     config_options: [],
   };
-  await storeVersion1(operatorObject(), OPERATOR_MIGRATIONS[0], [
+  await storeAs(operatorObject(), OPERATOR_MIGRATIONS, 1, [
     "INSERT INTO sessions (session_id, runner, version, summary) VALUES (?, ?, 2, ?)",
     ID,
     RUNNER,
     JSON.stringify(summary),
   ]);
-  await storeVersion1(sessionObject(ID), SESSION_MIGRATIONS[0], [
+  await storeAs(sessionObject(ID), SESSION_MIGRATIONS, 1, [
     "INSERT INTO log VALUES (2, 0, 0, 0, ?)",
     EVENTS.map((it) => JSON.stringify(it)).join("\n"),
   ]);
@@ -77,4 +78,29 @@ test("objects of schema version 1 open whole, and gain filters, search and attac
   const kindsFor = async (q) => (await ok("GET", `/search?q=${q}`)).items.map(({ kind }) => kind);
   await eventually(async () => (await kindsFor("heron")).includes("prompt"));
   expect(await kindsFor("old")).toEqual(["title"]);
+});
+
+test("an operator of schema version 2 keeps what it can search, and still erases what is deleted", async () => {
+  await storeAs(
+    operatorObject(),
+    OPERATOR_MIGRATIONS,
+    2,
+    [
+      "INSERT INTO sessions (session_id, runner, version, summary) VALUES (?, ?, 2, ?)",
+      ID,
+      RUNNER,
+      JSON.stringify(identity),
+    ],
+    ["INSERT INTO passages (rowid, text, kind) VALUES ((1 << 32) + 7, 'a grey héron', 'answer')"],
+  );
+  for (const q of ["h", "he", "her", "grey heron"]) {
+    expect((await ok("GET", `/search?q=${q}`)).items).toMatchObject([
+      { session: { session_id: ID }, kind: "answer", index: 7 },
+    ]);
+  }
+  const stored = (query) => sql(operatorObject(), query);
+  expect(await stored("SELECT name FROM sqlite_master WHERE name LIKE 'old%'")).toEqual([]);
+  expect(await stored("SELECT v FROM passages_config WHERE k = 'secure-delete'")).toEqual([
+    { v: 1 },
+  ]);
 });

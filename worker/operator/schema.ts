@@ -99,6 +99,15 @@ export const OPERATOR_MIGRATIONS: readonly string[] = [
      client TEXT NOT NULL,
      credential TEXT
    );`,
+  // Without `prefix`, the first letters typed into a search would each read a large part of the index.
+  `ALTER TABLE passages RENAME TO old_passages;
+   CREATE VIRTUAL TABLE passages USING fts5 (
+     text, kind UNINDEXED, columnsize = 0, prefix = '1 2 3',
+     tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
+   );
+   INSERT INTO passages (passages, rank) VALUES ('secure-delete', 1);
+   INSERT INTO passages (rowid, text, kind) SELECT rowid, text, kind FROM old_passages;
+   DROP TABLE old_passages;`,
 ];
 
 export type OperatorFacts = Facts<
