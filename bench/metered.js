@@ -10,6 +10,14 @@ const totals = {
   rowsRead: 0,
 };
 
+/** The rows written, by the table that the statement names. Those of its indexes count with it. */
+const tables = {};
+
+function written(table, rows) {
+  totals.rowsWritten += rows;
+  if (rows > 0) tables[table] = (tables[table] ?? 0) + rows;
+}
+
 function meter({ storage }) {
   totals.wakes += 1;
   const [exec, setAlarm] = [storage.sql.exec.bind(storage.sql), storage.setAlarm.bind(storage)];
@@ -17,13 +25,13 @@ function meter({ storage }) {
     const cursor = exec(...query);
     // By then the caller has read what it wants of it.
     queueMicrotask(() => {
-      totals.rowsWritten += cursor.rowsWritten;
+      written(/(?:INTO|UPDATE|FROM|TABLE) (\w+)/.exec(query[0])?.[1], cursor.rowsWritten);
       totals.rowsRead += cursor.rowsRead;
     });
     return cursor;
   };
   storage.setAlarm = (at) => {
-    totals.rowsWritten += 1;
+    written("alarm", 1);
     return setAlarm(at);
   };
 }
@@ -57,7 +65,7 @@ export const OperatorObject = metered(built.OperatorObject);
 
 export default {
   fetch(request, ...rest) {
-    if (request.url.endsWith("/assistant/meter")) return Response.json(totals);
+    if (request.url.endsWith("/assistant/meter")) return Response.json({ totals, tables });
     totals.workerRequests += 1;
     return worker.fetch(request, ...rest);
   },

@@ -31,7 +31,13 @@ export function cost() {
       const before = await read();
       const result = await work();
       await sleep(TRAIL_MS);
-      rows.push([name, ...Object.entries(await read()).map(([total, now]) => now - before[total])]);
+      const { totals, tables } = await read();
+      const written = rise(before.tables, tables).filter(([, count]) => count > 0);
+      rows.push([
+        name,
+        ...rise(before.totals, totals).map(([, count]) => count),
+        written.map((pair) => pair.join(" ")).join(", "),
+      ]);
       return result;
     };
     const longline = new Longline(stack);
@@ -83,11 +89,15 @@ export function cost() {
         "Wakes",
         "Rows written",
         "Rows read",
+        "Rows written, by table",
       ],
       rows,
     );
   });
 }
+
+const rise = (before, after) =>
+  Object.entries(after).map(([name, count]) => [name, count - (before[name] ?? 0)]);
 
 function meteredServer() {
   const workerd = new Workerd();

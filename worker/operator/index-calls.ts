@@ -112,14 +112,18 @@ export class IndexCalls {
     const { session_id, runner, harness, config_options } = entry.summary;
     const before = operator.exists && operator.index.find(session_id);
     if (!before) return { runner_online: false, digested: null };
-    const after = operator.db.write(() => {
-      operator.index.update(entry);
+    const [after, isNews] = operator.db.write(() => {
+      const isNews = operator.index.update(entry);
       const updated = operator.index.find(session_id);
       const title = updated?.summary.title;
       const indexed = before.digested >= 0 && title === before.summary.title;
       if (title && !indexed) operator.search.setTitle(before.position, title);
-      return updated;
+      return [updated, isNews] as const;
     });
+    const { news, looked_at, summary } = entry;
+    if (news && isNews && !looked_at) {
+      void notify(operator, { kind: news.kind, session_id, title: summary.title });
+    }
     if (after?.summary.state === "ended" && before.summary.state !== "ended")
       releaseSession(operator, after.summary, "ended");
     if (after && after.epoch !== before.epoch) operator.orderStart(after);
@@ -129,10 +133,6 @@ export class IndexCalls {
       operator.facts.set(`offer/${harness}`, config_options);
       operator.facts.set(offerKey(entry.summary), config_options);
       operator.publishInventory();
-    }
-    const { news, looked_at, summary } = entry;
-    if (news && operator.index.takeNews(session_id, news.index) && !looked_at) {
-      void notify(operator, { kind: news.kind, session_id, title: summary.title });
     }
     if (entry.epoch !== null && !operator.runners.isActive(runner))
       await operator.session(session_id).abandon();

@@ -1,7 +1,7 @@
 import { MAX_DIRECTORY_ENTRIES } from "../../shared/limits.ts";
 import type { StartOrder } from "../../shared/schema/runner-link.ts";
 import type { SessionFilter, Summary } from "../../shared/schema/session.ts";
-import type { Database } from "../platform/database.ts";
+import type { Database, SqlValue } from "../platform/database.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
 
 export interface Indexed {
@@ -48,23 +48,37 @@ export class SessionIndex {
     );
   }
 
-  /** It never inserts, so a late update cannot put a deleted session back. */
-  update({ summary, version, used_at, epoch, linked, agent_ref }: IndexEntry): void {
+  /**
+   * Returns whether the entry brings news, which it does only once. It never inserts, so a late
+   * update cannot put a deleted session back. Call it inside a transaction.
+   */
+  update({ summary, version, used_at, epoch, linked, agent_ref, news }: IndexEntry): boolean {
     const { session_id, state } = summary;
-    const current = state === "ended" ? null : used_at;
-    this.#db.write(() => {
-      this.#db.run(
-        `UPDATE sessions SET version = ?2, linked = ?3, summary = ?4, used_at = ?5, epoch = ?6
-         WHERE session_id = ?1 AND (version < ?2 OR (version = ?2 AND linked != ?3))`,
-        ...[session_id, version, Number(linked), JSON.stringify(summary), current, epoch],
-      );
-      // Setting a column that has an index costs rows even if its value stays, and these seldom change.
-      this.#db.run(
-        `UPDATE sessions SET state = ?3, agent_ref = ?4
-         WHERE session_id = ?1 AND version = ?2 AND (state != ?3 OR agent_ref IS NOT ?4)`,
-        ...[session_id, version, state, agent_ref],
-      );
-    });
+    const stored = this.#db.one<Record<string, SqlValue> & { version: number; notified: number }>(
+      "SELECT * FROM sessions WHERE session_id = ?",
+      session_id,
+    );
+    if (!stored) return false;
+    const notified = Math.max(stored.notified, news?.index ?? 0);
+    const reported = {
+      version,
+      state,
+      epoch,
+      agent_ref,
+      linked: Number(linked),
+      summary: JSON.stringify(summary),
+      used_at: state === "ended" ? null : used_at,
+    };
+    // Setting a column that has an index costs a billed row even if its value stays.
+    const changes = Object.entries({ ...(version >= stored.version && reported), notified }).filter(
+      ([column, value]) => value !== stored[column],
+    );
+    if (changes.length > 0) {
+      const columns = changes.map(([column]) => `${column} = ?`).join(", ");
+      const values = changes.map(([, value]) => value);
+      this.#db.run(`UPDATE sessions SET ${columns} WHERE session_id = ?`, ...values, session_id);
+    }
+    return notified > stored.notified;
   }
 
   /** Call it inside the transaction that takes the digest in. */
@@ -76,13 +90,6 @@ export class SessionIndex {
   setFollowed(sessionId: string, followed: boolean): void {
     const query = "UPDATE sessions SET followed = ?2 WHERE session_id = ?1 AND followed != ?2";
     this.#db.write(() => this.#db.run(query, sessionId, Number(followed)));
-  }
-
-  /** Whether this event is news: later than any that was before. It is not, the next time. */
-  takeNews(sessionId: string, index: number): boolean {
-    const query =
-      "UPDATE sessions SET notified = ?2 WHERE session_id = ?1 AND notified < ?2 RETURNING 1";
-    return this.#db.write(() => this.#db.one(query, sessionId, index)) !== undefined;
   }
 
   markRead(sessionId: string, turns: number): void {
