@@ -1,14 +1,11 @@
 import { setImmediate as nextTask } from "node:timers/promises";
 import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol/sdk";
-import { cutDepth, isRecord, isTooDeep, parseJson } from "../../shared/json.ts";
-import { MAX_JSON_DEPTH } from "../../shared/limits.ts";
+import { isRecord } from "../../shared/json.ts";
 import type { AgentProcess } from "./agent-process.ts";
+import { FrameParser } from "./frame-parser.ts";
 import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
 import type { Reporter } from "./reporter.ts";
 import type { Updates } from "./updates.ts";
-
-/** Leaves room for the event that a frame's values are put into. */
-const FRAME_DEPTH = MAX_JSON_DEPTH - 4;
 
 /**
  * The agent's stdio as the ACP SDK wants it. Requests and responses go to the SDK. Notifications
@@ -20,6 +17,7 @@ export function acpStream(
   reporter: Pick<Reporter, "notice">,
   onFailure: (error: unknown) => void,
 ): Stream {
+  const parser = new FrameParser();
   const send = (message: unknown): void => agent.write(JSON.stringify(message));
 
   function frameIn({ text, cut }: FrameLine): unknown {
@@ -31,7 +29,7 @@ export function acpStream(
         `The agent sent a frame past the limit of ${FRAME_LIMIT}. ${what}.`,
       );
     }
-    if (cut !== "all") return parseJson(text.trim());
+    if (cut !== "all") return parser.parse(text.trim());
     // Whoever is waiting on the dropped frame gets an error instead.
     const [, id, key] =
       /"id"\s*:\s*(\d+|"[^"\\]*").*?"(method|result)"/.exec(text.slice(0, 200)) ?? [];
@@ -51,8 +49,7 @@ export function acpStream(
     line: FrameLine,
     toSdk: (message: AnyMessage) => void,
   ): Promise<void> | undefined {
-    const parsed = frameIn(line);
-    const frame = isTooDeep(parsed, FRAME_DEPTH) ? cutDepth(parsed, FRAME_DEPTH) : parsed;
+    const frame = frameIn(line);
     if (!isRecord(frame) || frame.jsonrpc !== "2.0") agent.noise(line.text);
     else if (
       typeof frame.method === "string" &&

@@ -21,10 +21,12 @@ export class LineReader {
   *push(chunk: Buffer): Generator<FrameLine> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      // Most lines lie within one read, and need no copying.
-      if (this.#bytes === 0 && end - start <= MAX_AGENT_FRAME_BYTES)
-        yield { text: chunk.toString("utf8", start, end), cut: null };
-      else {
+      // Most lines lie within one read. They need no copying, and are decoded together.
+      if (this.#bytes === 0 && end - start <= MAX_AGENT_FRAME_BYTES) {
+        end = chunk.lastIndexOf(NEWLINE, start + MAX_AGENT_FRAME_BYTES);
+        for (const text of chunk.toString("utf8", start, end).split("\n"))
+          yield { text, cut: null };
+      } else {
         this.#add(chunk.subarray(start, end));
         yield this.end();
       }
