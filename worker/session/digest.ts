@@ -4,6 +4,8 @@ import type { Transcript } from "./transcript.ts";
 
 /** A digest ends once this much of the log has been read for it. */
 const DIGEST_LENGTH = MIB;
+/** Or once it has this much text. The operator holds a digest of every session that ends a turn at once. */
+const DIGEST_TEXT_LENGTH = 128 * KIB;
 /** A long answer is searched in passages of this length, each ended between two words if it can be. */
 const PASSAGE_LENGTH = 32 * KIB;
 
@@ -32,7 +34,7 @@ export function digestAfter(after: number, transcript: Transcript): Digest {
   const { settled, begins_at } = transcript.state;
   const digest: Digest = { after, through: after, passages: [], spending: [] };
   let answer: Passage | null = null;
-  let read = 0;
+  let [read, gathered] = [0, 0];
   for (const line of transcript.log.between(after, settled)) {
     const event: SessionEvent = JSON.parse(line);
     if (event.type === "delta") {
@@ -41,16 +43,18 @@ export function digestAfter(after: number, transcript: Transcript): Digest {
         digest.passages.push(answer);
       }
       answer.text += event.text;
+      gathered += event.text.length;
       if (answer.text.length >= PASSAGE_LENGTH * (/\s$/.test(event.text) ? 1 : 2)) answer = null;
     } else if (event.type === "request") {
       const text = promptText(transcript.uncut(event));
       digest.passages.push({ kind: "prompt", index: event.index, text });
-      read += text.length;
+      gathered += text.length;
     } else if (endsAnswer(event)) answer = null;
     digest.spending.push(...spendingIn(event, event.index > begins_at));
     digest.through = event.index;
     read += line.length;
     if (read >= DIGEST_LENGTH * (answer ? 8 : 1)) break;
+    if (gathered >= DIGEST_TEXT_LENGTH && !answer) break;
   }
   return digest;
 }
