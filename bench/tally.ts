@@ -25,17 +25,19 @@ export class Tally {
   }
 
   take(text) {
-    const { bytes = 120, perSecond } = this.#step;
-    const lines = (this.#rest + text).split("\n");
-    this.#rest = lines.pop();
-    for (const line of lines) {
-      const n = Number.parseInt(line, 10);
-      if (n >= this.#next && line.length === bytes - 1)
-        [this.#next, this.received] = [n + 1, this.received + 1];
-      else this.wrong += 1;
-      if (perSecond)
-        this.delays.push(Number(process.hrtime.bigint() - BigInt(line.split(" ")[1])) / 1e6);
+    const [whole, { bytes = 120, perSecond }] = [this.#rest + text, this.#step];
+    let start = 0;
+    // A hundred subscribers check two million lines on one core, so no list of them is made.
+    for (let end = whole.indexOf("\n"); end >= 0; end = whole.indexOf("\n", start)) {
+      const n = Number(whole.slice(start, whole.indexOf(" ", start)));
+      if (n >= this.#next && end - start === bytes - 1) {
+        this.#next = n + 1;
+        this.received += 1;
+      } else this.wrong += 1;
+      if (perSecond) this.delays.push(msSince(whole.slice(start, end).split(" ")[1]));
+      start = end + 1;
     }
+    this.#rest = whole.slice(start);
     this.lastAt = performance.now();
   }
 
@@ -52,6 +54,8 @@ export class Tally {
     this.#resolve();
   }
 }
+
+const msSince = (stamp) => Number(process.hrtime.bigint() - BigInt(stamp)) / 1e6;
 
 export const sum = (tallies, field) => tallies.reduce((total, tally) => total + tally[field], 0);
 
