@@ -1,4 +1,10 @@
-import type { ExitCause, Lifecycle, PermissionOption, Policy } from "./schema/events.ts";
+import type {
+  ExitCause,
+  Lifecycle,
+  PermissionOption,
+  Policy,
+  ReasonCode,
+} from "./schema/events.ts";
 import type { Choices, Command, ConfigOption } from "./schema/offer.ts";
 import type { Origin } from "./schema/session.ts";
 import type { Worktree } from "./schema/worktree.ts";
@@ -10,7 +16,7 @@ export interface QueuedTurn {
   is_command: boolean;
 }
 
-export interface OpenTurn {
+interface OpenTurn {
   turn_id: string;
   cancelling: boolean;
   open_calls: string[];
@@ -25,7 +31,7 @@ export interface PendingPermission {
 }
 
 /** One spawn of the agent, from being asked for until it is known to be gone. */
-export interface Epoch {
+interface Epoch {
   number: number;
   /** The index of the event that asked for it. No earlier event is an order to it. */
   since: number;
@@ -62,6 +68,7 @@ export interface SessionState {
   used_at: string;
   state: Lifecycle;
   reason: string | null;
+  reason_code: ReasonCode | null;
   epoch: Epoch | null;
   last_exit: { epoch: number; cause: ExitCause; message: string } | null;
   agent: { ref: string; loadable: boolean; history: "none" | "prompted" | "answered" } | null;

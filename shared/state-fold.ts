@@ -5,7 +5,7 @@ import type { QueuedTurn, SessionState } from "./session-state.ts";
 import { head, shorten } from "./text.ts";
 
 /** Raise this when the state or the fold changes: older snapshots are then folded afresh. */
-export const STATE_VERSION = 2;
+export const STATE_VERSION = 3;
 
 const PROMPT_TITLE_LENGTH = 60;
 
@@ -30,6 +30,7 @@ function initialState(event: EventOf<"session_created" | "history_copied">): Ses
     used_at: event.at,
     state: "dormant",
     reason: null,
+    reason_code: null,
     epoch: null,
     last_exit: null,
     agent: null,
@@ -89,7 +90,7 @@ type Changes = Partial<SessionState> | null;
 function changesOf(state: SessionState, event: SessionEvent): Changes {
   switch (event.type) {
     case "state":
-      return { state: event.state, reason: event.reason };
+      return { state: event.state, reason: event.reason, reason_code: event.reason_code ?? null };
     case "epoch_requested":
       return {
         epoch: { number: event.epoch, since: event.index, ready: false, stopping: false },

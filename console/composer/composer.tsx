@@ -16,7 +16,7 @@ import { client } from "../app/client.ts";
 import { AttachButton, DraftFiles } from "../attachments/draft-files.tsx";
 import { pastedFiles, useDrop } from "../attachments/transfers.ts";
 import { ContextChip } from "../context/context-chip.tsx";
-import { askToFork, loadWasRefused } from "../fork/fork.tsx";
+import { askToFork } from "../fork/fork.tsx";
 import { MentionList, useMentions } from "../mentions/mention-list.tsx";
 import { useCommands } from "../palette/commands.ts";
 import { isBusy, isRunning } from "../session/live-session.ts";
@@ -45,7 +45,7 @@ export function Composer(): ReactNode {
   );
   return (
     <div className="composer column">
-      {loadWasRefused(summary) && !busy && (
+      {summary.reason_code === "load_refused" && !busy && (
         <Banner tone="warning" title="The agent cannot take this session up again" action={fork}>
           A fork has the same transcript, and can go on with this agent or another.
         </Banner>

@@ -11,8 +11,6 @@ import { reportFailure } from "../ui/toasts.tsx";
 const ForkDialog = lazy(() => import("./fork-dialog.tsx"));
 
 const MID_TURN = "Wait for the turn to end, or stop it.";
-/** The keeper's words for an agent that would not take its own conversation up again. */
-const REFUSED_LOAD = "could not load its earlier session";
 
 export function askToFork(session: Summary, turnId?: string): void {
   showDialog(<ForkDialog session={session} turnId={turnId} />);
@@ -25,10 +23,6 @@ export function forkAction(session: Summary): Action {
     unavailable: session.turns > session.turns_ended ? MID_TURN : undefined,
     run: () => askToFork(session),
   };
-}
-
-export function loadWasRefused({ state, reason }: Summary): boolean {
-  return state === "dormant" && (reason?.includes(REFUSED_LOAD) ?? false);
 }
 
 export function ForkFromHere({ turnId }: { turnId: string }): ReactNode {

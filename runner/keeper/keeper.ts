@@ -3,8 +3,8 @@ import { traitsOf } from "../../shared/catalogue.ts";
 import { Timer } from "../../shared/clock.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { formatBytes } from "../../shared/limits.ts";
-import type { ExitCause } from "../../shared/schema/events.ts";
-import { MCP_ROUTE, type Order, type Setup } from "../../shared/schema/keeper-link.ts";
+import type { ExitCause, ReasonCode } from "../../shared/schema/events.ts";
+import { type Exit, MCP_ROUTE, type Order, type Setup } from "../../shared/schema/keeper-link.ts";
 import { bypassingProxy, type Variables } from "../environment.ts";
 import type { EpochDir, EpochRecord } from "../epoch-dir.ts";
 import type { KeeperSpec } from "../keeper-spec.ts";
@@ -19,6 +19,7 @@ import { downloadedPrograms, programIn } from "./download.ts";
 import { Gatherer } from "./gatherer.ts";
 import { launchVariables } from "./launch-variables.ts";
 import { Masker } from "./masker.ts";
+import { LoadRefused } from "./open-session.ts";
 import { PromptFiles } from "./prompt-files.ts";
 import { Reporter } from "./reporter.ts";
 import { SessionLink } from "./session-link.ts";
@@ -50,7 +51,7 @@ export class Keeper {
   #session: AgentSession | null = null;
   #stopped: Promise<void> | null = null;
   /** Why it was stopped. An error that the agent gave just before it exited counts as that. */
-  #why: { cause: ExitCause; message: string } | null = null;
+  #why: Omit<Exit, "type"> | null = null;
   #noted = "";
   #trouble = "";
 
@@ -86,6 +87,7 @@ export class Keeper {
       this.#stop(
         code,
         message + (code === "harness_failed" ? (this.#process?.lastWords ?? "") : ""),
+        error instanceof LoadRefused ? "load_refused" : undefined,
       );
     });
   }
@@ -239,8 +241,8 @@ export class Keeper {
     this.#stopped ??= this.#seeOff(() => `The agent ${how}.${agent.lastWords}`);
   }
 
-  #stop(cause: ExitCause, message: string): void {
-    this.#why ??= { cause, message };
+  #stop(cause: ExitCause, message: string, reason_code?: ReasonCode): void {
+    this.#why ??= { cause, message, reason_code };
     this.#session?.beginStopping();
     this.#stopped ??= this.#seeOff(() => message);
   }
@@ -249,9 +251,9 @@ export class Keeper {
   async #seeOff(otherwise: () => string): Promise<void> {
     await (this.#process?.stop() ?? stopDescendants(this.#options.record.mark, []));
     this.#session?.finish();
-    const { cause, message } = this.#why ?? { cause: "harness_failed", message: otherwise() };
-    this.#options.log("stopped", { cause });
-    this.#reporter.exit(cause, message);
+    const why = this.#why ?? { cause: "harness_failed", message: otherwise() };
+    this.#options.log("stopped", { cause: why.cause });
+    this.#reporter.exit(why);
   }
 
   async #fenced(): Promise<void> {

@@ -31,6 +31,11 @@ export interface Opened {
   answer: unknown;
 }
 
+/** The agent will not take its earlier session up again, and logging in would not help. */
+export class LoadRefused extends Error {
+  override readonly name = "LoadRefused";
+}
+
 export async function initialize(agent: ClientContext): Promise<AgentCapabilities> {
   const answer = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
@@ -77,12 +82,10 @@ async function resumeOrBegin(opening: Opening): Promise<Opened> {
       updates.endHistory();
       return { sessionId, resumed: true, answer };
     } catch (cause) {
+      const message = `The agent could not load its earlier session: ${ownWords(cause)}`;
+      if (needsLogin(cause)) throw new Error(message, { cause });
       // An agent that never answered may have stored nothing, and then nothing is lost by starting anew.
-      if (setup.resume.certain || needsLogin(cause)) {
-        throw new Error(`The agent could not load its earlier session: ${ownWords(cause)}`, {
-          cause,
-        });
-      }
+      if (setup.resume.certain) throw new LoadRefused(message, { cause });
     }
   }
   const answer = await agent.request<{ sessionId?: unknown } | null>("session/new", place);

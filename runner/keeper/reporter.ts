@@ -7,8 +7,8 @@ import {
   MAX_MESSAGE_LENGTH,
   MAX_TEXT_LENGTH,
 } from "../../shared/limits.ts";
-import type { BodyOf, ExitCause, ReportedEvent } from "../../shared/schema/events.ts";
-import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
+import type { BodyOf, ReportedEvent } from "../../shared/schema/events.ts";
+import type { Exit, SpoolEntry } from "../../shared/schema/keeper-link.ts";
 import { exceeds, shorten, split } from "../../shared/text.ts";
 import type { Masker } from "./masker.ts";
 
@@ -94,9 +94,9 @@ export class Reporter {
     });
   }
 
-  exit(cause: ExitCause, message: string): void {
+  exit({ message, ...why }: Omit<Exit, "type">): void {
     this.#release();
-    this.#emit({ type: "exit", cause, message: this.message(message) });
+    this.#emit({ type: "exit", ...why, message: this.message(message) });
   }
 
   /** Text for a field that takes a failure's message. Masked first, so that no cut halves a secret. */

@@ -25,6 +25,11 @@ export const ExitCause = z.enum([
 ]);
 export type ExitCause = z.infer<typeof ExitCause>;
 
+export const ReasonCode = z
+  .enum(["load_refused"])
+  .describe("`load_refused`: the agent would not take its own conversation up again. A fork can.");
+export type ReasonCode = z.infer<typeof ReasonCode>;
+
 export const Handover = z
   .enum(["agent_fork", "recap", "none"])
   .describe("How the agent learns of copied history. With `none`, there was nothing to tell.");
@@ -153,7 +158,11 @@ const decided = [
     acp_session_ref: Path.nullable().describe("The agent's own fork."),
     recap: z.string().describe("What an agent that has no fork of its own is told."),
   }),
-  event("state", { state: Lifecycle, reason: Message.nullable() }),
+  event("state", {
+    state: Lifecycle,
+    reason: Message.nullable(),
+    reason_code: ReasonCode.optional(),
+  }),
   event("epoch_requested", { epoch: Count }),
   event("stop_requested", { epoch: Count, reason: Message }),
   event("epoch_ended", { epoch: Count, cause: ExitCause, message: Message }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Attachment } from "./attachment.ts";
-import { ExitCause, Policy, type ReportedEvent } from "./events.ts";
+import { ExitCause, Policy, ReasonCode, type ReportedEvent } from "./events.ts";
 import { Choices, Command, OptionValue } from "./offer.ts";
 import { Count, Message, Uuid } from "./primitives.ts";
 
@@ -17,7 +17,13 @@ export const BlobPiece = z.object({
 export type BlobPiece = z.infer<typeof BlobPiece>;
 
 /** The last entry of an epoch: the agent and everything it started are gone. */
-export const Exit = z.object({ type: z.literal("exit"), cause: ExitCause, message: Message });
+export const Exit = z.object({
+  type: z.literal("exit"),
+  cause: ExitCause,
+  message: Message,
+  // Not a cause of its own, which an older server could not read.
+  reason_code: ReasonCode.optional(),
+});
 export type Exit = z.infer<typeof Exit>;
 
 /** One line of a spool. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_LIST_ITEMS, MAX_NAME_LENGTH, MAX_TURN_ATTACHMENTS } from "../limits.ts";
 import { Context } from "./context.ts";
-import { Lifecycle, Policy, sessionIdentity, WhenBusy } from "./events.ts";
+import { Lifecycle, Policy, ReasonCode, sessionIdentity, WhenBusy } from "./events.ts";
 import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
 import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
 import { WorktreeRequest } from "./worktree.ts";
@@ -21,6 +21,7 @@ export const Summary = z
     origin: Origin.nullable().describe("Null for a session that began empty."),
     state: Lifecycle,
     reason: z.string().nullable(),
+    reason_code: ReasonCode.optional(),
     activity: Activity.nullable().describe("Null when the machine cannot be reached."),
     turns: Count.describe("Turns accepted."),
     turns_ended: Count,

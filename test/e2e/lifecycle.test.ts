@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { identify, isAlive, signal } from "../../runner/system/processes.ts";
 import { eventually } from "../support/eventually.ts";
 import { script, textOf } from "../support/follower.ts";
@@ -164,9 +164,11 @@ test("a refused load shows the agent's own error, harms nothing, and can be trie
     type: "HarnessFailed",
     message: expect.stringContaining("locked"),
   });
+  expect(await session.summary()).toMatchObject({ state: "dormant", reason_code: "load_refused" });
 
   rmSync(refusesLoad);
   await session.turn(script({ say: "two" }));
+  expect(await session.summary()).not.toHaveProperty("reason_code");
   expect(textOf(await session.stored())).toBe("one two");
 });
 
@@ -183,6 +185,16 @@ test("a logged-out agent names the command that logs in, at its start or at a pr
     rmSync(loggedOut);
     expect(await session.turn("and now?")).toMatchObject({ text: "You said: and now?" });
   }
+
+  // Logging in mends a load that is refused for want of it, so no fork is called for.
+  await stack.client.close(session.id);
+  writeFileSync(loggedOut, "");
+  onTestFinished(() => rmSync(loggedOut));
+  expect(await session.turn("still there?")).toMatchObject({
+    code: "auth_required",
+    message: expect.stringContaining("could not load"),
+  });
+  expect(await session.summary()).not.toHaveProperty("reason_code");
 });
 
 test("an error from the agent fails that turn alone", async () => {

@@ -27,6 +27,7 @@ export function summaryOf(state: SessionState): Summary {
     origin: state.origin,
     state: state.state,
     reason: state.reason,
+    reason_code: state.reason_code ?? undefined,
     activity: activityOf(state),
     turns: state.turns,
     turns_ended: state.turns_ended,

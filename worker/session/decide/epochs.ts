@@ -1,4 +1,4 @@
-import type { ExitCause } from "../../../shared/schema/events.ts";
+import type { ExitCause, ReasonCode } from "../../../shared/schema/events.ts";
 import type { QueuedTurn, SessionState } from "../../../shared/session-state.ts";
 import { hasWorkOutstanding } from "../summary.ts";
 import type { Draft } from "./draft.ts";
@@ -64,14 +64,19 @@ export function endEpoch(draft: Draft, cause: ExitCause, message: string): void 
 }
 
 /** The keeper, or its runner, has said that the agent is gone. */
-export function settle(draft: Draft, cause: ExitCause, message: string): void {
+export function settle(
+  draft: Draft,
+  cause: ExitCause,
+  message: string,
+  reason_code?: ReasonCode,
+): void {
   const { epoch, agent } = draft.state;
   if (!epoch) return;
   endEpoch(draft, cause, message);
   if (!epoch.ready) {
     // Were the waiting turns kept, they would ask for the same failure again without end.
     failQueuedTurns(draft, startFailureCode(cause), message);
-    draft.add({ type: "state", state: "dormant", reason: message });
+    draft.add({ type: "state", state: "dormant", reason: message, reason_code });
   } else if (agent?.loadable) {
     draft.add({ type: "state", state: "dormant", reason: message });
   } else {

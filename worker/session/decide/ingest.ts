@@ -27,7 +27,7 @@ export function ingest(draft: Draft, entries: readonly unknown[]): BlobPiece[] {
       releaseAsker(draft, raw);
     } else if (entry.type === "blob_piece") pieces.push(entry);
     else if (entry.type === "exit") {
-      settle(draft, entry.cause, entry.message);
+      settle(draft, entry.cause, entry.message, entry.reason_code);
       break;
     } else record(draft, entry);
   }
