@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, extname, join } from "node:path";
 import spawn from "cross-spawn";
 import { LonglineError } from "../shared/errors.ts";
-import { MAX_CHECKER_OUTPUT_BYTES } from "../shared/limits.ts";
+import { CHECKER_DEADLINE_MS, MAX_CHECKER_OUTPUT_BYTES } from "../shared/limits.ts";
 import type { AnswerOf, InputOf } from "../shared/schema/runner-link.ts";
 import { shorten } from "../shared/text.ts";
 import type { Config } from "./config.ts";
@@ -12,7 +12,6 @@ import { secretsOf, toolEnvironment, type Variables } from "./environment.ts";
 import { Masker } from "./keeper/masker.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "./system/descendants.ts";
 
-const CHECKER_DEADLINE_MS = 30_000;
 const FILE_PLACEHOLDER = "{file}";
 
 /** Runs the checker that the config names for a document's extension, on a temporary copy of it. */

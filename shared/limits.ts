@@ -43,6 +43,14 @@ export const MAX_PENDING_PAIRINGS = 500;
 export const MAX_PAIRINGS_PER_ADDRESS = 10;
 /** Wrong pairing codes by one operator in ten minutes. A code has 40 bits. */
 export const MAX_PAIRING_GUESSES = 10;
+/** How long a pairing's code lasts, and a wrong one counts. Time to walk to another screen. */
+export const PAIRING_MS: number = 10 * 60_000;
+/** A sign-in link is on a screen or in a terminal's scrollback, so it soon stops working. */
+export const SIGN_IN_CODE_MS: number = 15 * 60_000;
+/** An invitation is sent to somebody who may not read it for days. */
+export const INVITATION_MS: number = 7 * 24 * 60 * 60_000;
+/** A browser's sign-in, so that a device that was lost and forgotten does not stay in for ever. */
+export const BROWSER_SIGN_IN_MS: number = 90 * 24 * 60 * 60_000;
 
 /** One attachment. The images of one prompt share it too, so that its frame fits what agents read. */
 export const MAX_ATTACHMENT_BYTES: number = 20 * MIB;
@@ -65,6 +73,7 @@ export const DEFAULT_PAGE_HITS = 20;
 export const MAX_PAGE_HITS = 100;
 /** Entries of the activity log. Past it the oldest goes. */
 export const MAX_ACTIVITY_ENTRIES = 10_000;
+export const DEFAULT_USAGE_DAYS = 30;
 export const MAX_USAGE_DAYS = 366;
 
 /** A title, a name or an identifier. */
@@ -113,6 +122,8 @@ export const MAX_LOG_BYTES: number = MIB;
 export const MAX_LOG_FILES = 200;
 /** What is kept of a checker command's output. */
 export const MAX_CHECKER_OUTPUT_BYTES: number = 64 * KIB;
+/** How long one may run. Agents give a tool up at a minute. */
+export const CHECKER_DEADLINE_MS = 30_000;
 
 // The shell.
 
@@ -136,6 +147,10 @@ export const MAX_AGENT_WAIT_SECONDS = 50;
 export const DEFAULT_WAIT_SECONDS = 10;
 /** Characters of input in one call or frame. */
 export const MAX_INPUT_LENGTH: number = 16 * KIB;
+/** A frame from a terminal: room for input in which JSON escapes every character to six. */
+export const MAX_INPUT_FRAME_BYTES: number = 7 * MAX_INPUT_LENGTH;
+/** Such frames held while a shell starts. More than anybody types in that time. */
+export const MAX_EARLY_FRAMES = 256;
 /** Input that the program in a terminal has not read yet. */
 export const MAX_UNREAD_INPUT_BYTES: number = MIB;
 /** A terminal's size. Its screen and scrollback are held in memory, at 12 bytes a cell. */
@@ -221,6 +236,8 @@ export const MAX_DEFINITION_BYTES: number = 256 * KIB;
 export const MAX_FRONT_MATTER_BYTES: number = 16 * KIB;
 /** Files and folders looked at in one search for skills, commands or a manifest. */
 export const MAX_SEARCHED_ENTRIES = 2000;
+/** Levels of folders that may group skills or commands. Each is searched as an agent starts. */
+export const MAX_SEARCHED_DEPTH = 3;
 /** What is kept of a description. The Agent Skills format's own limit. */
 export const MAX_DESCRIPTION_LENGTH = 1024;
 /** All the lists in one answer about skills or plugins, which must fit a runner's frame. */
@@ -235,7 +252,7 @@ export const MAX_THROWAWAY_AGENTS = 3;
 export const MAX_READINESS_CHECKS = 2;
 
 /** A runner's config file. Finding the line of a mistake takes time in the square of its size. */
-export const MAX_CONFIG_BYTES = 64 * 1024;
+export const MAX_CONFIG_BYTES: number = 64 * KIB;
 
 /** Mistakes reported from one reading of the config file. More would bury the first. */
 export const MAX_CONFIG_DIAGNOSTICS = 10;

@@ -1,12 +1,9 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_SEARCHED_ENTRIES } from "../../shared/limits.ts";
+import { MAX_SEARCHED_DEPTH, MAX_SEARCHED_ENTRIES } from "../../shared/limits.ts";
 import type { Problems } from "../diagnostics.ts";
 import { FileProblem } from "../diagnostics.ts";
 import { unlessAbsent } from "../system/files.ts";
-
-/** Levels of folders that may group skills or commands. */
-const DEPTH = 3;
 
 export const SKILL_FILE: RegExp = /^skill\.md$/i;
 
@@ -42,7 +39,7 @@ function search(
       if (++looked > MAX_SEARCHED_ENTRIES) return;
       const path = join(folder, name);
       if (wanted.test(name)) files.push(path);
-      else if (depth < DEPTH && problems.reading(path, () => isFolder(path)))
+      else if (depth < MAX_SEARCHED_DEPTH && problems.reading(path, () => isFolder(path)))
         visit(path, depth + 1);
     }
   }

@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { MAX_UNREAD_INPUT_BYTES } from "../../shared/limits.ts";
+import { MAX_EARLY_FRAMES, MAX_UNREAD_INPUT_BYTES } from "../../shared/limits.ts";
 import type { OperatorFrame } from "../../shared/schema/runner-link.ts";
 import type { FromTerminal, ToTerminal } from "../../shared/schema/shell.ts";
 import { requireAllowed } from "../allowance.ts";
@@ -15,9 +15,6 @@ interface Relayed {
   /** What the terminal sent meanwhile. */
   early: FromTerminal[];
 }
-
-/** More frames than anybody types while a shell starts. */
-const MAX_EARLY_FRAMES = 256;
 
 /** Passes frames between the terminals that the server holds and the hosts of their shells. */
 export class TerminalRelay {

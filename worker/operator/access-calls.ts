@@ -1,10 +1,10 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
+import { INVITATION_MS } from "../../shared/limits.ts";
 import { randomSecret } from "../../shared/tokens.ts";
 import {
   anchorOf,
   browser,
-  DAY_MS,
   isCurrent,
   type Minted,
   type Minter,
@@ -15,8 +15,6 @@ import {
 } from "./access.ts";
 import type { Credential } from "./credentials.ts";
 import type { Operator } from "./operator.ts";
-
-const INVITATION_LIFETIME_MS = 7 * DAY_MS;
 
 /** What the Worker can ask about an operator's credentials. A `subject` given here is verified. */
 export class AccessCalls {
@@ -79,7 +77,7 @@ export class AccessCalls {
         created_at: operator.now(),
       });
     }
-    return mint(operator, root, { kind: "code", lifetimeMs: INVITATION_LIFETIME_MS });
+    return mint(operator, root, { kind: "code", lifetimeMs: INVITATION_MS });
   }
 
   /** Revokes all that an invited person holds. Their sessions stay stored, where nobody can reach them. */

@@ -1,6 +1,6 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
-import { MAX_CREDENTIALS, MAX_SIGN_INS } from "../../shared/limits.ts";
+import { BROWSER_SIGN_IN_MS, MAX_CREDENTIALS, MAX_SIGN_INS } from "../../shared/limits.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { withdrawn } from "../platform/audience.ts";
 import { needsGrant } from "../session/refusals.ts";
@@ -21,12 +21,8 @@ export interface Wanted {
 
 export type Minted = Credential & { token: string };
 
-export const MINUTE_MS = 60_000;
-export const DAY_MS: number = 24 * 60 * MINUTE_MS;
-const BROWSER_LIFETIME_MS = 90 * DAY_MS;
-
 export function browser(name: string): Wanted {
-  return { kind: "browser", name, lifetimeMs: BROWSER_LIFETIME_MS };
+  return { kind: "browser", name, lifetimeMs: BROWSER_SIGN_IN_MS };
 }
 
 export function requireHeld(

@@ -3,15 +3,15 @@ import {
   MAX_PAIRING_GUESSES,
   MAX_PAIRINGS_PER_ADDRESS,
   MAX_PENDING_PAIRINGS,
+  PAIRING_MS,
 } from "../../shared/limits.ts";
 import type { Pairing, PairingInfo } from "../../shared/schema/access.ts";
 import type { RunnerCredential } from "../../shared/schema/descriptor.ts";
 import { digestOf, OWNER_SUBJECT, randomSecret } from "../../shared/tokens.ts";
 import type { Database } from "../platform/database.ts";
-import { MINUTE_MS, type Minter } from "./access.ts";
+import type { Minter } from "./access.ts";
 import type { Operator } from "./operator.ts";
 
-const LIFETIME_MS = 10 * MINUTE_MS;
 /** 32 characters, none easily taken for another. Eight of them are 40 bits. */
 const ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
 
@@ -58,13 +58,13 @@ export class PairingCalls {
         digest,
         address,
         JSON.stringify(asking),
-        now + LIFETIME_MS,
+        now + PAIRING_MS,
       );
     });
     return {
       code: `${code.slice(0, 4)}-${code.slice(4)}`,
       secret,
-      expires_at: new Date(now + LIFETIME_MS).toISOString(),
+      expires_at: new Date(now + PAIRING_MS).toISOString(),
     };
   }
 
@@ -117,7 +117,7 @@ export class PairingCalls {
   #unconfirmed(subject: string, typed: string): Row {
     const { facts } = this.#operator.establish(OWNER_SUBJECT);
     const now = this.#operator.now();
-    const misses = (facts.get(`misses/${subject}`) ?? []).filter((at) => at > now - LIFETIME_MS);
+    const misses = (facts.get(`misses/${subject}`) ?? []).filter((at) => at > now - PAIRING_MS);
     if (misses.length >= MAX_PAIRING_GUESSES) {
       const message = `Wrong codes are limited to ${MAX_PAIRING_GUESSES} in ten minutes. Try again later.`;
       throw new LonglineError("RateLimited", message);

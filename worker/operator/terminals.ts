@@ -1,5 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { MAX_INPUT_LENGTH, MAX_LAG_BYTES } from "../../shared/limits.ts";
+import { MAX_INPUT_FRAME_BYTES, MAX_LAG_BYTES } from "../../shared/limits.ts";
 import type { OperatorFrame } from "../../shared/schema/runner-link.ts";
 import { FromTerminal, type ToTerminal } from "../../shared/schema/shell.ts";
 import { Audience, lagged, type Pass, withdrawn } from "../platform/audience.ts";
@@ -15,8 +15,6 @@ import {
 import type { Accept } from "../platform/upgrade.ts";
 
 export const TERMINAL_TAG = "terminal";
-/** Room for input in which JSON escapes every character to six. */
-const MAX_FRAME_BYTES = 7 * MAX_INPUT_LENGTH;
 
 interface Attachment {
   terminal: string;
@@ -61,7 +59,7 @@ export class Terminals {
   fromTerminal(socket: Socket, message: string | ArrayBuffer): void {
     const { terminal, runner, pass } = attachmentOf(socket);
     if (this.#hasExpired(pass)) throw withdrawn();
-    const frame = readFrame(FromTerminal, message, MAX_FRAME_BYTES);
+    const frame = readFrame(FromTerminal, message, MAX_INPUT_FRAME_BYTES);
     if (!this.#runners.isOnline(runner))
       send<ToTerminal>(socket, { type: "presence", online: false });
     else this.#runners.tell(runner, { type: "terminal", terminal, frame });

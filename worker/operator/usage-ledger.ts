@@ -1,9 +1,9 @@
 import type { DailyUsage, UsageReport } from "../../shared/schema/activity.ts";
 import type { Database } from "../platform/database.ts";
 import type { Spending } from "../session/digest.ts";
-import { DAY_MS, MINUTE_MS } from "./access.ts";
 
-const QUARTER_MS = 15 * MINUTE_MS;
+const QUARTER_MS = 15 * 60_000;
+const DAY_MS = 24 * 60 * 60_000;
 /** More than any turn uses. It keeps sums of an agent's numbers whole and finite. */
 const MOST = 1e12;
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   DEFAULT_PAGE_HITS,
   DEFAULT_PAGE_SESSIONS,
+  DEFAULT_USAGE_DAYS,
   MAX_PAGE_HITS,
   MAX_PAGE_SESSIONS,
   MAX_SEARCH_LENGTH,
@@ -13,8 +14,6 @@ import { Name } from "../../../shared/schema/primitives.ts";
 import { SessionFilter } from "../../../shared/schema/session.ts";
 import { operatorOf } from "../../objects.ts";
 import { type Api, paging, queryInt } from "../api.ts";
-
-const DEFAULT_USAGE_DAYS = 30;
 
 function isTimeZone(timeZone: string): boolean {
   try {

@@ -1,14 +1,13 @@
 import { LonglineError } from "../../../shared/errors.ts";
+import { SIGN_IN_CODE_MS } from "../../../shared/limits.ts";
 import { SignIn, SignInCode, SignInState } from "../../../shared/schema/access.ts";
 import { digestOf, readClaims } from "../../../shared/tokens.ts";
 import type { Env } from "../../env.ts";
 import { operatorOf } from "../../objects.ts";
-import { browser, MINUTE_MS, type Minted } from "../../operator/access.ts";
+import { browser, type Minted } from "../../operator/access.ts";
 import type { Api } from "../api.ts";
 import { type Caller, callerFor, notAccepted, ownerDigest } from "../auth.ts";
 import { cookieHeader, readCookie, requireOwnOrigin } from "../cookie.ts";
-
-const CODE_LIFETIME_MS = 15 * MINUTE_MS;
 
 export function addSignInRoutes(api: Api): void {
   api.route(
@@ -71,7 +70,7 @@ export function addSignInRoutes(api: Api): void {
     async ({ env, caller }) => {
       const minted = await operatorOf(env, caller.subject).mint(caller.subject, caller, {
         kind: "code",
-        lifetimeMs: CODE_LIFETIME_MS,
+        lifetimeMs: SIGN_IN_CODE_MS,
       });
       return { code: minted.token, expires_at: new Date(minted.expires_at ?? 0).toISOString() };
     },
