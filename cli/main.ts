@@ -7,6 +7,7 @@ import { addAgents } from "./commands/agents.ts";
 import { addAttach } from "./commands/attach.ts";
 import { addDemoAgent } from "./commands/demo-agent.ts";
 import { addDeploy } from "./commands/deploy.ts";
+import { addDiff } from "./commands/diff.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addExport } from "./commands/export.ts";
 import { addFork } from "./commands/fork.ts";
@@ -16,6 +17,7 @@ import { addLs } from "./commands/ls.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addPlugins } from "./commands/plugins.ts";
 import { addRestore } from "./commands/restore.ts";
+import { addRm } from "./commands/rm.ts";
 import { addRun } from "./commands/run.ts";
 import { addRunner } from "./commands/runner.ts";
 import { addSearch } from "./commands/search.ts";
@@ -23,10 +25,12 @@ import { addServe } from "./commands/serve.ts";
 import { addService } from "./commands/service.ts";
 import { addSettings } from "./commands/settings.ts";
 import { addShell } from "./commands/shell.ts";
+import { addSkills } from "./commands/skills.ts";
 import { addStop } from "./commands/stop.ts";
 import { addTitle } from "./commands/title.ts";
+import { addTrust } from "./commands/trust.ts";
 import { addUp } from "./commands/up.ts";
-import { addWorkspace } from "./commands/workspace.ts";
+import { addWorktrees } from "./commands/worktrees.ts";
 import { explain } from "./explain.ts";
 import { stderr, stdout } from "./terminal.ts";
 
@@ -64,9 +68,13 @@ for (const add of [
   addShell,
   addAgents,
   addMcp,
+  addTrust,
   addPlugins,
+  addSkills,
   addSettings,
-  addWorkspace,
+  addDiff,
+  addWorktrees,
+  addRm,
   addStop,
   addDoctor,
   addDeploy,

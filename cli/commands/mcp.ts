@@ -14,7 +14,6 @@ import {
   withLocalFlags,
   withPlaceFlags,
 } from "../mcp/target.ts";
-import { addTrustCommand } from "../mcp/trust.ts";
 import { printJson } from "../print-json.ts";
 import { invocation, oneLine, stdout } from "../terminal.ts";
 
@@ -58,7 +57,6 @@ export function addMcp(program: Command): void {
     .action(login);
   command("logout <name>", "forget its tokens").action(logout);
   addSecretCommands(mcp);
-  addTrustCommand(program);
 }
 
 async function list(flags: ReadFlags): Promise<void> {

@@ -12,7 +12,6 @@ import {
 import { printPlugin, printPlugins } from "../plugin-text.ts";
 import { printJson } from "../print-json.ts";
 import { oneLine, stderr, stdout } from "../terminal.ts";
-import { addSkills } from "./skills.ts";
 
 interface ShowFlags extends MachineFlags {
   json?: boolean;
@@ -66,7 +65,6 @@ Examples:
   subcommand("remove <name>", "remove a plugin, and the data it has kept")
     .alias("rm")
     .action(remove);
-  addSkills(program);
 }
 
 async function list(flags: ShowFlags): Promise<void> {

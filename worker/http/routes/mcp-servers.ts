@@ -11,9 +11,6 @@ import {
   McpTestResult,
   NamedEntry,
   TestMcpEntry,
-  Trust,
-  TrustDirectory,
-  TrustedDirectories,
   UpdateMcpServer,
 } from "../../../shared/schema/mcp.ts";
 import { Name, Path } from "../../../shared/schema/primitives.ts";
@@ -23,7 +20,6 @@ import { mintState, readState } from "../sign-in-state.ts";
 
 const SERVERS = "/assistant/runners/{id}/mcp-servers";
 const SERVER = `${SERVERS}/{name}` as const;
-const TRUST = "/assistant/runners/{id}/trust";
 
 /** With a directory, that project's servers are in view too. */
 const Where = z.object({ directory: Path.optional() });
@@ -40,7 +36,6 @@ export function addMcpServerRoutes(api: Api): void {
   addEntryRoutes(api);
   addTestRoutes(api);
   addOAuthRoutes(api);
-  addTrustRoutes(api);
 }
 
 function addEntryRoutes(api: Api): void {
@@ -189,60 +184,5 @@ function addOAuthRoutes(api: Api): void {
     },
     ({ env, caller, params, query }) =>
       askRunner(env, caller.subject, params.id, "mcp_oauth_reset", named(params, query)),
-  );
-}
-
-function addTrustRoutes(api: Api): void {
-  const query = z.object({ directory: Path });
-
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/runners/{id}/trusted-directories",
-      summary: "The directories whose MCP servers have been trusted",
-      access: "settings",
-      answer: TrustedDirectories,
-    },
-    ({ env, caller, params }) => askRunner(env, caller.subject, params.id, "trust_list", {}),
-  );
-
-  api.route(
-    {
-      method: "get",
-      path: TRUST,
-      summary: "The commands and URLs that a directory defines, and whether they are trusted",
-      access: "settings",
-      query,
-      answer: Trust,
-    },
-    ({ env, caller, params, query }) =>
-      askRunner(env, caller.subject, params.id, "trust_get", query),
-  );
-
-  api.route(
-    {
-      method: "put",
-      path: TRUST,
-      summary: "Trust a directory's MCP servers, as they were shown",
-      access: "settings",
-      body: TrustDirectory,
-      answer: Trust,
-    },
-    ({ env, caller, params, body }) =>
-      askRunner(env, caller.subject, params.id, "trust_grant", body),
-  );
-
-  api.route(
-    {
-      method: "delete",
-      path: TRUST,
-      summary: "Stop trusting a directory",
-      access: "settings",
-      query,
-      status: 204,
-    },
-    async ({ env, caller, params, query }) => {
-      await askRunner(env, caller.subject, params.id, "trust_revoke", query);
-    },
   );
 }

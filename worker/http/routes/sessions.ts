@@ -5,7 +5,9 @@ import {
   Summary,
   UpdateSession,
 } from "../../../shared/schema/session.ts";
+import { DeleteSession } from "../../../shared/schema/worktree.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
+import { noSuchSession } from "../../session/refusals.ts";
 import { actorOf } from "../actor.ts";
 import { type Api, requireGrant } from "../api.ts";
 import type { Caller } from "../auth.ts";
@@ -71,6 +73,26 @@ export function addSessionRoutes(api: Api): void {
     ({ env, caller, params, body }) => {
       mayApprove(caller, body.permissions);
       return sessionOf(env, caller.subject, params.id).update(body);
+    },
+  );
+
+  api.route(
+    {
+      method: "delete",
+      path: "/assistant/sessions/{id}",
+      summary: "Stop a session and erase it",
+      access: "drive",
+      query: DeleteSession,
+      status: 204,
+    },
+    async ({ env, caller, params, query }) => {
+      const operator = operatorOf(env, caller.subject);
+      const release = await operator.planRelease(params.id, query.worktree);
+      // In this order, a delete that fails halfway leaves a listed session that can be deleted again.
+      const erased = await sessionOf(env, caller.subject, params.id).erase();
+      const unlisted = await operator.removeSession(params.id);
+      if (!erased && !unlisted) throw noSuchSession();
+      if (release) await operator.releaseWorktree(release);
     },
   );
 

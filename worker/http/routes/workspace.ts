@@ -23,7 +23,6 @@ import type { Env } from "../../env.ts";
 import { askRunner, sessionOf } from "../../objects.ts";
 import { type Api, queryInt } from "../api.ts";
 import type { Caller } from "../auth.ts";
-import { addWorktreeRoutes } from "./worktrees.ts";
 
 interface SessionCall {
   env: Env;
@@ -127,6 +126,4 @@ export function addWorkspaceRoutes(api: Api): void {
         limit: Math.min(limit ?? DEFAULT_SUGGESTIONS, MAX_SUGGESTIONS),
       }),
   );
-
-  addWorktreeRoutes(api);
 }

@@ -3,10 +3,10 @@ import type { Trust } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { MASKED } from "../../shared/mcp-values.ts";
 import { printDiagnostics, withMachineFlag } from "../machine-flag.ts";
+import { askLine } from "../mcp/asking.ts";
+import { printEntry, printTakesEffect } from "../mcp/printing.ts";
+import { type ChangeFlags, changesFor, withLocalFlags } from "../mcp/target.ts";
 import { oneLine, stdout } from "../terminal.ts";
-import { askLine } from "./asking.ts";
-import { printEntry, printTakesEffect } from "./printing.ts";
-import { type ChangeFlags, changesFor, withLocalFlags } from "./target.ts";
 
 interface TrustFlags extends ChangeFlags {
   yes?: boolean;
@@ -14,7 +14,7 @@ interface TrustFlags extends ChangeFlags {
   list?: boolean;
 }
 
-export function addTrustCommand(program: Command): void {
+export function addTrust(program: Command): void {
   withLocalFlags(withMachineFlag(program.command("trust [dir]")))
     .description("review a project's MCP servers, and let them start")
     .option("--yes", "trust them without asking")
