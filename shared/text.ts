@@ -1,3 +1,5 @@
+import { counted } from "./counted.ts";
+
 const encoder = new TextEncoder();
 
 export function byteLength(text: string): number {
@@ -34,6 +36,6 @@ export function* split(text: string, length: number): Generator<string> {
 export function tally(counts: Record<string, number>, separator: string): string {
   return Object.entries(counts)
     .filter(([, count]) => count !== 0)
-    .map(([noun, count]) => `${count} ${noun}${count === 1 ? "" : "s"}`)
+    .map(([noun, count]) => counted(count, noun))
     .join(separator);
 }

@@ -1,6 +1,7 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { type HarnessTraits, loginAdvice } from "../../shared/catalogue.ts";
 import { messageOf } from "../../shared/errors.ts";
+import { within } from "../system/deadline.ts";
 
 export interface Failure {
   code: "auth_required" | "harness_failed";
@@ -32,21 +33,10 @@ export function failureOf(error: unknown, traits: HarnessTraits): Failure {
   };
 }
 
-export async function withDeadline<Value>(
+export function withDeadline<Value>(
   work: Promise<Value>,
   ms: number,
   what: string,
 ): Promise<Value> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(
-      () => reject(new Error(`The agent did not ${what} within ${ms / 1000} s.`)),
-      ms,
-    );
-  });
-  try {
-    return await Promise.race([work, late]);
-  } finally {
-    clearTimeout(timer);
-  }
+  return within(ms, work, `The agent did not ${what} within ${ms / 1000} s.`);
 }

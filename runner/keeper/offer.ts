@@ -4,6 +4,7 @@ import { MAX_OFFER_BYTES } from "../../shared/limits.ts";
 import type { Command, ConfigOption, OptionValue } from "../../shared/schema/offer.ts";
 import { Name, Path } from "../../shared/schema/primitives.ts";
 import { byteLength, shorten } from "../../shared/text.ts";
+import { ListingBudget } from "../listing-budget.ts";
 
 /** Reads what agents advertise, in ACP's several shapes, into Longline's one. */
 
@@ -131,9 +132,5 @@ function fitOptions(options: ConfigOption[]): ConfigOption[] {
 }
 
 function fit<Item>(items: Item[], bytes: number): Item[] {
-  let used = 0;
-  return items.filter((item) => {
-    used += byteLength(JSON.stringify(item)) + 1;
-    return used <= bytes;
-  });
+  return new ListingBudget(bytes).take(items);
 }

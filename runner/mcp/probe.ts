@@ -22,6 +22,7 @@ import { VERSION } from "../../shared/version.ts";
 import type { Variables } from "../environment.ts";
 import { withoutEscapes } from "../escape-sequences.ts";
 import type { Masker } from "../keeper/masker.ts";
+import { within } from "../system/deadline.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
 import { launchOf } from "./launch.ts";
 import type { Fetch } from "./outside-fetch.ts";
@@ -102,15 +103,9 @@ async function listTools(transport: Transport): Promise<Listing> {
       : { tools: [] };
     return { name: "", version: "", ...client.getServerVersion(), tools };
   };
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    const error = new Error(`It did not answer within ${MCP_TEST_MS / 1000} s.`);
-    timer = setTimeout(reject, MCP_TEST_MS, error);
-  });
   try {
-    return await Promise.race([work(), late]);
+    return await within(MCP_TEST_MS, work(), `It did not answer within ${MCP_TEST_MS / 1000} s.`);
   } finally {
-    clearTimeout(timer);
     await transport.close();
   }
 }

@@ -38,7 +38,7 @@ export const SESSION_MIGRATIONS: readonly string[] = [
    );`,
 ];
 
-export interface EpochCredential {
+interface EpochCredential {
   epoch: number;
   digest: string;
 }

@@ -8,7 +8,7 @@ import type { Accept } from "../platform/upgrade.ts";
 import type { Transcript } from "./transcript.ts";
 import { take } from "./transcript-log.ts";
 
-export const SUBSCRIBER_TAG = "subscriber";
+const SUBSCRIBER_TAG = "subscriber";
 
 export interface Subscriber {
   after?: number | undefined;

@@ -2,7 +2,7 @@ import type { Activity, Summary } from "../../shared/schema/session.ts";
 import type { SessionState } from "../../shared/session-state.ts";
 
 /** What the session is doing, supposing that its machine can be reached. */
-export function activityOf({ pending, turn, queue }: SessionState): Activity {
+function activityOf({ pending, turn, queue }: SessionState): Activity {
   if (pending.length > 0) return "waiting";
   return turn || queue.length > 0 ? "working" : "idle";
 }

@@ -1,3 +1,4 @@
+import { counted } from "../../../shared/counted.ts";
 import { LonglineError } from "../../../shared/errors.ts";
 import { MIB } from "../../../shared/limits.ts";
 import type { Attachment } from "../../../shared/schema/attachment.ts";
@@ -48,7 +49,7 @@ export function forkPoint({ state, transcript }: Session, wanted: ForkSession): 
   }
   const turns = typeof last === "number" ? last + 1 : state.turns;
   if (turns > state.turns) {
-    const has = `${state.turns} ${state.turns === 1 ? "turn" : "turns"}`;
+    const has = counted(state.turns, "turn");
     const message = `turn_index: ${last} is out of range. This session has ${has}, counted from 0.`;
     throw new LonglineError("InvalidRequest", message, { turns: state.turns });
   }
