@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NewSessionResponse } from "@agentclientprotocol/sdk";
 import { z } from "zod";
-import type { OtherCommand } from "../../shared/catalogue.ts";
+import { type OtherCommand, traitsOf } from "../../shared/catalogue.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { Readiness } from "../../shared/schema/settings.ts";
 import { withoutEscapes } from "../escape-sequences.ts";
@@ -44,7 +44,7 @@ export async function checkLogin(
     const update = method === STATUS_METHOD && StatusUpdate.safeParse(params).data;
     if (update) onStatus(update.authStatus);
   }
-  const deadlineMs = machine.config.timeouts.start_seconds * 1000;
+  const deadlineMs = machine.config.timeouts.start_seconds * 1000 * startsOf(harness);
   try {
     mkdirSync(cwd, PRIVATE_DIR);
     const errand = { harness, account, cwd, deadlineMs, onNotification };
@@ -60,6 +60,12 @@ export async function checkLogin(
     if (error instanceof LonglineError && error.type === "AuthRequired") return LOGGED_OUT;
     return { state: "failed", detail: messageOf(error) };
   }
+}
+
+/** How many times a check starts the agent's program: as an agent, and for its rules and logins. */
+function startsOf(harness: string): number {
+  const { permissionRules, loginCheck } = traitsOf(harness);
+  return 1 + (permissionRules ? 1 : 0) + (loginCheck?.by === "providers" ? 1 : 0);
 }
 
 async function byStatus(

@@ -101,22 +101,33 @@ test("an agent that might refuse only at the prompt is not called ready", async 
   });
 });
 
-test("a provider is found in a list of logins that is drawn with escapes", async () => {
+/** An OpenCode that is logged in, and whose two other commands each take `pauseMs`. */
+function openCode(pauseMs = 0) {
   const program = join(stack.root, "providers.mjs");
   writeFileSync(
     program,
-    `if (process.argv[2] === "debug") console.log("{}");
-    else if (process.argv[2] === "auth") console.log("● \\x1b7small \\x1b[90mapi\\x1b[0m");
+    `const print = (text) => setTimeout(console.log, ${pauseMs}, text);
+    if (process.argv[2] === "debug") print("{}");
+    else if (process.argv[2] === "auth") print("● \\x1b7small \\x1b[90mapi\\x1b[0m");
     else {
       process.argv[2] = '{"options": "modern"}';
       await import("${SCRIPTED_AGENT}");
     }`,
   );
-  await configure({ harnesses: { opencode: { command: ["node", program, "acp"] } } });
+  return { opencode: { command: ["node", program, "acp"] } };
+}
+
+test("a provider is found in a list of logins that is drawn with escapes", async () => {
+  await configure({ harnesses: openCode() });
   expect(await settings.check(id, "opencode")).toMatchObject({
     state: "ready",
     detail: "It is logged in to small.",
   });
+});
+
+test("a check that starts the agent's program three times has the time for three starts", async () => {
+  await configure({ harnesses: openCode(3100), timeouts: { start_seconds: 6 } });
+  expect(await settings.check(id, "opencode")).toMatchObject({ state: "ready" });
 });
 
 test("an agent that crashes is shown with its last words, masked, until its launch line changes", async () => {
