@@ -1,6 +1,7 @@
-import { OpenAPIHono } from "@hono/zod-openapi";
-import type { Context, MiddlewareHandler } from "hono";
+import { OpenAPIRegistry } from "@asteasolutions/zod-to-openapi";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { TrieRouter } from "hono/router/trie-router";
 import { z } from "zod";
 import { LonglineError, tooLarge } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
@@ -65,7 +66,9 @@ const unbounded: MiddlewareHandler = (_, next) => next();
 
 /** The HTTP API. One description of a route gives its access check, validation and OpenAPI entry. */
 export class Api {
-  readonly hono = new OpenAPIHono<AppEnv>();
+  /** The default router compiles every route during the first request. */
+  readonly hono = new Hono<AppEnv>({ router: new TrieRouter() });
+  readonly registry = new OpenAPIRegistry();
   readonly #rateLimit = new RateLimit();
 
   route<Path extends string, Allowed extends Access, Query, Body, Answer = void>(
@@ -134,7 +137,7 @@ export class Api {
       name,
       params?.[name] ?? Uuid,
     ]);
-    this.hono.openAPIRegistry.registerPath({
+    this.registry.registerPath({
       method,
       path,
       summary,

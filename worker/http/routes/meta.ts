@@ -1,9 +1,10 @@
+import { OpenApiGeneratorV31 } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
 import { VERSION } from "../../../shared/version.ts";
 import type { Api } from "../api.ts";
 
 export function addMetaRoutes(api: Api): void {
-  api.hono.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
+  api.registry.registerComponent("securitySchemes", "bearer", {
     type: "http",
     scheme: "bearer",
   });
@@ -23,7 +24,7 @@ export function addMetaRoutes(api: Api): void {
     { method: "get", path: "/openapi.json", summary: "This document", access: "public" },
     async () =>
       Response.json(
-        api.hono.getOpenAPI31Document({
+        new OpenApiGeneratorV31(api.registry.definitions).generateDocument({
           openapi: "3.1.0",
           info: { title: "Longline", version: VERSION },
         }),
