@@ -36,6 +36,7 @@ export class AgentProcess {
   readonly #options: AgentProcessOptions;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #id: ProcessId | null;
+  readonly #stderrClosed: Promise<unknown>;
   #noted: ProcessId[];
   #reading: Promise<unknown> = Promise.resolve();
   #stopping = false;
@@ -56,6 +57,7 @@ export class AgentProcess {
       );
       this.#child.stdout.on("end", () => setTimeout(resolve, EXIT_GRACE_MS, "closed its output"));
     });
+    this.#stderrClosed = new Promise((resolve) => this.#child.stderr.on("close", resolve));
     this.#followStderr();
   }
 
@@ -103,7 +105,10 @@ export class AgentProcess {
 
   /** Once it has ended: waits a little for the rest of its output to be read. */
   async drained(): Promise<void> {
-    await Promise.race([this.#reading, sleep(DRAIN_DEADLINE_MS)]);
+    await Promise.race([
+      Promise.all([this.#reading, this.#stderrClosed]),
+      sleep(DRAIN_DEADLINE_MS),
+    ]);
   }
 
   async #read(receive: (line: FrameLine) => Promise<unknown> | undefined): Promise<void> {
