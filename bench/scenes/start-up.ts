@@ -13,7 +13,8 @@ const WAYS = {
         'export default { fetch: () => new Response("") };',
       );
       return timed(async () => {
-        spawnSync(process.execPath, ["-e", ""]);
+        // As for `up`, nothing of this environment reaches it. Extra certificates alone can triple its time.
+        spawnSync(process.execPath, ["-e", ""], { env: {} });
         await fetch((await workerd.start(configFor([]))).url);
       });
     }),
