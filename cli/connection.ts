@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { Client } from "../runner/node-client.ts";
 import { PRIVATE_DIR, readStored, SetupError, writeStored } from "../runner/system/files.ts";
-import { isLoopback, type ServerAddress } from "../runner/system/network.ts";
+import { isLoopback } from "../runner/system/loopback.ts";
+import type { ServerAddress } from "../runner/system/network.ts";
 import { absolute, CONNECTION_FILE, DEFAULT_DATA, DEPLOYMENTS_FILE } from "./places.ts";
 
 const CONNECTION_VERSION = 1;
@@ -94,14 +94,4 @@ export function noServer(): SetupError {
   return new SetupError(
     "No server is known. Start one with `longline up`, or set LONGLINE_URL and LONGLINE_TOKEN.",
   );
-}
-
-export function connect(): Client {
-  const found = findServer();
-  if (!found) throw noServer();
-  if (!found.token)
-    throw new SetupError(
-      `No token for ${found.server.url}. Run \`longline login\`, or set LONGLINE_TOKEN.`,
-    );
-  return new Client({ ...found.server, token: found.token, name: "cli" });
 }

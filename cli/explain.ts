@@ -1,5 +1,5 @@
-import { UnreachableError } from "../runner/node-client.ts";
 import { SetupError } from "../runner/system/files.ts";
+import { UnreachableError } from "../shared/client/transport.ts";
 import { LonglineError } from "../shared/errors.ts";
 import { invocation, oneLine } from "./terminal.ts";
 

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import type { Allowance, Config } from "../runner/config.ts";
+import type { Allowance } from "../runner/allowance.ts";
+import type { Config } from "../runner/config.ts";
 import { runnerPaths } from "../runner/data-dir.ts";
 import { Harnesses } from "../runner/harnesses.ts";
 import { type CredentialSource, savedIdentity } from "../runner/identity.ts";
@@ -14,6 +15,7 @@ import { LiveSettings } from "../runner/settings/live-settings.ts";
 import { ShellDir } from "../runner/shell/shell-dir.ts";
 import type { ServerAddress } from "../runner/system/network.ts";
 import { findServer, noServer, parseAddress, remember } from "./connection.ts";
+import { explain } from "./explain.ts";
 import { describeAgent, shortPath } from "./listing.ts";
 import { printDiagnostics } from "./machine-flag.ts";
 import { pair } from "./pairing.ts";
@@ -116,7 +118,9 @@ export function startRunner(
     onStatus,
   });
   machine.settings.watch(sayWhatIsWrong);
-  void runner.connected.then(() => remember({ data: flags.data }));
+  runner.connected
+    .then(() => remember({ data: flags.data }))
+    .catch((error) => stderr.line(`Other commands will need --data: ${explain(error)}`));
   return runner;
 }
 

@@ -8,11 +8,10 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import writeFileAtomic from "write-file-atomic";
 import { boundedFile } from "../runner/log-file.ts";
-import { Client } from "../runner/node-client.ts";
 import { PRIVATE_DIR, SetupError, unlessAbsent } from "../runner/system/files.ts";
 import { lock } from "../runner/system/lock.ts";
 import { randomSecret } from "../shared/tokens.ts";
-import { parseToken, remember } from "./connection.ts";
+import { parseToken } from "./connection.ts";
 import { built } from "./places.ts";
 
 export interface ServerFlags {
@@ -27,12 +26,6 @@ export interface LocalServer {
   /** Rejects if workerd exits without being asked to. */
   died: Promise<never>;
   stop(): Promise<void>;
-}
-
-/** A link that signs one browser in, once. The code is in the fragment, which is never sent. */
-export async function signInLink({ url, token }: LocalServer): Promise<string> {
-  const { code } = await new Client({ url, token, direct: true }).createSignInCode();
-  return `${url}/#sign-in=${code}`;
 }
 
 export function serverLog(data: string): string {
@@ -57,7 +50,6 @@ export async function startServer({ port, host, data }: ServerFlags): Promise<Lo
   if (line === undefined) throw startFailure(output.join("\n"), `${bracketed}:${port}`);
   const reachableAt = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : bracketed;
   const url = new URL(`http://${reachableAt}:${JSON.parse(line).port}`).origin;
-  remember({ server: { url, direct: true, token } });
   return {
     url,
     token,

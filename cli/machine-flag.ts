@@ -5,7 +5,8 @@ import { savedIdentity } from "../runner/identity.ts";
 import type { Client, Diagnostic, RunnerInfo } from "../runner/node-client.ts";
 import { SetupError } from "../runner/system/files.ts";
 import { onOffer } from "../shared/errors.ts";
-import { connect, runnerData } from "./connection.ts";
+import { connect } from "./connect.ts";
+import { runnerData } from "./connection.ts";
 import { oneLine, stderr } from "./terminal.ts";
 
 export interface MachineFlags {

@@ -2,35 +2,8 @@
 import { Command } from "commander";
 import { hasCode } from "../runner/system/files.ts";
 import { VERSION } from "../shared/version.ts";
-import { addActivity } from "./commands/activity.ts";
-import { addAgents } from "./commands/agents.ts";
-import { addAttach } from "./commands/attach.ts";
-import { addDemoAgent } from "./commands/demo-agent.ts";
-import { addDeploy } from "./commands/deploy.ts";
-import { addDiff } from "./commands/diff.ts";
-import { addDoctor } from "./commands/doctor.ts";
-import { addExport } from "./commands/export.ts";
-import { addFork } from "./commands/fork.ts";
-import { addImport } from "./commands/import.ts";
-import { addLogin } from "./commands/login.ts";
-import { addLs } from "./commands/ls.ts";
-import { addMcp } from "./commands/mcp.ts";
-import { addPlugins } from "./commands/plugins.ts";
-import { addRestore } from "./commands/restore.ts";
-import { addRm } from "./commands/rm.ts";
-import { addRun } from "./commands/run.ts";
-import { addRunner } from "./commands/runner.ts";
-import { addSearch } from "./commands/search.ts";
 import { addServe } from "./commands/serve.ts";
-import { addService } from "./commands/service.ts";
-import { addSettings } from "./commands/settings.ts";
-import { addShell } from "./commands/shell.ts";
-import { addSkills } from "./commands/skills.ts";
-import { addStop } from "./commands/stop.ts";
-import { addTitle } from "./commands/title.ts";
-import { addTrust } from "./commands/trust.ts";
 import { addUp } from "./commands/up.ts";
-import { addWorktrees } from "./commands/worktrees.ts";
 import { explain } from "./explain.ts";
 import { stderr, stdout } from "./terminal.ts";
 
@@ -51,38 +24,12 @@ Environment:
   NO_COLOR                       turns colour off`,
   );
 
-for (const add of [
-  addUp,
-  addServe,
-  addRunner,
-  addRun,
-  addLs,
-  addAttach,
-  addSearch,
-  addFork,
-  addImport,
-  addTitle,
-  addExport,
-  addRestore,
-  addActivity,
-  addShell,
-  addAgents,
-  addMcp,
-  addTrust,
-  addPlugins,
-  addSkills,
-  addSettings,
-  addDiff,
-  addWorktrees,
-  addRm,
-  addStop,
-  addDoctor,
-  addDeploy,
-  addLogin,
-  addService,
-  addDemoAgent,
-]) {
-  add(program);
+// These two import little, so that workerd is started before most of the program has been read.
+addUp(program);
+addServe(program);
+if (!program.commands.some((command) => command.name() === process.argv[2])) {
+  const { addOtherCommands } = await import("./other-commands.ts");
+  addOtherCommands(program);
 }
 
 for (const stream of [process.stdout, process.stderr]) {

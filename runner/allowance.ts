@@ -1,6 +1,8 @@
 import { LonglineError } from "../shared/errors.ts";
-import type { Allowance } from "./config.ts";
 import type { Machine } from "./machine.ts";
+
+export const ALLOWANCES = ["shell", "extensions"] as const;
+export type Allowance = (typeof ALLOWANCES)[number];
 
 /** The machine has the last word on whether the server may open a shell or add extensions. */
 export function requireAllowed({ config }: Machine, allowance: Allowance): void {

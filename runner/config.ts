@@ -1,5 +1,4 @@
 import { readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import { z } from "zod";
@@ -16,11 +15,10 @@ import {
 } from "../shared/limits.ts";
 import { DEFAULT_HEARTBEAT_MS } from "../shared/line.ts";
 import type { Diagnostic } from "../shared/schema/diagnostic.ts";
+import { ALLOWANCES } from "./allowance.ts";
 import { describeDiagnostic } from "./diagnostics.ts";
 import { SetupError } from "./system/files.ts";
-
-export const ALLOWANCES = ["shell", "extensions"] as const;
-export type Allowance = (typeof ALLOWANCES)[number];
+import { expandHome } from "./system/home.ts";
 
 /** A table whose unknown keys are refused, naming the known ones. */
 function table<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
@@ -87,10 +85,6 @@ const ConfigFile = table({
 export type Config = z.infer<typeof ConfigFile>;
 
 export const DEFAULT_CONFIG: Config = ConfigFile.parse({});
-
-export function expandHome(path: string): string {
-  return path.replace(/^~(?=$|\/)/, () => homedir());
-}
 
 /** A config that cannot be used. Its message is the first of its mistakes. */
 export class ConfigError extends SetupError {

@@ -20,7 +20,13 @@ function bundle(name, input, { ssr = {}, output = {}, external = [] } = {}) {
       rolldownOptions: {
         input,
         external: [...external, "bufferutil", "utf-8-validate"],
-        output: { entryFileNames: `${name}.js`, chunkFileNames: `${name}-[name].js`, ...output },
+        output: {
+          entryFileNames: `${name}.js`,
+          chunkFileNames: `${name}-[name].js`,
+          // A process would read them as it starts, and keep them in memory.
+          comments: { jsdoc: false },
+          ...output,
+        },
       },
     },
   });

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { DailyUsage } from "../../runner/node-client.ts";
 import { MAX_PAGE_SESSIONS, MAX_USAGE_DAYS } from "../../shared/limits.ts";
 import { shorten } from "../../shared/text.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { wholeNumber } from "../flags.ts";
 import { ago, shortId } from "../listing.ts";
 import { printJson } from "../print-json.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Client } from "../../runner/node-client.ts";
 import { parseTyped } from "../../shared/slash-command.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { findSession, shortId, shortPath, statusOf } from "../listing.ts";
 import { oneLine, stderr, stdout } from "../terminal.ts";
 import { Viewer } from "../viewer.ts";

@@ -6,7 +6,7 @@ import { type Command, Option } from "commander";
 import type { ExportFormat } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { findSession } from "../listing.ts";
 import { absolute } from "../places.ts";
 import { plain, stderr } from "../terminal.ts";

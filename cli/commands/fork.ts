@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { wholeNumber } from "../flags.ts";
 import { announce, findSession } from "../listing.ts";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Summary } from "../../runner/node-client.ts";
 import { shorten } from "../../shared/text.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
 import { wholeNumber } from "../flags.ts";
 import { ago, allSessions, shortId, shortPath, statusOf } from "../listing.ts";

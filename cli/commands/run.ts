@@ -7,7 +7,7 @@ import { SetupError } from "../../runner/system/files.ts";
 import { worktreeIdIn } from "../../shared/schema/worktree.ts";
 import { parseTyped } from "../../shared/slash-command.ts";
 import { readFiles, upload } from "../attachments.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { explain } from "../explain.ts";
 import { repeated } from "../flags.ts";
 import { findSession, shortId, shortPath } from "../listing.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { SearchHit } from "../../runner/node-client.ts";
 import { DEFAULT_PAGE_HITS, MAX_PAGE_HITS } from "../../shared/limits.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
 import { wholeNumber } from "../flags.ts";
 import { ago, shortId, shortPath } from "../listing.ts";

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { remember } from "../connection.ts";
 import { withDataFlag, withServerFlags } from "../flags.ts";
 import { type ServerFlags, startServer } from "../local-server.ts";
 import { stopRequested } from "../signals.ts";
@@ -12,6 +13,7 @@ export function addServe(program: Command): void {
 async function serve(flags: ServerFlags): Promise<void> {
   const stop = stopRequested();
   const server = await startServer(flags);
+  remember({ server: { url: server.url, direct: true, token: server.token } });
   const { bold, dim } = stdout.style;
   stdout.line(`Longline is serving at ${bold(server.url)}`);
   stdout.line(dim(`Agents need a runner: \`${invocation()} runner\`, in your project.`));

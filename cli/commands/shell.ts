@@ -4,7 +4,7 @@ import type { Client } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { UnreachableError } from "../../shared/client/transport.ts";
 import { LonglineError } from "../../shared/errors.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { findSession, shortId } from "../listing.ts";
 import { joinTerminal } from "../shell-terminal.ts";
 import { invocation, plain, stderr, stdout } from "../terminal.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { findSession } from "../listing.ts";
 import { oneLine, stdout } from "../terminal.ts";
 

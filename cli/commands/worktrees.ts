@@ -3,7 +3,7 @@ import type { Client, RunnerInfo, WorktreeStatus } from "../../runner/node-clien
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { standingOf } from "../../shared/unsaved-work.ts";
-import { connect } from "../connection.ts";
+import { connect } from "../connect.ts";
 import { shortId, shortPath } from "../listing.ts";
 import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
 

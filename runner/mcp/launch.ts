@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import which from "which";
 import type { StdioEntry } from "../../shared/schema/mcp.ts";
-import { expandHome } from "../config.ts";
 import type { Variables } from "../environment.ts";
+import { expandHome } from "../system/home.ts";
 
 /** How a stdio server is started from `directory`. ACP asks for an absolute path, and has no `cwd`. */
 export function launchOf(

@@ -1,7 +1,8 @@
 import type { Readable } from "node:stream";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import nodeFetch, { type BodyInit } from "node-fetch";
-import { isLoopback, proxyFor } from "../system/network.ts";
+import { isLoopback } from "../system/loopback.ts";
+import { proxyFor } from "../system/network.ts";
 import { webStreamOf } from "../system/web-stream.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;

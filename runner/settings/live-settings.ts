@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../shared/errors.ts";
 import type { Diagnostic, MachineSettings } from "../../shared/schema/settings.ts";
+import type { Allowance } from "../allowance.ts";
 import {
-  type Allowance,
   type Config,
   ConfigError,
   DEFAULT_CONFIG,

@@ -11,10 +11,6 @@ export interface ServerAddress {
   direct: boolean;
 }
 
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
-
 /** The proxy that HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY give for this server. */
 export function proxyFor({ url, direct }: ServerAddress): string | null {
   return (!direct && getProxyForUrl(url)) || null;

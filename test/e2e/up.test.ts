@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { Client } from "../../runner/node-client.ts";
@@ -82,4 +82,42 @@ test("kill -9 of the command alone takes workerd with it, and the next start goe
   await eventually(() => !tree.some(isAlive));
   await up();
   expect(await stack.client.get(id)).toMatchObject({ session_id: id });
+});
+
+test("an up whose runner cannot start leaves no server, and other commands where they were", async () => {
+  stack = await Stack.start();
+  const missing = join(stack.root, "missing");
+  const data = join(stack.root, "second");
+  const refused = await stack.run(["up", "--port", "0", "--data", data, "--root", missing]);
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("missing") });
+  expect(readdirSync(join(data, "server"))).not.toContain("lock");
+  expect(await stack.run(["ls"])).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("a runner that cannot note its data directory says so, and serves", async () => {
+  stack = await Stack.start();
+  await stack.runner.kill();
+  const config = stack.folder("unwritable");
+  symlinkSync(join(config, "nowhere"), join(config, "longline"));
+  await stack.startRunner({ env: { XDG_CONFIG_HOME: config } });
+  await stack.runner.prints(/Other commands will need --data: .*unwritable/);
+  expect(await (await stack.session()).turn("still here")).toMatchObject({
+    type: "turn_completed",
+  });
+});
+
+test("workerd is started before the bulk of the program is read", () => {
+  stack = new Stack();
+  const read = (name) => readFileSync(new URL(`../../dist/${name}`, import.meta.url), "utf8");
+  const withImports = (name) =>
+    [
+      read(name),
+      ...Array.from(read(name).matchAll(/^import .*"(\.\/.+)";$/gm), ([, next]) =>
+        withImports(next),
+      ),
+    ].join("");
+  const bulk = ["ZodObject", "Sec-WebSocket-Key"];
+  const within = (name) => bulk.filter((word) => withImports(name).includes(word));
+  expect(within("cli.js")).toEqual([]);
+  expect(within("cli-runner-beside.js")).toEqual(bulk);
 });

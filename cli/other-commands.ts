@@ -1,0 +1,63 @@
+import type { Command } from "commander";
+import { addActivity } from "./commands/activity.ts";
+import { addAgents } from "./commands/agents.ts";
+import { addAttach } from "./commands/attach.ts";
+import { addDemoAgent } from "./commands/demo-agent.ts";
+import { addDeploy } from "./commands/deploy.ts";
+import { addDiff } from "./commands/diff.ts";
+import { addDoctor } from "./commands/doctor.ts";
+import { addExport } from "./commands/export.ts";
+import { addFork } from "./commands/fork.ts";
+import { addImport } from "./commands/import.ts";
+import { addLogin } from "./commands/login.ts";
+import { addLs } from "./commands/ls.ts";
+import { addMcp } from "./commands/mcp.ts";
+import { addPlugins } from "./commands/plugins.ts";
+import { addRestore } from "./commands/restore.ts";
+import { addRm } from "./commands/rm.ts";
+import { addRun } from "./commands/run.ts";
+import { addRunner } from "./commands/runner.ts";
+import { addSearch } from "./commands/search.ts";
+import { addService } from "./commands/service.ts";
+import { addSettings } from "./commands/settings.ts";
+import { addShell } from "./commands/shell.ts";
+import { addSkills } from "./commands/skills.ts";
+import { addStop } from "./commands/stop.ts";
+import { addTitle } from "./commands/title.ts";
+import { addTrust } from "./commands/trust.ts";
+import { addWorktrees } from "./commands/worktrees.ts";
+
+/** Every command that starts no server, in the order in which help lists them. */
+export function addOtherCommands(program: Command): void {
+  for (const add of [
+    addRunner,
+    addRun,
+    addLs,
+    addAttach,
+    addSearch,
+    addFork,
+    addImport,
+    addTitle,
+    addExport,
+    addRestore,
+    addActivity,
+    addShell,
+    addAgents,
+    addMcp,
+    addTrust,
+    addPlugins,
+    addSkills,
+    addSettings,
+    addDiff,
+    addWorktrees,
+    addRm,
+    addStop,
+    addDoctor,
+    addDeploy,
+    addLogin,
+    addService,
+    addDemoAgent,
+  ]) {
+    add(program);
+  }
+}
