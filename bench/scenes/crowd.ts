@@ -3,8 +3,11 @@ import { Longline } from "../designs/longline.ts";
 import { median, memoryOf, printTable, quantile, times, using, workerdOf } from "../measure.ts";
 import { sum, Tally } from "../tally.ts";
 
-const [SESSIONS, SUBSCRIBERS, SECONDS] = [100, 3, 120];
-const STEP = { count: 5 * SECONDS, perSecond: 5 };
+const [SESSIONS, SUBSCRIBERS, SECONDS] = [100, 3, 180];
+/** Large chunks, so that each session's SQLite cache fills within the run. The turns outlast the watch. */
+const STEP = { count: 5 * (SECONDS + 15), perSecond: 5, bytes: 4000 };
+/** For the operator to take in the text of the turns. */
+const DIGESTING_MS = 20_000;
 
 /** Many sessions streaming at once, each with its own keeper and agent. */
 export function crowd() {
@@ -23,8 +26,9 @@ export function crowd() {
       await sleep(1000);
     }
     await Promise.all(tallies.map(({ ended }) => ended));
-    const quarters = [0, 1, 2, 3].map((n) =>
-      Math.max(...memory.slice((n * SECONDS) / 4, ((n + 1) * SECONDS) / 4)),
+    await sleep(DIGESTING_MS);
+    const peaks = Array.from({ length: SECONDS / 30 }, (_, n) =>
+      Math.max(...memory.slice(n * 30, (n + 1) * 30)),
     );
     const delays = tallies.flatMap((tally) => tally.delays);
     printTable(
@@ -38,8 +42,9 @@ export function crowd() {
         ["Repeated, reordered or damaged", sum(tallies, "wrong")],
         ["Median delay, ms", median(delays)],
         ["99th percentile, ms", quantile(delays, 0.99)],
-        [`workerd's peak in each ${SECONDS / 4} s, MB`, quarters.map(Math.round).join(", ")],
-        ["The last ÷ the one before", times(quarters[3] / quarters[2])],
+        ["workerd's peak in each 30 s, MB", peaks.map(Math.round).join(", ")],
+        ["The last ÷ the one before", times(peaks.at(-1) / peaks.at(-2))],
+        ["Its peak as all the turns end together, MB", memoryOf(workerd, "VmHWM")],
       ],
     );
     for (const session of sessions) await session.close();
