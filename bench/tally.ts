@@ -1,3 +1,5 @@
+import { countCpu } from "./cpu-time.ts";
+
 /** One subscriber's check of the agent's numbered lines: each must come once, whole and in order. */
 export class Tally {
   received = 0;
@@ -65,10 +67,15 @@ export async function watchedRun(design, subscribers, step) {
   try {
     const tallies = Array.from({ length: subscribers }, () => new Tally(step));
     await Promise.all(tallies.map((tally) => session.follow(tally)));
+    const cpuSince = countCpu();
     const start = performance.now();
     await session.prompt(step);
     await Promise.all(tallies.map(({ ended }) => ended));
-    return { tallies, ms: Math.max(...tallies.map(({ lastAt }) => lastAt)) - start };
+    return {
+      tallies,
+      cpu: cpuSince(),
+      ms: Math.max(...tallies.map(({ lastAt }) => lastAt)) - start,
+    };
   } finally {
     await session.close();
   }

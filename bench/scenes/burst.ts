@@ -1,10 +1,11 @@
+import { ROLE_NAMES } from "../cpu-time.ts";
 import { withDesigns } from "../designs/all.ts";
 import { alternating, figure, median, printTable, times } from "../measure.ts";
 import { sum, watchedRun } from "../tally.ts";
 
 const CHUNKS = 20_000;
 const AUDIENCES = [1, 10, 100];
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 /** Chunks a second that reach each subscriber, from the prompt to the last chunk. */
 export function burst() {
@@ -37,6 +38,16 @@ export function burst() {
           ...[designs.sandbox, designs.streams, designs.streamsBySocket].map(against),
         ],
       );
+      printTable(
+        ["CPU time, ms", "To", ...ROLE_NAMES],
+        [designs.longline, designs.streams].flatMap((design) =>
+          AUDIENCES.map((count, at) => [
+            design.name,
+            count,
+            ...columns[at][all.indexOf(design)].cpu,
+          ]),
+        ),
+      );
     }
   });
 }
@@ -47,6 +58,7 @@ function summarize(runs) {
     rate: median(
       runs.map((run) => (1000 * sum(run.tallies, "received")) / run.tallies.length / run.ms),
     ),
+    cpu: ROLE_NAMES.map((_, role) => median(runs.map(({ cpu }) => cpu[role]))),
     lost: sum(tallies, "lost") / tallies.length / CHUNKS,
     wrong: sum(tallies, "wrong"),
   };

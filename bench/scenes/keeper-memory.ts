@@ -29,7 +29,9 @@ export function keeperMemory() {
     rows.push([`Its peak once that is delivered (${tally.lost} lost)`, memoryOf(pid, "VmHWM")]);
     await session.close();
 
-    const bare = spawnSync(process.execPath, ["-p", "process.memoryUsage().rss / 1e6"]).stdout;
+    const bare = spawnSync(process.execPath, ["-p", "process.memoryUsage().rss / 1e6"], {
+      env: {},
+    }).stdout;
     printTable(
       ["A keeper", "MB", "÷ a bare Node"],
       rows.map(([name, mb]) => [name, mb, times(mb / Number(bare))]),
