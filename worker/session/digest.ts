@@ -6,6 +6,8 @@ import type { Transcript } from "./transcript.ts";
 const DIGEST_LENGTH = MIB;
 /** Or once it has this much text. The operator holds a digest of every session that ends a turn at once. */
 const DIGEST_TEXT_LENGTH = 128 * KIB;
+/** Both stretch by this much rather than cut a passage in two. A prompt is never cut, so it may come on top. */
+const MID_PASSAGE_SLACK = 8;
 /** A long answer is searched in passages of this length, each ended between two words if it can be. */
 const PASSAGE_LENGTH = 32 * KIB;
 
@@ -53,8 +55,8 @@ export function digestAfter(after: number, transcript: Transcript): Digest {
     digest.spending.push(...spendingIn(event, event.index > begins_at));
     digest.through = event.index;
     read += line.length;
-    if (read >= DIGEST_LENGTH * (answer ? 8 : 1)) break;
-    if (gathered >= DIGEST_TEXT_LENGTH && !answer) break;
+    const slack = answer ? MID_PASSAGE_SLACK : 1;
+    if (read >= DIGEST_LENGTH * slack || gathered >= DIGEST_TEXT_LENGTH * slack) break;
   }
   return digest;
 }
