@@ -4,6 +4,8 @@ import { MAX_JSON_DEPTH, MAX_TEXT_LENGTH } from "../../shared/limits.ts";
 /** Leaves room for the event that a frame's values are put into. */
 const FRAME_DEPTH = MAX_JSON_DEPTH - 4;
 const HOLE = "\0";
+/** Making a mould costs more than a parse, and some agent's frames may never be alike. */
+const PARSES_PER_MOULD = 32;
 
 /** A frame of streamed text with the text taken out: its JSON on either side, and its value. */
 interface Mould {
@@ -14,10 +16,11 @@ interface Mould {
 
 /**
  * Parses an agent's lines. It streams text as frames that differ in nothing else, so of a line that
- * is like the last such frame only the text is parsed, in a third of the time.
+ * is like an earlier one only the text is parsed, in a quarter of the time.
  */
 export class FrameParser {
   #mould: Mould | null = null;
+  #parses = 0;
 
   /** The line's value, cut where it is nested too deep. Undefined if it is not JSON. */
   parse(line: string): unknown {
@@ -25,8 +28,9 @@ export class FrameParser {
     if (typeof text === "string") return this.#mould?.fill(text);
     const frame = parseJson(line);
     if (isTooDeep(frame, FRAME_DEPTH)) return cutDepth(frame, FRAME_DEPTH);
+    const due = this.#parses++ % PARSES_PER_MOULD === 0;
     // A mould keeps its frame in memory.
-    if (line.length <= MAX_TEXT_LENGTH) this.#mould = mouldOf(frame) ?? this.#mould;
+    if (due && line.length <= MAX_TEXT_LENGTH) this.#mould = mouldOf(frame) ?? this.#mould;
     return frame;
   }
 }

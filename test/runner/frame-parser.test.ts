@@ -29,10 +29,18 @@ test("any series of lines gives what parsing each alone would", () => {
   });
 });
 
-test("of a frame that is like the last, only the text is parsed", () => {
+test("of a frame that is like an earlier one, only the text is parsed", () => {
   const [parser, parse] = [new FrameParser(), vi.spyOn(JSON, "parse")];
   for (const text of ['"one"', '"two"']) parser.parse(chunk(text));
   const parsed = parse.mock.calls.flat();
   parse.mockRestore();
   expect(parsed).toEqual([chunk('"one"'), '"two"']);
+});
+
+test("frames that are never alike are seldom made into a mould", () => {
+  const [parser, stringify] = [new FrameParser(), vi.spyOn(JSON, "stringify")];
+  for (let n = 0; n < 320; n += 1) parser.parse(chunk('"text"', `,"_meta":{"n":${n}}`));
+  const moulds = stringify.mock.calls.filter(([value]) => value.params).length;
+  stringify.mockRestore();
+  expect(moulds).toBe(10);
 });
