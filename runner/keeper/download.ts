@@ -21,6 +21,8 @@ export interface Download {
   /** A folder of the runner's own, so that no workspace's `.npmrc` or `node_modules` has a say. */
   folder: string;
   env: Variables;
+  /** Ends the wait for somebody else's download, so that no npx is started for nobody. */
+  signal?: AbortSignal;
   onProgress(message: string): void;
   /** How many packages have arrived, each time one does. */
   onFetched?(count: number): void;
@@ -55,6 +57,7 @@ export async function downloadedPrograms(download: Download): Promise<string> {
   onProgress(`Downloading ${names}. This happens once, and can take a few minutes.`);
   const release = await awaitTurn(download);
   try {
+    download.signal?.throwIfAborted();
     const bin = findDownload(launch, folder) ?? (await installAndNote(download));
     onProgress(`Downloaded ${names}.`);
     return bin;
@@ -64,10 +67,11 @@ export async function downloadedPrograms(download: Download): Promise<string> {
 }
 
 /** The runner and any number of keepers may want one agent at once, and npx gives them one folder. */
-async function awaitTurn({ launch, folder, onProgress }: Download): Promise<() => void> {
+async function awaitTurn({ launch, folder, signal, onProgress }: Download): Promise<() => void> {
   for (;;) {
     const release = await awaitLock(memoFile(launch, folder), PROGRESS_EVERY_MS);
     if (release) return release;
+    signal?.throwIfAborted();
     onProgress("Still waiting for the same download, which was already under way.");
   }
 }

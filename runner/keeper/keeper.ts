@@ -45,6 +45,7 @@ export class Keeper {
   readonly #link: SessionLink;
   readonly #reporter: Reporter;
   readonly #idleTimer = new Timer();
+  readonly #stopping = new AbortController();
   /** Orders that came while the agent was still being downloaded. */
   readonly #early: Order[] = [];
   #process: AgentProcess | null = null;
@@ -167,6 +168,7 @@ export class Keeper {
     const bin = await downloadedPrograms({
       launch,
       folder: adapters,
+      signal: this.#stopping.signal,
       env: { ...npmEnv, [EPOCH_VARIABLE]: this.#options.record.mark },
       onProgress: (message) => this.#reporter.notice("info", "download", message),
     });
@@ -243,6 +245,7 @@ export class Keeper {
 
   #stop(cause: ExitCause, message: string, reason_code?: ReasonCode): void {
     this.#why ??= { cause, message, reason_code };
+    this.#stopping.abort();
     this.#session?.beginStopping();
     this.#stopped ??= this.#seeOff(() => message);
   }
