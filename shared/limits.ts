@@ -1,5 +1,7 @@
 /** Every bound on input, and why it is where it is. docs/limits.md lists the ones users can meet. */
 
+import { counted } from "./counted.ts";
+
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
 
@@ -260,5 +262,5 @@ export const MAX_CONFIG_DIAGNOSTICS = 10;
 /** A size as a limit's refusal names it. */
 export function formatBytes(bytes: number): string {
   if (bytes >= MIB) return `${Number((bytes / MIB).toFixed(1))} MiB`;
-  return bytes >= KIB ? `${Math.round(bytes / KIB)} KiB` : `${bytes} bytes`;
+  return bytes >= KIB ? `${Math.round(bytes / KIB)} KiB` : counted(bytes, "byte");
 }
