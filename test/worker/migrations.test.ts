@@ -80,7 +80,7 @@ test("objects of schema version 1 open whole, and gain filters, search and attac
   expect(await kindsFor("old")).toEqual(["title"]);
 });
 
-test("an operator of schema version 2 keeps what it can search, and still erases what is deleted", async () => {
+test("an operator of schema version 2 keeps what it can search, in an index that erases what is deleted from it", async () => {
   await storeAs(
     operatorObject(),
     OPERATOR_MIGRATIONS,
@@ -100,7 +100,11 @@ test("an operator of schema version 2 keeps what it can search, and still erases
   }
   const stored = (query) => sql(operatorObject(), query);
   expect(await stored("SELECT name FROM sqlite_master WHERE name LIKE 'old%'")).toEqual([]);
-  expect(await stored("SELECT v FROM passages_config WHERE k = 'secure-delete'")).toEqual([
-    { v: 1 },
-  ]);
+  const indexed = async () =>
+    (await stored("SELECT block FROM passages_data")).some(({ block }) =>
+      new TextDecoder().decode(block).includes("heron"),
+    );
+  expect(await indexed()).toBe(true);
+  await ok("DELETE", `/sessions/${ID}`);
+  expect(await indexed()).toBe(false);
 });
