@@ -3,7 +3,7 @@ import { Longline } from "../designs/longline.ts";
 import { median, memoryOf, printTable, quantile, times, using, workerdOf } from "../measure.ts";
 import { sum, Tally } from "../tally.ts";
 
-const [SESSIONS, SUBSCRIBERS, SECONDS] = [100, 3, 180];
+const [SESSIONS, SUBSCRIBERS, SECONDS] = [100, 3, 420];
 /** Large chunks, so that each session's SQLite cache fills within the run. The turns outlast the watch. */
 const STEP = { count: 5 * (SECONDS + 15), perSecond: 5, bytes: 4000 };
 /** For the operator to take in the text of the turns. */
@@ -19,17 +19,17 @@ export function crowd() {
       for (let n = 0; n < SUBSCRIBERS; n += 1)
         await session.follow(tallies[tallies.push(new Tally(STEP)) - 1]);
     }
-    const [workerd, memory] = [workerdOf(longline.stack), []];
+    const [workerd, peaks] = [workerdOf(longline.stack), Array(SECONDS / 60).fill(0)];
+    // By the clock, since a machine this busy stretches every sleep.
+    const start = performance.now();
+    const minute = () => Math.floor((performance.now() - start) / 60_000);
     await Promise.all(sessions.map((session) => session.prompt(STEP)));
-    while (memory.length < SECONDS) {
-      memory.push(memoryOf(workerd));
+    for (let now = minute(); now < peaks.length; now = minute()) {
+      peaks[now] = Math.max(peaks[now], memoryOf(workerd));
       await sleep(1000);
     }
     await Promise.all(tallies.map(({ ended }) => ended));
     await sleep(DIGESTING_MS);
-    const peaks = Array.from({ length: SECONDS / 30 }, (_, n) =>
-      Math.max(...memory.slice(n * 30, (n + 1) * 30)),
-    );
     const delays = tallies.flatMap((tally) => tally.delays);
     printTable(
       [
@@ -42,7 +42,7 @@ export function crowd() {
         ["Repeated, reordered or damaged", sum(tallies, "wrong")],
         ["Median delay, ms", median(delays)],
         ["99th percentile, ms", quantile(delays, 0.99)],
-        ["workerd's peak in each 30 s, MB", peaks.map(Math.round).join(", ")],
+        ["workerd's peak in each minute, MB", peaks.map(Math.round).join(", ")],
         ["The last ÷ the one before", times(peaks.at(-1) / peaks.at(-2))],
         ["Its peak as all the turns end together, MB", memoryOf(workerd, "VmHWM")],
       ],
