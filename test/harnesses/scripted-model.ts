@@ -20,8 +20,12 @@ export class ScriptedModel {
   constructor(key) {
     this.#mock = new LLMock({ host: "127.0.0.1", port: 0, auth: { apiKeys: [key] } });
     this.#mock.on({ predicate: () => true }, (asked) => this.#answer(asked));
-    // This status sends Codex from its WebSocket to plain HTTP.
-    this.#front.on("upgrade", (_, socket) => socket.end("HTTP/1.1 426 Upgrade Required\r\n\r\n"));
+    this.#front.on("upgrade", (_, socket) => {
+      // Node hands this socket over with no listener, and an agent that is stopped resets it.
+      socket.on("error", () => socket.destroy());
+      // This status sends Codex from its WebSocket to plain HTTP.
+      socket.end("HTTP/1.1 426 Upgrade Required\r\n\r\n");
+    });
   }
 
   async start() {
