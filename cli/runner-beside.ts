@@ -1,5 +1,6 @@
 import { ALLOWANCES } from "../runner/allowance.ts";
 import { Client } from "../runner/node-client.ts";
+import { SIGN_IN_CODE_MS } from "../shared/limits.ts";
 import { remember } from "./connection.ts";
 import { shortPath } from "./listing.ts";
 import { describeMachine, type RunnerFlags, seeOff, startRunner } from "./local-runner.ts";
@@ -43,7 +44,8 @@ function greet(server: LocalServer, link: string, roots: string[]): void {
   stdout.line(`Longline is up at ${bold(server.url)}`);
   stdout.line(dim(`Agents may work in ${roots.map(shortPath).join(", ")}`));
   stdout.line();
-  stdout.line("Open the console. The link signs one browser in, within 15 minutes:");
+  const minutes = SIGN_IN_CODE_MS / 60_000;
+  stdout.line(`Open the console. The link signs one browser in, within ${minutes} minutes:`);
   stdout.line(`  ${bold(link)}`);
   stdout.line();
   stdout.line(

@@ -1,5 +1,6 @@
 import { KIB, MIB } from "../../shared/limits.ts";
 import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
+import { typedText } from "../../shared/slash-command.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** A digest ends once this much of the log has been read for it. */
@@ -61,10 +62,9 @@ export function digestAfter(after: number, transcript: Transcript): Digest {
   return digest;
 }
 
-function promptText({ command, text, attachments = [] }: EventOf<"request">): string {
-  return [command && `/${command}`, text, ...attachments.map(({ name }) => name)]
-    .filter(Boolean)
-    .join(" ");
+function promptText(request: EventOf<"request">): string {
+  const names = request.attachments?.map(({ name }) => name) ?? [];
+  return [typedText(request), ...names].filter(Boolean).join(" ");
 }
 
 /** Whether a reader sees this between two pieces of text. Updates to earlier steps can come in mid-word. */
