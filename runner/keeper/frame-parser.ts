@@ -36,8 +36,7 @@ export class FrameParser {
 }
 
 function textIn(line: string, { before, after }: Mould): unknown {
-  // Comparing slices is several times quicker than `startsWith` and `endsWith`.
-  const fits = line.slice(0, before.length) === before && line.slice(-after.length) === after;
+  const fits = line.startsWith(before) && line.endsWith(after);
   return fits ? parseJson(line.slice(before.length, -after.length)) : undefined;
 }
 
