@@ -35,6 +35,7 @@ export default defineConfig({
         },
       },
       { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], ...deadlines } },
+      { test: { name: "releases", include: ["test/releases/*.test.ts"], ...deadlines } },
     ],
   },
 });

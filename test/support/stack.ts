@@ -23,20 +23,20 @@ import { Program } from "./program.ts";
 import { FaultyProxy } from "./proxy.ts";
 
 export const OWNER_TOKEN = "owner-token-for-tests";
-const AGENT = fileURLToPath(new URL("scripted-agent.mjs", import.meta.url));
+export const AGENT = fileURLToPath(new URL("scripted-agent.mjs", import.meta.url));
 
 /**
  * The built CLI running a real server and runner in a scratch folder. Nothing of the caller's
  * environment reaches them, and every path has a space and an accent in it.
  */
 export class Stack {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "longline é ")));
-  readonly home = this.folder("home");
-  readonly workspace = this.folder("work space");
-  readonly data = join(this.root, "données");
-  readonly paths = runnerPaths(this.data);
-  readonly configFile = join(this.root, "config.toml");
-  readonly env = { HOME: this.home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+  readonly root;
+  readonly home;
+  readonly workspace;
+  readonly data;
+  readonly paths;
+  readonly configFile;
+  readonly env;
   url = null;
   client = null;
   server = null;
@@ -44,6 +44,16 @@ export class Stack {
   #programs = [];
   #followers = [];
   #proxies = [];
+
+  constructor(root = realpathSync(mkdtempSync(join(tmpdir(), "longline é ")))) {
+    this.root = root;
+    this.home = this.folder("home");
+    this.workspace = this.folder("work space");
+    this.data = join(root, "données");
+    this.paths = runnerPaths(this.data);
+    this.configFile = join(root, "config.toml");
+    this.env = { HOME: this.home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+  }
 
   /**
    * `agents` maps harness ids to the scripted agent's traits. `config` is the rest of the runner's
@@ -117,11 +127,12 @@ export class Stack {
     return { code: await program.exited, stdout: program.stdout, stderr: program.stderr };
   }
 
-  /** A restart keeps the port. */
-  async startServer() {
+  /** A restart keeps the port. `cli` is another build's entry point, here and for the runner. */
+  async startServer({ cli } = {}) {
     const port = this.url ? new URL(this.url).port : "0";
     this.server = this.cli(["serve", "--port", port, "--data", this.data], {
       env: { LONGLINE_OWNER_TOKEN: OWNER_TOKEN },
+      cli,
     });
     [this.url] = await this.server.prints(/http:\/\/[\d.]+:\d+(?=\s)/);
     this.client ??= new Client({ url: this.url, token: OWNER_TOKEN, direct: true });
@@ -134,7 +145,7 @@ export class Stack {
     await Promise.all([this.server.exited, awaitExit(tree, 10_000)]);
   }
 
-  async startRunner({ url = this.url, env = {}, args = [], wait = true } = {}) {
+  async startRunner({ url = this.url, env = {}, args = [], wait = true, cli } = {}) {
     const flags = [
       "--server",
       url,
@@ -147,6 +158,7 @@ export class Stack {
     ];
     this.runner = this.cli(["runner", ...flags, ...args], {
       env: { LONGLINE_TOKEN: OWNER_TOKEN, ...env },
+      cli,
     });
     if (wait) await this.runner.prints(/Connected to/);
   }
@@ -197,6 +209,12 @@ export class Stack {
   async stop() {
     for (const { subscription } of this.#followers) subscription.close();
     for (const proxy of this.#proxies) await proxy.stop();
+    await this.powerOff();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** `kill -9` of every process that this stack started. */
+  async powerOff() {
     const mine = this.#programs.filter((it) => it.running).map((it) => identify(it.child.pid));
     const shells = ShellDir.unsettled(this.paths.sessions).map((dir) => dir.record());
     const detached = [...liveAgents(this.paths.epochs), ...shells.map(({ host }) => host)];
@@ -208,6 +226,5 @@ export class Stack {
       await stopDescendants(mark, dir.notedProcesses());
     }
     for (const { mark } of shells) await stopDescendants(mark, []);
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }

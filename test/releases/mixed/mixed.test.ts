@@ -1,0 +1,162 @@
+import { readFileSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { afterEach, beforeAll, describe, expect, test } from "vitest";
+import { eventually } from "../../support/eventually.ts";
+import { counted, script } from "../../support/follower.ts";
+import { tides, zipOf } from "../../support/plugin-files.ts";
+import { Repository } from "../../support/repository.ts";
+import { OWNER_TOKEN, Stack } from "../../support/stack.ts";
+import { buildAt, buildRelease, PROJECT, releases } from "../releases.ts";
+
+const today = buildAt(PROJECT);
+let stack;
+afterEach(() => stack.stop());
+
+async function start({ server, runner, sdk }) {
+  stack = new Stack();
+  const agents = { scripted: { options: "modern", forks: true, lists: true } };
+  stack.configure({ agents, config: { allow: ["shell", "extensions"] } });
+  await stack.startServer(server);
+  const { Client } = sdk.sdk();
+  stack.client = new Client({ url: stack.url, token: OWNER_TOKEN, direct: true });
+  await stack.startRunner(runner);
+}
+
+const warningsOf = (session) => session.all("notice").filter((it) => it.level !== "info");
+
+describe.each(releases())("beside %s", (commit) => {
+  let released;
+  beforeAll(() => {
+    released = buildRelease(commit);
+  });
+
+  test("its keeper, mid-turn with an approval open, outlives an upgrade of server and runner", async () => {
+    await start({ server: released, runner: released, sdk: today });
+    const session = await stack.session();
+    const turn = await session.send(
+      script({ count: { to: 50 } }, { ask: {} }, { count: { from: 50, to: 100 } }),
+    );
+    const queued = await session.send(script({ say: "Waiting." }, { hang: 0 }), {
+      when_busy: "queue",
+    });
+    const { permission_id } = await session.sees("permission_asked");
+    const keeper = stack.keeperOf(session);
+
+    await stack.runner.kill();
+    await stack.killServer();
+    await stack.startServer(today);
+    await stack.startRunner(today);
+
+    await stack.client.answer(session.id, permission_id, "once");
+    expect(await session.ends(turn)).toMatchObject({
+      stop_reason: "end_turn",
+      text: `${counted(50)}[once]${counted(100, 50)}`,
+    });
+    await session.sees("delta", { turn_id: queued });
+    await stack.client.cancel(session.id);
+    expect(await session.ends(queued)).toMatchObject({ stop_reason: "cancelled" });
+    await stack.client.configure(session.id, "model", "large");
+    expect((await session.turn(script({ sayOptions: 0 }))).text).toContain("large");
+    expect(stack.keeperOf(session).pid).toBe(keeper.pid);
+    expect(readFileSync(`/proc/${keeper.pid}/cmdline`, "utf8")).toContain(released.root);
+
+    expect(await stack.client.close(session.id)).toMatchObject({ state: "dormant" });
+    expect(await session.turn("Again")).toMatchObject({ text: "You said: Again" });
+    expect(stack.received(session, "session/prompt")).toHaveLength(4);
+    expect(warningsOf(session)).toEqual([]);
+  });
+
+  test("its runner, SDK and command line work with today's server", async () => {
+    await start({ server: today, runner: released, sdk: released });
+    await work(released);
+  });
+
+  test("today's runner works with its server", async () => {
+    await start({ server: released, runner: today, sdk: released });
+    await work(released);
+  });
+});
+
+/** Uses each part of both links. */
+async function work({ cli }) {
+  const { client } = stack;
+  const runner = (await client.describe()).runners[0].id;
+  const long = "A line of the log.\n".repeat(70_000);
+  const project = Repository.create(stack.workspace, { "log.txt": long });
+  const handle = await client.createSession({
+    harness: "scripted",
+    workdir: project.path,
+    worktree: {},
+  });
+  const { id } = handle;
+  const session = stack.follow(id);
+  const listed = [];
+  const watch = client.watch({ onSession: (each) => listed.push(each) });
+
+  await converse(handle, session);
+  await eventually(() => listed.some((each) => each.turns_ended === 1));
+  watch.close();
+
+  const file = await client.workspace.read(id, "log.txt");
+  expect(file.text).toBe(long);
+  await client.workspace.save(id, { ...file, text: `${long}The end.\n` });
+  const [changed] = (await client.workspace.changes(id)).files;
+  expect((await client.workspace.diff(id, changed)).patch).toContain("+The end.");
+
+  await useShell(id);
+
+  const padding = crypto.getRandomValues(new Uint8Array(60_000));
+  const files = Object.fromEntries([..."abcdefghij"].map((name) => [name, padding]));
+  await client.plugins.upload(runner, zipOf({ ...tides(), ...files }, 0));
+  expect((await client.plugins.list(runner)).items).toMatchObject([{ name: "tides" }]);
+
+  const fork = stack.follow((await client.library.fork(id)).session_id);
+  expect(await fork.turn("Go on")).toMatchObject({ text: "You said: Go on" });
+  const copy = await client.library.restore(await buffer(await handle.export("zip")));
+  expect(copy.turns).toBe(1);
+  const { stdout } = await stack.run(["run", "Hello", "--harness", "scripted"], { cli });
+  expect(stdout).toContain("You said: Hello");
+
+  const work = { uncommitted_files: 1 };
+  for (const other of [fork.id, copy.session_id]) await client.delete(other);
+  await expect(client.delete(id)).rejects.toMatchObject({ type: "Conflict", details: { work } });
+  await client.delete(id, { worktree: "discard" });
+  expect(project.branches()).toEqual(["main"]);
+}
+
+async function converse(handle, session) {
+  const { attachment_id } = await handle.attach({ name: "note.txt", content: "Attached." });
+  const turn = {
+    text: script(
+      { ask: {} },
+      { bigOutput: { bytes: 200_000 } },
+      { tool: { name: "assistant_context" } },
+    ),
+    attachments: [attachment_id],
+    context: { document: { path: "a.txt", text: "Shared." } },
+  };
+  let said = "";
+  for await (const event of handle.prompt(turn)) {
+    if (event.type === "permission_asked") await handle.answer(event.permission_id, "once");
+    if (event.type === "delta") said += event.text;
+  }
+  expect(said).toMatch(/^\[once\].*Shared\./s);
+  const big = await session.sees("tool_call", { call_id: "big" });
+  expect((await stack.client.whole(session.id, big)).output).toHaveLength(200_000);
+  expect(JSON.stringify(stack.received(session, "session/prompt"))).toContain("note.txt");
+  expect(warningsOf(session)).toEqual([]);
+}
+
+async function useShell(id) {
+  const { shell } = stack.client;
+  expect(await shell.run(id, { command: "echo $((6 * 7))" })).toMatchObject({ exit_code: 0 });
+  let screen = "";
+  const draw = (data) => {
+    screen += data;
+  };
+  const terminal = shell.terminal(id, { onOutput: draw });
+  await eventually(() => screen.includes("42"));
+  terminal.type("echo $((8 * 9))\r");
+  await eventually(() => screen.includes("72"));
+  terminal.close();
+}
