@@ -6,9 +6,14 @@ import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import writeFileAtomic from "write-file-atomic";
 import { boundedFile } from "../runner/log-file.ts";
-import { PRIVATE_DIR, SetupError, unlessAbsent } from "../runner/system/files.ts";
+import {
+  PRIVATE_DIR,
+  PRIVATE_FILE,
+  SetupError,
+  unlessAbsent,
+  writeWhole,
+} from "../runner/system/files.ts";
 import { lock } from "../runner/system/lock.ts";
 import { randomSecret } from "../shared/tokens.ts";
 import { parseToken } from "./connection.ts";
@@ -77,7 +82,7 @@ function ownerToken(file: string): string {
     );
   if (known) return known;
   const made = randomSecret();
-  writeFileAtomic.sync(file, `${made}\n`, { mode: 0o600 });
+  writeWhole(file, `${made}\n`, PRIVATE_FILE);
   return made;
 }
 

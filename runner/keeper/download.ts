@@ -6,11 +6,10 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import spawn from "cross-spawn";
 import which from "which";
-import writeFileAtomic from "write-file-atomic";
 import type { Variables } from "../environment.ts";
 import type { Launch } from "../harnesses.ts";
 import { awaitLock } from "../system/await-lock.ts";
-import { readStored, writeStored } from "../system/files.ts";
+import { readStored, writeStored, writeWhole } from "../system/files.ts";
 
 const DOWNLOAD_VERSION = 1;
 const PROGRESS_EVERY_MS = 10_000;
@@ -80,7 +79,7 @@ async function installAndNote(download: Download): Promise<string> {
   const { launch, folder } = download;
   // This ends npm's search for a project. `--prefix` would too, but hides the machine's own npmrc.
   // Another agent's npx may be reading it.
-  writeFileAtomic.sync(join(folder, "package.json"), "{}\n");
+  writeWhole(join(folder, "package.json"), "{}\n");
   const bin = await install(download).catch(async (error) => {
     if (await removeUnfinished(download)) return install(download);
     throw error;

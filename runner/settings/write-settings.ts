@@ -1,5 +1,4 @@
 import { accessSync, constants, existsSync } from "node:fs";
-import writeFileAtomic from "write-file-atomic";
 import { LonglineError, messageOf, tooLarge } from "../../shared/errors.ts";
 import { MAX_CONFIG_BYTES } from "../../shared/limits.ts";
 import {
@@ -11,6 +10,7 @@ import {
 import { ConfigError, DEFAULT_CONFIG, parseConfig } from "../config.ts";
 import { describeDiagnostic } from "../diagnostics.ts";
 import { awaitLock } from "../system/await-lock.ts";
+import { writeWhole } from "../system/files.ts";
 import type { LiveSettings } from "./live-settings.ts";
 import { type Edit, editToml } from "./toml-edit.ts";
 
@@ -97,12 +97,11 @@ function requireValid(file: string, text: string): void {
   }
 }
 
-/** It follows a link, and keeps the file's mode and owner. */
 function save(file: string, text: string): void {
   try {
     // Renaming over a file needs no right to write to it, and read-only is the person's word.
     if (existsSync(file)) accessSync(file, constants.W_OK);
-    writeFileAtomic.sync(file, text);
+    writeWhole(file, text);
   } catch (error) {
     throw cannotWrite(file, error);
   }

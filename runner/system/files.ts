@@ -1,5 +1,14 @@
-import { readFileSync } from "node:fs";
-import writeFileAtomic from "write-file-atomic";
+import {
+  chmodSync,
+  chownSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 
 /** A failure that is the person's to mend. It is shown as one line, with no stack. */
 export class SetupError extends Error {
@@ -7,6 +16,7 @@ export class SetupError extends Error {
 }
 
 export const PRIVATE_DIR = { recursive: true, mode: 0o700 } as const;
+export const PRIVATE_FILE = 0o600;
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
@@ -39,5 +49,27 @@ export function readStored<Shape>(path: string, version: number): Shape | null {
 
 /** Writes a JSON file whole or not at all, readable by its owner alone. */
 export function writeStored(path: string, version: number, value: object): void {
-  writeFileAtomic.sync(path, `${JSON.stringify({ ...value, version })}\n`, { mode: 0o600 });
+  writeWhole(path, `${JSON.stringify({ ...value, version })}\n`, PRIVATE_FILE);
+}
+
+/**
+ * Replaces a file whole or not at all, even on a full disk. It follows a link, and keeps the file's
+ * owner and, unless one is given, its mode.
+ */
+export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
+  const file = unlessAbsent(() => realpathSync(path), path);
+  const before = statSync(file, { throwIfNoEntry: false });
+  const draft = join(dirname(file), `.longline-${crypto.randomUUID()}`);
+  try {
+    writeFileSync(draft, content, { flag: "wx", mode: PRIVATE_FILE, flush: true });
+    if (before) chownSync(draft, before.uid, before.gid);
+    chmodSync(draft, mode ?? before?.mode ?? PRIVATE_FILE);
+    renameSync(draft, file);
+  } catch (error) {
+    // The system's message names the draft, or no file at all.
+    if (error instanceof Error) error.message = `${path} was left as it was: ${error.message}`;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

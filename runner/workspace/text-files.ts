@@ -1,22 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import {
-  accessSync,
-  chmodSync,
-  chownSync,
-  constants,
-  readFileSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { accessSync, constants, readFileSync, statSync } from "node:fs";
 import { LonglineError } from "../../shared/errors.ts";
 import { formatBytes, MAX_DOCUMENT_BYTES } from "../../shared/limits.ts";
 import type { SavedFile, SaveFile, WorkspaceFile } from "../../shared/schema/workspace.ts";
-import { hasCode } from "../system/files.ts";
+import { hasCode, writeWhole } from "../system/files.ts";
 import { forEditing, formattedLike } from "./text-format.ts";
 
 /** Synchronous throughout, so that no other save comes between a save's check and its write. */
@@ -24,7 +12,6 @@ import { forEditing, formattedLike } from "./text-format.ts";
 interface Stored {
   text: string;
   revision: string;
-  stats: Stats;
 }
 
 /** `file` is the real path, which the roots have allowed. `path` is what the caller calls it. */
@@ -48,7 +35,9 @@ export function saveText(file: string, { path, text, revision }: SaveFile): Save
     }
     const bytes = Buffer.from(formattedLike(stored.text, text));
     if (bytes.length > MAX_DOCUMENT_BYTES) throw overTheLimit(path);
-    replace(file, bytes, stored.stats);
+    // A rename would replace a file that is read-only.
+    accessSync(file, constants.W_OK);
+    writeWhole(file, bytes);
     return { path, revision: revisionOf(bytes) };
   });
 }
@@ -62,26 +51,11 @@ function readStoredText(file: string, path: string): Stored {
   const bytes = readFileSync(file);
   if (bytes.includes(0) || !isUtf8(bytes))
     throw refusal("is not UTF-8 text, and editing it here would damage it");
-  return { text: bytes.toString(), revision: revisionOf(bytes), stats };
+  return { text: bytes.toString(), revision: revisionOf(bytes) };
 }
 
 function revisionOf(bytes: Buffer): string {
   return hash("sha256", bytes);
-}
-
-/** Whole or not at all. write-file-atomic would not notice a write that a full disk cut short. */
-function replace(file: string, bytes: Buffer, { mode, uid, gid }: Stats): void {
-  // A rename would replace a file that is read-only.
-  accessSync(file, constants.W_OK);
-  const draft = join(dirname(file), `.longline-${crypto.randomUUID()}`);
-  try {
-    writeFileSync(draft, bytes, { flag: "wx", mode: 0o600, flush: true });
-    chownSync(draft, uid, gid);
-    chmodSync(draft, mode);
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
 }
 
 function overTheLimit(path: string): LonglineError {
