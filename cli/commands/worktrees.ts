@@ -38,7 +38,7 @@ async function list(): Promise<void> {
   const found = await findAll(connect());
   const { bold, dim } = stdout.style;
   for (const { id, branch, work, sessions, runner, path } of found) {
-    const standing = standingOf({ work });
+    const standing = oneLine(standingOf({ work }));
     const use =
       sessions.length > 0 ? `in use by ${sessions.map(shortId).join(", ")}` : "no session";
     stdout.line(`${shortId(id)}  ${bold(oneLine(branch))}  ${standing}; ${use}`);

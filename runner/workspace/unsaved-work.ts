@@ -4,6 +4,10 @@ import { LonglineError } from "../../shared/errors.ts";
 import type { UnsavedWork, Worktree } from "../../shared/schema/worktree.ts";
 import { Git, recordsOf } from "./git.ts";
 import { readStatus } from "./git-status.ts";
+import { ignoredWork } from "./ignored-work.ts";
+
+/** Enough to recognise them by, in one sentence. */
+const MAX_NAMED_FILES = 8;
 
 /** What removing a worktree and its branch would lose. It throws if that cannot be told. */
 export async function unsavedWork({ path, repository, branch }: Worktree): Promise<UnsavedWork> {
@@ -16,8 +20,11 @@ export async function unsavedWork({ path, repository, branch }: Worktree): Promi
     throw new LonglineError("Conflict", message);
   }
   const tips = [await git.lookUp(`refs/heads/${branch}`), isThere && (await git.lookUp("HEAD"))];
+  const ignored = isThere ? await ignoredWork(git, repository) : [];
+  const names = ignored.slice(0, MAX_NAMED_FILES);
   return {
-    uncommitted_files: isThere ? await countUncommitted(git) : 0,
+    uncommitted_files: isThere ? ignored.length + (await countUncommitted(git)) : 0,
+    ...(ignored.length > 0 && { ignored: { count: ignored.length, names } }),
     unmerged_commits: await countUnmerged(
       git,
       branch,

@@ -16,7 +16,13 @@ export const Worktree = z.object({
 export type Worktree = z.infer<typeof Worktree>;
 
 export const UnsavedWork = z.object({
-  uncommitted_files: Count.describe("Changed or untracked. A checked-out submodule counts as one."),
+  uncommitted_files: Count.describe(
+    "Changed, untracked or ignored. A checked-out submodule counts as one.",
+  ),
+  ignored: z
+    .object({ count: Count, names: z.array(Path).describe("The first few.") })
+    .optional()
+    .describe("Those of them that git ignores. Dependencies and build output are not counted."),
   unmerged_commits: Count.describe("Commits that no other branch or tag holds."),
 });
 export type UnsavedWork = z.infer<typeof UnsavedWork>;

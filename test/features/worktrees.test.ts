@@ -139,6 +139,15 @@ test.each([
     "1 uncommitted file",
     ({ tree }) => tree.write({ a: "2\n" }).git("update-index", "--assume-unchanged", "a"),
   ],
+  [
+    "what git ignores and nothing could make again",
+    "3 uncommitted files (git ignores .env, notes/plan.md, vendor/lib/)",
+    ({ tree, repo }) => {
+      repo.write({ ".git/info/exclude": ".env\nnotes/\nvendor/\nnode_modules\n", ".env": "A=1" });
+      tree.write({ ".env": "A=2", "notes/plan.md": "Plan", "node_modules/a/index.js": "" });
+      Repository.create(tree.at("vendor"), { only: "here" }, "lib");
+    },
+  ],
   ["a commit", "1 unmerged commit", ({ tree }) => tree.commit({ b: "" })],
   [
     "a commit that is pushed but not merged",
@@ -177,6 +186,22 @@ test.each([
   ]);
   await client.delete(made.id, { worktree: "discard" });
   expect(await isListed(made.id)).toBe(false);
+  expectGone(made);
+});
+
+test("dependencies, build output and an unchanged copy of an ignored file need no word", async () => {
+  const ignoring = "node_modules/\ndist\n*.pyc\n.env\nenv/\n";
+  const repo = repository({ ".gitignore": ignoring, "app/main.py": "" }).write({ ".env": "A=1" });
+  const made = await inWorktree(repo);
+  made.tree.write({
+    ".env": "A=1",
+    "node_modules/a/.env": "A=2",
+    "app/dist/main.js": "",
+    "app/main.pyc": "",
+    "env/pyvenv.cfg": "",
+    "env/bin/python": "",
+  });
+  await client.delete(made.id);
   expectGone(made);
 });
 

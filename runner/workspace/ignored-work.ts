@@ -1,0 +1,65 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { MAX_COMPARED_BYTES, MAX_SEARCHED_ENTRIES } from "../../shared/limits.ts";
+import { hasCode } from "../system/files.ts";
+import { type Git, recordsOf } from "./git.ts";
+
+/** Dependencies, caches and build output, under the names that their tools give them. */
+const GENERATED_NAMES = new Set([
+  ...["node_modules", "bower_components", ".pnpm-store", ".yarn", "Pods", "deps", "elm-stuff"],
+  ...["dist", "build", "_build", ".build", "out", "target", "obj", "DerivedData", "zig-out"],
+  ...[".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular", ".docusaurus", ".expo"],
+  ...[".cache", ".turbo", ".vite", ".parcel-cache", ".gradle", ".dart_tool", ".zig-cache"],
+  ...["__pycache__", ".tox", ".eggs", "coverage", ".coverage", "htmlcov", ".nyc_output"],
+  ...[".DS_Store", "Thumbs.db", ".eslintcache", "next-env.d.ts"],
+]);
+const GENERATED_ENDING = /\.(pyc|o|a|so|dylib|class|log|tsbuildinfo|egg-info)$/;
+/** A folder with one of these is a cache, a Python environment, or Composer's or Go's `vendor`. */
+const GENERATED_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg", "composer/installed.json", "modules.txt"];
+
+/**
+ * The ignored files of a worktree that could not be made again. A repository among them is one
+ * entry, and so is a folder that is too large to search.
+ */
+export async function ignoredWork(git: Git, mainCheckout: string): Promise<string[]> {
+  const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  let searched = 0;
+
+  function workIn(path: string): string[] {
+    try {
+      return search(path);
+    } catch (error) {
+      // What cannot be read may be anything.
+      if (hasCode(error, "EACCES", "EPERM")) return [path];
+      throw error;
+    }
+  }
+
+  function search(path: string): string[] {
+    // A name that is not UTF-8 cannot be looked up again.
+    if (path.includes("\ufffd")) return [path];
+    const name = basename(path);
+    const full = join(git.top, path);
+    const stats = lstatSync(full, { throwIfNoEntry: false });
+    // Removing a link or a socket loses no content.
+    if (!stats?.isFile() && !stats?.isDirectory()) return [];
+    if (stats.isDirectory() && existsSync(join(full, ".git"))) return [`${path}/`];
+    if (GENERATED_NAMES.has(name) || GENERATED_ENDING.test(name)) return [];
+    if (stats.isFile()) return isCopy(full, join(mainCheckout, path), stats.size) ? [] : [path];
+    if (GENERATED_MARKERS.some((marker) => existsSync(join(full, marker)))) return [];
+    const names = readdirSync(full).sort();
+    searched += names.length;
+    if (searched > MAX_SEARCHED_ENTRIES) return [`${path}/`];
+    return names.flatMap((inner) => workIn(`${path}/${inner}`));
+  }
+
+  const paths = recordsOf(await git.run(listing)).map((path) => path.replace(/\/$/, ""));
+  return [...new Set(paths.flatMap(workIn))];
+}
+
+/** Such as an `.env` that was copied from the main checkout, and not changed. */
+function isCopy(file: string, original: string, size: number): boolean {
+  const stats = existsSync(original) ? statSync(original) : null;
+  if (!stats?.isFile() || stats.size !== size || size > MAX_COMPARED_BYTES) return false;
+  return readFileSync(file).equals(readFileSync(original));
+}
