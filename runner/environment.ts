@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import querystring from "node:querystring";
 import { CATALOGUE, traitsOf } from "../shared/catalogue.ts";
 import { parseJson } from "../shared/json.ts";
 import type { Config } from "./config.ts";
@@ -18,6 +19,7 @@ const BASE = [
 ];
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|HEADERS|(^|_)(AUTH|PASS|PAT)$/i;
+const URL_PASSWORD = /:\/\/[^/:@\s]*:([^/@\s]+)@/g;
 /** Anything shorter is no credential, and masking it would spoil ordinary text. */
 const SHORTEST_SECRET = 8;
 
@@ -97,10 +99,10 @@ export function bypassingProxy(env: Variables, url: string): Variables {
 function secretsIn(names: string[], value: string): string[] {
   const isFile = isAbsolute(value) && existsSync(value);
   const named = names.some((name) => SECRET_NAME.test(name)) && !isFile;
-  const password = /:\/\/[^/:@\s]*:([^/@\s]+)@/.exec(value)?.[1];
+  const passwords = Array.from(value.matchAll(URL_PASSWORD), ([, password = ""]) => password);
   return [
     ...(named ? [value] : []),
-    ...(password ? [password] : []),
+    ...new Set(passwords.flatMap((password) => [password, querystring.unescape(password)])),
     ...secretFields(parseJson(value)),
   ];
 }

@@ -70,7 +70,7 @@ export class Reporter {
     if (!ASIDES.has(body.type) && !midSecret) this.#release();
     this.sawOutput ||= ["tool_call", "permission_asked", "plan", "image"].includes(body.type);
     const json = JSON.stringify(body);
-    if (!this.masker.occursIn(json) && !exceeds(json, MAX_FIELD_BYTES)) {
+    if (!this.masker.mayOccurIn(json) && !exceeds(json, MAX_FIELD_BYTES)) {
       this.#emit(body);
       return true;
     }
