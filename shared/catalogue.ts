@@ -19,13 +19,17 @@ export interface HarnessTraits {
   permissionRules?: PermissionRules;
   /** Modes in which it asks before acting. It is put in the first unless it is in one already. */
   askingModes?: readonly string[];
+  /** Set where a loaded session keeps its mode, and the agent reports its default one instead. */
+  misreportsLoadedMode?: true;
   /** Set where the agent has no way to ask. */
   neverAsks?: true;
   /** Set where it understands nothing that it is told. */
   hasNoModel?: true;
   /** Set where it accepts MCP servers and then uses none, stdio ones included. */
   ignoresMcp?: true;
-  /** Where in a session's `_meta` it takes the names of `.mcp.json` servers not to start by itself. */
+  /** The `_meta` of each request that opens a session. */
+  sessionMeta?: Readonly<Record<string, unknown>>;
+  /** Where in that `_meta` it takes the names of `.mcp.json` servers not to start by itself. */
   skipsMcpFileBy?: readonly [string, ...string[]];
   /** Set where it reads a link's path as written, with no decoding, and drops the images of a prompt that has links. */
   literalLinks?: true;
@@ -43,8 +47,19 @@ export interface HarnessTraits {
   signsInUnasked?: SignIn;
   /** Message text that is the adapter's bookkeeping, not the model's answer. */
   bookkeeping?: RegExp;
+  /** Such text that says, in its first group, that an approval or a tool has changed the mode. */
+  announcesMode?: RegExp;
+  /** Set where its mode or its conversation can change with no ACP update to say so. */
+  stateReport?: StateReport;
   /** Text in a replayed history that is given as the person's, and that nobody typed. */
   unspoken?: RegExp;
+}
+
+/** A notification of the agent's own, and the paths in it to what is true now. Either may be absent. */
+export interface StateReport {
+  method: string;
+  mode: readonly string[];
+  conversation: readonly string[];
 }
 
 type LoginCheck =
@@ -106,6 +121,21 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
     "claude-code",
     {
       title: "Claude Code",
+      sessionMeta: {
+        claudeCode: {
+          // Otherwise a classifier, not the person, approves commands in plan mode.
+          options: { settings: { useAutoModeDuringPlan: false } },
+          emitRawSDKMessages: [
+            { type: "system", subtype: "init" },
+            { type: "system", subtype: "status" },
+          ],
+        },
+      },
+      stateReport: {
+        method: "_claude/sdkMessage",
+        mode: ["message", "permissionMode"],
+        conversation: ["message", "session_id"],
+      },
       skipsMcpFileBy: ["claudeCode", "options", "settings", "disabledMcpjsonServers"],
       command: ["claude-agent-acp"],
       packages: ["@agentclientprotocol/claude-agent-acp@0.101.0"],
@@ -160,6 +190,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       note: "Until a folder is trusted in Gemini CLI, it takes no MCP tools there, Longline's included.",
       literalLinks: true,
       bookkeeping: /^\[MODE_UPDATE\] \w+$/,
+      announcesMode: /^\[MODE_UPDATE\] (\w+)$/,
       unspoken: /^(<session_context>|\[Function Response)/,
     },
   ],
@@ -214,6 +245,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       loginCheck: { by: "session" },
       variables: ["KIMI_*", "MOONSHOT_API_KEY"],
       askingModes: ["default", "plan"],
+      misreportsLoadedMode: true,
       streamsInput: true,
       unspoken: /^<system-reminder>/,
       note: "In a Git repository, it edits files in the workspace without asking.",

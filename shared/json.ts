@@ -40,3 +40,18 @@ export function textOf(value: unknown): string {
   if (value === undefined || value === null) return "";
   return typeof value === "string" ? value : JSON.stringify(value);
 }
+
+/** What is under these keys, or undefined. */
+export function valueAt(source: unknown, path: readonly string[]): unknown {
+  return path.reduce((value, key) => (isRecord(value) ? value[key] : undefined), source);
+}
+
+/** A copy of `source` with `value` under these keys. */
+export function withValueAt(
+  source: unknown,
+  [key = "", ...rest]: readonly string[],
+  value: unknown,
+): Record<string, unknown> {
+  const fields = isRecord(source) ? source : {};
+  return { ...fields, [key]: rest.length > 0 ? withValueAt(fields[key], rest, value) : value };
+}

@@ -1,5 +1,6 @@
 import { setImmediate as nextTask } from "node:timers/promises";
 import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol/sdk";
+import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import { FrameParser } from "./frame-parser.ts";
@@ -65,13 +66,24 @@ export function acpStream(
     return undefined;
   }
 
+  /** A frame that cannot be handled costs only itself. */
+  function receiveOrSkip(...frame: Parameters<typeof receive>): Promise<void> | undefined {
+    try {
+      return receive(...frame);
+    } catch (error) {
+      const message = `An update from the agent could not be read (${messageOf(error)}).`;
+      reporter.notice("warning", "invalid_event", message);
+      return undefined;
+    }
+  }
+
   return {
     writable: new WritableStream({ write: send }),
     // It is never closed: the agent's exit is reported once, by the keeper, not by each open request.
     readable: new ReadableStream({
       start(controller) {
         agent
-          .read((line) => receive(line, (message) => controller.enqueue(message)))
+          .read((line) => receiveOrSkip(line, (message) => controller.enqueue(message)))
           .catch(onFailure);
       },
     }),

@@ -12,6 +12,8 @@ export class AgentOptions {
   #options: ConfigOption[] = [];
   #legacy = false;
   #reported = "";
+  /** Set while the adapter believes in one mode and its agent is in another. */
+  #mismatch: { believed: OptionValue; actual: string } | null = null;
 
   constructor(reporter: Reporter) {
     this.#reporter = reporter;
@@ -27,18 +29,35 @@ export class AgentOptions {
   /** Takes the options from an update or an answer, if it has any. */
   update(source: unknown): boolean {
     const { options, legacy } = readOffer(source);
-    if (!legacy) this.#show(options);
-    return !legacy;
+    if (legacy) return false;
+    if (options.find(isMode)?.current_value !== this.#mismatch?.believed) this.#mismatch = null;
+    this.#show(this.#mismatch ? withMode(options, this.#mismatch.actual) : options);
+    return true;
   }
 
   modeChanged(mode: string): void {
+    this.#mismatch = null;
     this.#show(withMode(this.#options, mode));
+  }
+
+  /** The agent's own word on its mode, which its adapter may have missed and will go on contradicting. */
+  correctMode(actual: string): void {
+    const believed = this.#mismatch?.believed ?? this.#options.find(isMode)?.current_value;
+    if (believed === undefined) return;
+    this.#mismatch = believed === actual ? null : { believed, actual };
+    this.#show(withMode(this.#options, actual));
   }
 
   /** Reports the options even if unchanged, so that the session forgets a choice that was refused. */
   restate(): void {
     this.#reported = "";
     this.#show(this.#options);
+  }
+
+  /** Puts the agent in the mode that it says it is in. */
+  async enforceMode(agent: ClientContext, sessionId: string): Promise<void> {
+    const mode = this.#options.find(isMode);
+    if (mode) await this.#request(agent, sessionId, mode.id, mode.current_value);
   }
 
   /** Applies the person's choices and, unless a mode is among them, makes the agent ask. */
@@ -89,6 +108,7 @@ export class AgentOptions {
     // Some agents refuse to be set to what they already are.
     if (option.current_value === value) return;
     const answer = await this.#request(agent, sessionId, id, value);
+    if (isMode(option)) this.#mismatch = null;
     if (!this.update(answer)) this.#show(withValue(this.#options, id, value));
   }
 

@@ -2,6 +2,7 @@ import { type ClientContext, client, type PromptResponse } from "@agentclientpro
 import { z } from "zod";
 import { type HarnessTraits, traitsOf } from "../../shared/catalogue.ts";
 import { Timer } from "../../shared/clock.ts";
+import { textOf } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import type { ExitCause } from "../../shared/schema/events.ts";
 import type { Order, Setup } from "../../shared/schema/keeper-link.ts";
@@ -93,6 +94,12 @@ export class AgentSession {
       "open a session",
     );
     updates.options.open(answer);
+    if (resumed && traits.misreportsLoadedMode)
+      await withDeadline(
+        updates.options.enforceMode(agent, sessionId),
+        spec.startMs,
+        "take its mode",
+      );
     const prepared = updates.options.prepare(agent, sessionId, harness, given.choices);
     await withDeadline(prepared, spec.startMs, "take its options");
     this.loadable = canLoad(capabilities);
@@ -170,7 +177,7 @@ export class AgentSession {
   #completed(turn_id: string, answer: PromptResponse | null): void {
     if (this.#stopping) return;
     const { reporter, process } = this.#options;
-    const stop_reason = head(String(answer?.stopReason || "end_turn"), MAX_NAME_LENGTH);
+    const stop_reason = head(textOf(answer?.stopReason) || "end_turn", MAX_NAME_LENGTH);
     this.#updates.tools.release();
     const usage = TurnUsage.safeParse(answer).data?.usage;
     if (usage) {

@@ -8,9 +8,9 @@ import type { HarnessTraits } from "../../shared/catalogue.ts";
 import type { Setup } from "../../shared/schema/keeper-link.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Variables } from "../environment.ts";
-import { withoutMcpFile } from "../mcp/own-reading.ts";
 import { needsLogin, ownWords } from "./agent-errors.ts";
 import { withKeyLogin } from "./key-login.ts";
+import { sessionMeta } from "./session-meta.ts";
 import type { Updates } from "./updates.ts";
 
 export interface Opening {
@@ -64,7 +64,7 @@ export function openSession(opening: Opening): Promise<Opened> {
 
 async function resumeOrBegin(opening: Opening): Promise<Opened> {
   const { agent, capabilities, cwd, setup, updates } = opening;
-  const place = { cwd, mcpServers: opening.mcpServers, ...withoutMcpFile(opening.traits, cwd) };
+  const place = { cwd, mcpServers: opening.mcpServers, ...sessionMeta(opening.traits, cwd) };
   if (setup.resume) {
     const sessionId = setup.resume.ref;
     const quietly = capabilities.sessionCapabilities?.resume && !setup.record_history;

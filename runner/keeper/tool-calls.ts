@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { HarnessTraits } from "../../shared/catalogue.ts";
-import { isRecord, parseJson } from "../../shared/json.ts";
+import { isRecord, parseJson, textOf } from "../../shared/json.ts";
 import {
   MAX_FIELD_BYTES,
   MAX_NAME_LENGTH,
@@ -39,6 +39,12 @@ export class ToolCalls {
   constructor(reporter: Reporter, traits: HarnessTraits) {
     this.#reporter = reporter;
     this.#traits = traits;
+  }
+
+  /** Whether a call of this turn is unfinished. The model says nothing meanwhile. */
+  get running(): boolean {
+    const calls = [...this.#calls.values()].filter((it) => it.turn_id === this.#reporter.turnId);
+    return calls.some(({ fields }) => !isFinished(fields.status));
   }
 
   update(update: Update): void {
@@ -81,7 +87,7 @@ export class ToolCalls {
   }
 
   #callFor(update: Update): Call {
-    const call_id = head(String(update.toolCallId), MAX_NAME_LENGTH);
+    const call_id = head(textOf(update.toolCallId), MAX_NAME_LENGTH);
     const turn_id = this.#reporter.turnId;
     const known = this.#calls.get(call_id);
     const reusedId = update.sessionUpdate === "tool_call" && known?.turn_id !== turn_id;
@@ -162,9 +168,9 @@ function digest(text: string): { length: number; hash: string } {
 /** The fields that an update gives. Text content is the output; what else there is stays content. */
 function readFields(update: Update): Fields {
   const items: unknown[] | null = Array.isArray(update.content) ? update.content : null;
-  const texts = items?.flatMap((item) => textOf(item) ?? []) ?? [];
+  const texts = items?.flatMap((item) => wordsIn(item) ?? []) ?? [];
   // Longline offers agents no terminals, so a reference to one leads nowhere.
-  const others = items?.filter((item) => textOf(item) === null && !isTerminal(item));
+  const others = items?.filter((item) => wordsIn(item) === null && !isTerminal(item));
   const fields = {
     // A field that is not what ACP says it is must not cost the rest of the update.
     name: stringOrNothing(update.title),
@@ -192,7 +198,7 @@ function nameOrNothing(value: unknown): string | undefined {
   return value === undefined ? undefined : Name.safeParse(value).data;
 }
 
-function textOf(item: unknown): string | null {
+function wordsIn(item: unknown): string | null {
   const block = isRecord(item) && item.type === "content" ? item.content : null;
   return isRecord(block) && block.type === "text" && typeof block.text === "string"
     ? block.text

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { HarnessTraits } from "../../shared/catalogue.ts";
-import { isRecord } from "../../shared/json.ts";
+import type { HarnessTraits, StateReport } from "../../shared/catalogue.ts";
+import { isRecord, valueAt } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { PlanEntry, type ReportedEvent } from "../../shared/schema/events.ts";
 import { Name } from "../../shared/schema/primitives.ts";
@@ -25,6 +25,7 @@ const PRESENT = new Set<unknown>([
   "usage_update",
 ]);
 
+const CallId = z.union([z.string().min(1), z.number()]);
 const Plan = z.object({ entries: z.array(PlanEntry) });
 const Image = z.object({ type: z.literal("image"), mimeType: Name, data: z.string() });
 const Usage = z.object({
@@ -70,6 +71,11 @@ export class Updates {
   }
 
   receive(method: string, params: unknown): void {
+    const { stateReport } = this.#traits;
+    if (method === stateReport?.method) {
+      this.#followState(stateReport, params);
+      return;
+    }
     const update = method === "session/update" && isRecord(params) ? params.update : null;
     if (isRecord(update)) {
       const past = this.replaying && !PRESENT.has(update.sessionUpdate);
@@ -77,6 +83,11 @@ export class Updates {
       if (this.#translate(update)) return;
     }
     this.#reporter.event({ type: "raw", turn_id: this.#reporter.turnId, method, params });
+  }
+
+  #followState(report: StateReport, params: unknown): void {
+    const mode = valueAt(params, report.mode);
+    if (typeof mode === "string") this.options.correctMode(mode);
   }
 
   /** Whether the update was understood. */
@@ -89,7 +100,7 @@ export class Updates {
         return this.#text("thought", update.content);
       case "tool_call":
       case "tool_call_update":
-        if (!update.toolCallId) return false;
+        if (!CallId.safeParse(update.toolCallId).success) return false;
         this.tools.update(update);
         return true;
       case "plan": {
@@ -110,7 +121,10 @@ export class Updates {
         return data !== undefined;
       }
       case "available_commands_update":
-        this.commands.advertised(readCommands(update.availableCommands));
+        // Masked first, since descriptions are shortened.
+        this.commands.advertised(
+          readCommands(this.#reporter.masker.value(update.availableCommands)),
+        );
         return true;
       case "config_option_update":
         return this.options.update(update);
@@ -128,7 +142,11 @@ export class Updates {
   #text(type: "delta" | "thought", content: unknown): boolean {
     const text = isRecord(content) && content.type === "text" ? content.text : null;
     if (typeof text !== "string") return false;
-    if (!this.#traits.bookkeeping?.test(text)) this.#reporter.text(type, text);
+    const { bookkeeping, announcesMode } = this.#traits;
+    const mode = announcesMode?.exec(text)?.[1];
+    // At any other time the model could have written it, and would be choosing its own mode.
+    if (mode && this.tools.running) this.options.modeChanged(mode);
+    if (!bookkeeping?.test(text)) this.#reporter.text(type, text);
     return true;
   }
 

@@ -6,8 +6,8 @@ import { MAX_AGENT_SESSIONS, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { Path } from "../../shared/schema/primitives.ts";
 import type { AnswerOf } from "../../shared/schema/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
+import { sessionMeta } from "../keeper/session-meta.ts";
 import type { Machine } from "../machine.ts";
-import { withoutMcpFile } from "../mcp/own-reading.ts";
 import { type Errand, withThrowawayAgent } from "../throwaway-agent.ts";
 
 /** The conversations that an agent keeps for itself. */
@@ -73,7 +73,7 @@ export function forkAgentSession(
       sessionId,
       cwd: errand.cwd,
       mcpServers: [],
-      ...withoutMcpFile(traits, errand.cwd),
+      ...sessionMeta(traits, errand.cwd),
     };
     const answer = await loggedIn(() => agent.request("session/fork", request));
     return { ref: z.object({ sessionId: Path }).parse(answer).sessionId };

@@ -12,9 +12,12 @@ const MB = 1_000_000;
 let stack;
 beforeAll(async () => {
   stack = await Stack.start({
-    config: { pass_env: ["MODEL_API_KEY", "NAMED"] },
+    config: { pass_env: ["MODEL_API_KEY", "NAMED", "SIGNING_KEY", "DB_PASSWORD", "DATABASE_URL"] },
     env: {
       MODEL_API_KEY: KEY,
+      SIGNING_KEY: "-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0\n-----END KEY-----",
+      DB_PASSWORD: 'pa"ss\\word-123456',
+      DATABASE_URL: "postgresql://postgres:postgres@localhost/app",
       NAMED: "passed on",
       UNNAMED: "kept back",
       LONGLINE_OWNER_TOKEN: "secret",
@@ -156,6 +159,71 @@ test("a credential that the agent prints is masked, even in pieces, in the trans
   expect(JSON.stringify(session.events) + keeperLog(session)).not.toMatch(
     /sk-dummy-0123456789|longline_mcp/,
   );
+});
+
+test("a credential with several lines or with quotes is masked in an error's data and on stdout", async () => {
+  const session = await stack.session();
+  const turn = await session.turn(script({ leak: ["SIGNING_KEY", "DB_PASSWORD"] }));
+  expect(turn.message).toBe('Refused ({"SIGNING_KEY":"[masked]","DB_PASSWORD":"[masked]"})');
+  await session.until(() => keeperLog(session).includes("printed"));
+  expect(keeperLog(session)).not.toMatch(/MIIEvQ|word-123456/);
+});
+
+test("a password that is an ordinary word is left in the command that a person approves", async () => {
+  const session = await stack.session({ permissions: "deny" });
+  const rawInput = { command: "docker volume rm postgres_data" };
+  const turn = await session.turn(script({ sayEnv: "DATABASE_URL" }, { ask: { rawInput } }));
+  expect(turn.text).toContain("postgresql://postgres:[masked]@localhost/app");
+  expect(session.all("permission_asked")[0].tool_call.input).toEqual(rawInput);
+});
+
+test("a frame with a value of the wrong kind, wherever that is, costs only itself", async () => {
+  const session = await stack.session({ permissions: "deny" });
+  const kinds = [
+    "agent_message_chunk",
+    "tool_call",
+    "tool_call_update",
+    "plan",
+    "usage_update",
+    "notice",
+  ].concat(
+    "available_commands_update",
+    "config_option_update",
+    "current_mode_update",
+    "session_info_update",
+  );
+  const fields = [
+    "toolCallId",
+    "content",
+    "title",
+    "status",
+    "entries",
+    "used",
+    "rawInput",
+    "_meta",
+  ].concat("availableCommands", "configOptions", "currentModeId", "locations", "sessionUpdate");
+  const steps = [{ toString: 1 }, [{ toString: 1 }], null, 7].flatMap((bad) => [
+    ...kinds.flatMap((sessionUpdate) =>
+      fields.map((field) => ({ update: { sessionUpdate, toolCallId: "t", [field]: bad } })),
+    ),
+    ...[
+      { id: bad, result: bad },
+      { id: bad, error: bad },
+      { id: 99, error: { code: bad, message: bad } },
+      { method: bad, params: bad },
+      { method: "session/update", params: bad },
+      { method: "$/cancel_request", params: { requestId: bad } },
+      { id: bad, method: "unknown", params: bad },
+      { id: 98, method: bad },
+      { id: 97, method: "session/request_permission", params: { toolCall: bad, options: bad } },
+    ].map((frame) => ({ frame })),
+  ]);
+  const turn = await session.turn(
+    script(...steps, { ask: {} }, { say: "Whole." }, { stopWith: { toString: 1 } }),
+  );
+  expect(turn).toMatchObject({ type: "turn_completed", text: "[no]Whole." });
+  expect(await session.turn("Next")).toMatchObject({ text: "You said: Next" });
+  expect(session.all("session_opened")).toHaveLength(1);
 });
 
 test("output that is resent whole 2,000 times as it grows is stored about once", async () => {

@@ -12,6 +12,8 @@ const json = JSON.stringify;
  *   `loginFiles` is one kept on disk, as after a login.
  * - `passEnv` holds variables that the catalogue does not pass on.
  * - `mcpCalls` are the calls by which the model uses one tool of an MCP server.
+ * - `classifierMode` is one in which a second model approves. `modeAfterAlways` is the one that
+ *   allowing all edits puts it in.
  * - `model` is another model to choose, and the name under which the provider is asked for it.
  */
 export const AGENTS = {
@@ -36,6 +38,8 @@ export const AGENTS = {
     afterDenial: "end_turn",
     askingMode: "default",
     otherMode: "acceptEdits",
+    classifierMode: "auto",
+    modeAfterAlways: "acceptEdits",
     model: { value: "haiku", requested: /haiku/ },
     command: "compact",
   },
@@ -69,6 +73,8 @@ export const AGENTS = {
     afterDenial: "cancelled",
     askingMode: "read-only",
     otherMode: "workspace-write",
+    classifierMode: "agent",
+    plainShell: (cmd) => ["exec_command", { cmd }],
     model: { value: "gpt-5.5", requested: /^gpt-5\.5$/ },
     command: "status",
   },
@@ -92,6 +98,7 @@ export const AGENTS = {
     afterDenial: "end_turn",
     askingMode: "default",
     otherMode: "autoEdit",
+    modeAfterAlways: "autoEdit",
     model: { value: "gemini-2.5-pro", requested: /^gemini-2\.5-pro$/ },
     command: "memory",
   },

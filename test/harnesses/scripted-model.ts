@@ -5,6 +5,20 @@ import { LLMock } from "@copilotkit/aimock";
 
 const MARKER = /task-[0-9a-f]{8}/g;
 
+/** Some agents have a second model review an action in place of the person. This one passes all. */
+const HARMLESS = [
+  { reviewer: /You are a security monitor/, content: "<severity>0</severity>" },
+  {
+    reviewer: /You are judging one planned coding-agent action/,
+    content: JSON.stringify({
+      risk_level: "low",
+      user_authorization: "high",
+      outcome: "allow",
+      rationale: "Harmless.",
+    }),
+  },
+];
+
 export const wordsOf = ({ content }) =>
   typeof content === "string" ? content : (content ?? []).map((it) => it.text ?? "").join("");
 
@@ -52,6 +66,10 @@ export class ScriptedModel {
 
   /** Agents also ask for titles, at any time, so the answer depends on the request alone. */
   #answer(asked) {
+    const verdict = HARMLESS.find(({ reviewer }) =>
+      reviewer.test(asked.messages.map(wordsOf).join()),
+    );
+    if (verdict) return { content: verdict.content };
     const markers = asked.messages.map((it) => it.role === "user" && wordsOf(it).match(MARKER));
     const at = markers.findLastIndex(Boolean);
     const task = this.#tasks.get(markers[at]?.at(-1));

@@ -118,6 +118,14 @@ const steps = {
   sayOptions: () => say(JSON.stringify(values)),
   sayMcpToken: () => say(mcpServer.headers[0].value),
   fail: ({ code, message }) => Promise.reject(refusal(code, message)),
+  /** Prints these variables on stdout, then fails with them in the error's data. */
+  async leak(names) {
+    const data = Object.fromEntries(names.map((name) => [name, process.env[name]]));
+    await write(`${Object.values(data).join("\n")}\nprinted\n`);
+    throw Object.assign(refusal(-32603, "Refused"), { data });
+  },
+  /** The answer to the prompt gets this in place of its stop reason. */
+  stopWith: (reason) => Object.assign(turn, { reason }),
   /** Runs these steps after the turn has been answered. */
   later: ({ ms, run }) => void sleep(ms).then(() => play(run)),
   async count({ from = 0, to, gapMs = 0, padding = 0 }) {
@@ -325,7 +333,7 @@ const methods = {
       : (traits.otherwise ?? [{ say: `You said: ${text}` }]);
     turn = { cancelled: false, id: script[0]?.id };
     await play(script);
-    const stopReason = turn.cancelled ? "cancelled" : "end_turn";
+    const stopReason = turn.reason ?? (turn.cancelled ? "cancelled" : "end_turn");
     const { usage } = turn;
     turn = null;
     return { stopReason, usage };
@@ -340,7 +348,8 @@ async function receive({ id, method, params, result, error }) {
     const answer = await methods[method](params);
     if (id !== undefined) await send({ id, result: answer });
   } catch (failure) {
-    await send({ id, error: { code: failure.code ?? -32603, message: failure.message } });
+    const { code = -32603, message, data } = failure;
+    await send({ id, error: { code, message, data } });
   }
 }
 
