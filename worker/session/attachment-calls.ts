@@ -1,7 +1,7 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Attachment } from "../../shared/schema/attachment.ts";
 import { byteStream } from "../platform/streams.ts";
-import type { NewAttachment } from "./attachments.ts";
+import { type NewAttachment, noSuchAttachment } from "./attachments.ts";
 import { requireNotEnded } from "./refusals.ts";
 import type { SessionSlot } from "./session-slot.ts";
 
@@ -29,15 +29,16 @@ export class AttachmentCalls {
     return attachments.add(wanted, content);
   }
 
-  attachment(id: string): Download {
-    const { attachments } = this.#slot.require();
+  attachment(id: string, { onlyIfSent = false } = {}): Download {
+    const { attachments, sentAttachments } = this.#slot.require();
+    if (onlyIfSent && !sentAttachments.has(id)) throw noSuchAttachment(id);
     const attachment = attachments.require(id);
     return { attachment, content: byteStream(attachments.content(attachment)) };
   }
 
   attachmentForKeeper(digest: string, id: string): Download {
     this.#slot.requireKeeper(digest);
-    return this.attachment(id);
+    return this.attachment(id, { onlyIfSent: true });
   }
 
   /** A turn that was accepted must still get its files. */

@@ -7,6 +7,10 @@ import { FileStore } from "./file-store.ts";
 
 export type NewAttachment = Omit<Attachment, "bytes">;
 
+export function noSuchAttachment(id: string): LonglineError {
+  return new LonglineError("NotFound", `This session has no attachment ${id}.`);
+}
+
 /** The files that have been uploaded to a session. */
 export class Attachments {
   readonly #db: Database;
@@ -29,7 +33,7 @@ export class Attachments {
   require(id: string): Attachment {
     const attachment = this.find(id);
     if (attachment) return attachment;
-    throw new LonglineError("NotFound", `This session has no attachment ${id}.`);
+    throw noSuchAttachment(id);
   }
 
   content({ attachment_id, bytes }: Attachment): Generator<Uint8Array> {

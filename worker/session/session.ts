@@ -17,6 +17,7 @@ import { type IndexEntry, IndexSync, indexEntry } from "./index-sync.ts";
 import { KeeperSocket } from "./keeper-socket.ts";
 import { ordersIn } from "./orders.ts";
 import { SESSION_MIGRATIONS, type SessionFacts } from "./schema.ts";
+import { SentAttachments } from "./sent-attachments.ts";
 import { Subscribers } from "./subscribers.ts";
 import { asSeen, hasWorkOutstanding, summaryOf } from "./summary.ts";
 import { Transcript } from "./transcript.ts";
@@ -44,6 +45,7 @@ export class Session {
   readonly subject: string;
   readonly transcript: Transcript;
   readonly attachments: Attachments;
+  readonly sentAttachments: SentAttachments;
   readonly facts: SessionFacts;
   readonly subscribers: Subscribers;
   readonly keeper: KeeperSocket;
@@ -83,6 +85,7 @@ export class Session {
     this.#host = host;
     this.transcript = new Transcript(db);
     this.attachments = new Attachments(db);
+    this.sentAttachments = new SentAttachments(db, this.transcript);
     this.facts = new Facts(db);
     this.subject = this.facts.get("subject") ?? "";
     this.subscribers = new Subscribers(host);

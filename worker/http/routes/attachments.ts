@@ -57,8 +57,11 @@ export function addAttachmentRoutes(api: Api): void {
       access: "read",
       shared: true,
     },
-    async ({ env, caller, params }) =>
-      serve(await sessionOf(env, caller.subject, params.id).attachment(params.attachment_id)),
+    async ({ env, caller, params }) => {
+      const session = sessionOf(env, caller.subject, params.id);
+      const onlyIfSent = caller.session !== null;
+      return serve(await session.attachment(params.attachment_id, { onlyIfSent }));
+    },
   );
 
   api.route(

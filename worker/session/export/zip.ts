@@ -5,7 +5,7 @@ import { byteStream, textStream } from "../../platform/streams.ts";
 import { attachmentPath, blobPath, EVENTS, MANIFEST } from "../copy/zip.ts";
 import type { Session } from "../session.ts";
 
-/** All that a session holds, up to its head as it is now. Its credentials are not among that. */
+/** The transcript up to its head as it is now, with the blobs and files that it names. */
 export function zipExport(session: Session): ReadableStream<Uint8Array> {
   const { readable, writable } = new IdentityTransformStream();
   // The reader must see a failure, not a file that merely ends early.
@@ -14,7 +14,7 @@ export function zipExport(session: Session): ReadableStream<Uint8Array> {
 }
 
 async function writeZip(
-  { state, transcript, attachments }: Session,
+  { state, transcript, attachments, sentAttachments }: Session,
   out: WritableStream,
 ): Promise<void> {
   const { session_id, harness, workdir, title, head } = state;
@@ -25,7 +25,9 @@ async function writeZip(
     exported_at: new Date().toISOString(),
     session: { session_id, harness, workdir, title: title?.text ?? null },
     events: head + 1,
-    attachments: attachments.all(),
+    attachments: attachments
+      .all()
+      .filter(({ attachment_id }) => sentAttachments.has(attachment_id)),
   };
   const blobs = new Set<string>();
   function* lines(): Generator<string> {
