@@ -68,6 +68,9 @@ export const Person = z.object({
   name: Name,
   grants: z.array(z.enum(ALL_GRANTS)),
   created_at: Time,
+  invitation_expires_at: Time.nullable()
+    .optional()
+    .describe("When their unused invitation expires; null if there is none."),
 });
 export type Person = z.infer<typeof Person>;
 

@@ -6,6 +6,7 @@ import {
   anchorOf,
   browser,
   isCurrent,
+  isInvitation,
   type Minted,
   type Minter,
   mint,
@@ -15,6 +16,7 @@ import {
 } from "./access.ts";
 import type { Credential } from "./credentials.ts";
 import type { Operator } from "./operator.ts";
+import { noSuchPerson } from "./people-calls.ts";
 
 /** What the Worker can ask about an operator's credentials. A `subject` given here is verified. */
 export class AccessCalls {
@@ -63,9 +65,13 @@ export class AccessCalls {
     return revoke(this.#operator, id);
   }
 
-  /** Makes this the object of an invited person, if it is not yet, and returns a code that signs them in. */
+  /**
+   * Makes this the object of an invited person, if it is not yet, and returns a code that signs them
+   * in. It replaces any earlier invitation.
+   */
   welcome(subject: string, grants: readonly Grant[]): Promise<Minted> {
     const operator = this.#operator.establish(subject);
+    if (operator.facts.get("dismissed")) throw noSuchPerson();
     const root = { id: subject, grants, root: null };
     if (!operator.credentials.get(subject)) {
       const rest = { name: "", session: null, parent: null, expires_at: null };
@@ -80,9 +86,18 @@ export class AccessCalls {
     return mint(operator, root, { kind: "code", lifetimeMs: INVITATION_MS });
   }
 
+  /** When this person's unused invitation expires; null if they have none. */
+  invitationExpiry(): number | null {
+    const operator = this.#operator;
+    const all = operator.exists ? operator.credentials.all() : [];
+    return all.findLast((each) => isInvitation(operator, each))?.expires_at ?? null;
+  }
+
   /** Revokes all that an invited person holds. Their sessions stay stored, where nobody can reach them. */
   dismiss(subject: string): Promise<void> {
-    return revoke(this.#operator.establish(subject), subject);
+    const operator = this.#operator.establish(subject);
+    operator.facts.set("dismissed", true);
+    return revoke(operator, subject);
   }
 
   #listed(subject: string, session: string | null): Credential[] {

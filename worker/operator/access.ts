@@ -68,11 +68,17 @@ export async function mint(operator: Operator, by: Minter, wanted: Wanted): Prom
   return { ...credential, token };
 }
 
-function makeRoom(
-  { credentials }: Operator,
-  wanted: Pick<Credential, "kind" | "parent" | "root">,
-): void {
+/** A code that descends from the person, not from one of their browsers or tokens. */
+export function isInvitation(
+  { subject }: Operator,
+  { kind, parent }: Pick<Credential, "kind" | "parent">,
+): boolean {
+  return kind === "code" && parent === subject;
+}
+
+function makeRoom(operator: Operator, wanted: Pick<Credential, "kind" | "parent" | "root">): void {
   const { kind, parent, root } = wanted;
+  const { credentials } = operator;
   const all = credentials.all();
   const stale = all.filter((each) => root !== null && !isCurrent(each, root));
   const signIn = (each: { kind: CredentialKind }): boolean =>
@@ -80,7 +86,8 @@ function makeRoom(
   const siblings = all.filter(
     (each) => signIn(wanted) && each.kind === kind && each.parent === parent,
   );
-  const going = [...stale, ...siblings.slice(0, Math.max(0, siblings.length + 1 - MAX_SIGN_INS))];
+  const most = isInvitation(operator, wanted) ? 1 : MAX_SIGN_INS;
+  const going = [...stale, ...siblings.slice(0, Math.max(0, siblings.length + 1 - most))];
   if (going.length > 0) credentials.remove(going.map(({ id }) => id));
   if (
     signIn(wanted) ||

@@ -110,10 +110,14 @@ export const OPERATOR_MIGRATIONS: readonly string[] = [
    DROP TABLE old_passages;`,
 ];
 
-export type OperatorFacts = Facts<
-  { subject: string; default_harness: string; vapid: Vapid } & Record<
-    `misses/${string}`,
-    number[]
-  > &
-    Record<`offer/${string}`, ConfigOption[]>
->;
+export type OperatorFacts = Facts<{
+  subject: string;
+  default_harness: string;
+  vapid: Vapid;
+  /** Set in the object of a person who has been revoked. */
+  dismissed: true;
+  [bySubject: `misses/${string}`]: number[];
+  [byHarness: `offer/${string}`]: ConfigOption[];
+  /** Until then that person may have an unused invitation. Their own object knows whether they do. */
+  [byPerson: `invited_until/${string}`]: number;
+}>;

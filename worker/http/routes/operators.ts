@@ -38,7 +38,7 @@ export function addOperatorRoutes(api: Api): void {
     {
       method: "post",
       path: "/assistant/operators/{id}/invitations",
-      summary: "A new sign-in code for a person; for the owner alone",
+      summary: "A new sign-in code for a person, in place of any unused one; for the owner alone",
       access: "admin",
       status: 201,
       answer: Invitation,
@@ -57,7 +57,7 @@ export function addOperatorRoutes(api: Api): void {
       access: "admin",
       status: 204,
     },
-    ({ env, params }) => directoryOf(env).revokePerson(params.id),
+    ({ env, caller, params }) => directoryOf(env).revokePerson(params.id, caller),
   );
 }
 
