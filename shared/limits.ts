@@ -23,19 +23,20 @@ export const MAX_QUEUED_TURNS = 100;
 export const MAX_PENDING_PERMISSIONS = 100;
 /** Unfinished tool calls remembered per turn, for the same reason. */
 export const MAX_OPEN_TOOL_CALLS = 500;
-/** Event sockets on one session. Each costs a send per batch. */
+/** Event sockets on one session, for each standing: operator, viewer, guest. Each costs a send per batch. */
 export const MAX_SUBSCRIBERS = 256;
 /** Agents alive on one runner, by default. Real ones take 200 to 550 MB each. */
 export const MAX_LIVE_AGENTS = 128;
 /** Output one keeper holds on disk, by default, before it stops reading its agent. */
 export const MAX_SPOOL_BYTES: number = 1024 * MIB;
-/** Requests by one operator: this many at once, refilled at the rate below. */
+/** Requests by one operator, by their viewers, or by one session's guests: this many at once, then the rate. */
 export const REQUEST_BURST = 2000;
 export const REQUESTS_PER_SECOND = 200;
 
-/** One operator's tokens and share links, machines, and devices to notify. Each is listed whole. */
+/** One operator's tokens, their share links, and their machines. Each is listed whole. */
 export const MAX_CREDENTIALS = 1000;
 export const MAX_RUNNERS = 100;
+/** One operator's devices to notify, and their viewers'. Together they fit the free plan's 50 fetches. */
 export const MAX_PUSH_TARGETS = 20;
 /** Unused codes, or browsers, of one credential. Past it the oldest goes, so none can crowd out another. */
 export const MAX_SIGN_INS = 50;
@@ -73,7 +74,7 @@ export const MAX_AGENT_SESSIONS = 200;
 export const MAX_SEARCH_LENGTH = 256;
 export const DEFAULT_PAGE_HITS = 20;
 export const MAX_PAGE_HITS = 100;
-/** Entries of the activity log. Past it the oldest goes. */
+/** Exports in the activity log, and all its other entries. Past it the oldest goes. */
 export const MAX_ACTIVITY_ENTRIES = 10_000;
 export const DEFAULT_USAGE_DAYS = 30;
 export const MAX_USAGE_DAYS = 366;

@@ -9,7 +9,7 @@ import ece from "http_ece";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { Client } from "../../runner/node-client.ts";
 import { eventually } from "../support/eventually.ts";
-import { script } from "../support/follower.ts";
+import { Follower, script } from "../support/follower.ts";
 import { Stack } from "../support/stack.ts";
 
 const stack = new Stack();
@@ -115,6 +115,29 @@ test("nothing is sent for a session that is being looked at, unless only by a gu
   await reaches(1);
   guest.close();
   expect(kindsOn("/phone")).toEqual(["failed"]);
+});
+
+test.for([
+  [["read"], ["approval", "completed", "failed"]],
+  [
+    ["read", "drive"],
+    ["approval", "failed"],
+  ],
+])("somebody looking with %j silences only what they can act on", async ([grants, sent]) => {
+  const session = await stack.session();
+  const { token } = await stack.client.access.createToken({ name: "viewer", grants });
+  const client = new Client({ url: stack.url, token, direct: true });
+  const viewer = new Follower(client, session.id, { looking: true });
+  await viewer.until(() => viewer.presence.length > 0);
+  await session.send(script({ ask: {} }));
+  const { permission_id } = await session.sees("permission_asked");
+  await stack.client.update(session.id, { title: "The list has heard of the request" });
+  await stack.client.answer(session.id, permission_id, "once");
+  await eventually(async () => (await stack.client.list()).items[0].turns_ended === 1);
+  viewer.subscription.close();
+  await session.turn(script({ fail: { code: -32603, message: "Unseen" } }));
+  await eventually(() => kindsOn("/phone").includes("failed"));
+  expect(kindsOn("/phone")).toEqual(sent);
 });
 
 test("a subscription that is reported gone, or whose credential is revoked, is removed", async () => {

@@ -63,7 +63,12 @@ export class Person {
     const { network, server, defects } = this.#world;
     const transport = {
       socket: (_, query, events) =>
-        network.dial("subscriber", server.session, { role: "subscriber", ...query }, events),
+        network.dial(
+          "subscriber",
+          server.session,
+          { role: "subscriber", pass: null, root: null, standing: "operator", ...query },
+          events,
+        ),
       text: () => Promise.reject(new RuntimeFailure("There is no HTTP here.")),
     };
     const events = [];

@@ -8,6 +8,7 @@ import type { Grant } from "../../shared/grants.ts";
 import { MAX_BODY_BYTES } from "../../shared/limits.ts";
 import { ErrorAnswer, Uuid } from "../../shared/schema/primitives.ts";
 import type { Env } from "../env.ts";
+import { standingOf } from "../platform/entrant.ts";
 import { needsGrant } from "../session/refusals.ts";
 import { authenticate, type Caller, requireCommissioned } from "./auth.ts";
 import { readBody, validate, validateParam } from "./input.ts";
@@ -114,8 +115,8 @@ export class Api {
     ) {
       throw new LonglineError("Forbidden", "A share link can only read its own session.");
     }
-    // A guest has a bucket of their own, so that a busy link cannot lock its operator out.
-    this.#rateLimit.take(`${caller.subject}/${caller.session ?? ""}`, Date.now());
+    // Viewers, and each session's guests, have their own bucket, so they cannot lock the operator out.
+    this.#rateLimit.take(`${caller.subject}/${caller.session ?? standingOf(caller)}`, Date.now());
     if (access !== "signed_in") requireGrant(caller, access as Grant, "make this request");
     return caller;
   }

@@ -1,5 +1,5 @@
 import { tryDecode } from "hono/utils/url";
-import { LonglineError } from "../../shared/errors.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { ALL_GRANTS } from "../../shared/grants.ts";
 import {
   type Claims,
@@ -9,9 +9,10 @@ import {
   type TokenKind,
 } from "../../shared/tokens.ts";
 import type { Env } from "../env.ts";
-import { operatorOf } from "../objects.ts";
+import { directoryOf, operatorOf } from "../objects.ts";
 import type { Minter } from "../operator/access.ts";
-import type { Pass } from "../platform/audience.ts";
+import { type Entrant, standingOf } from "../platform/entrant.ts";
+import { log } from "../platform/log.ts";
 import { offeredProtocols } from "../platform/upgrade.ts";
 import { readCookie, requireOwnOrigin } from "./cookie.ts";
 
@@ -25,8 +26,9 @@ export interface Caller extends Minter {
   expires_at: number | null;
 }
 
-export function passOf({ id, expires_at }: Caller): Pass {
-  return id === null ? null : { id, expires_at };
+export function entrantOf(caller: Caller): Entrant {
+  const { id, expires_at, root } = caller;
+  return { pass: id === null ? null : { id, expires_at }, root, standing: standingOf(caller) };
 }
 
 export function requireCommissioned(env: Env): string {
@@ -35,8 +37,20 @@ export function requireCommissioned(env: Env): string {
   throw new LonglineError("NotCommissioned", message);
 }
 
+/** The digest that this isolate last gave to the owner's object. */
+let toldDigest: string | undefined;
+
+/** Each isolate tells the owner's object once, so that a new secret closes the old one's sockets. */
 export async function ownerDigest(env: Env): Promise<string> {
-  return digestOf(requireCommissioned(env));
+  const digest = await digestOf(requireCommissioned(env));
+  if (digest === toldDigest) return digest;
+  try {
+    if (await directoryOf(env).learnSecret(digest)) toldDigest = digest;
+  } catch (error) {
+    // The object is away, or still runs an older server. The next request tells it again.
+    log("warn", "secret_not_told", { reason: messageOf(error) });
+  }
+  return digest;
 }
 
 export async function authenticate(request: Request, env: Env): Promise<Caller> {

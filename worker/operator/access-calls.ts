@@ -31,6 +31,11 @@ export class AccessCalls {
     return found && isCurrent(found, ownerDigest) ? found : null;
   }
 
+  /** The digest of the owner's secret, as a front Worker has it. False asks to be told again. */
+  learnSecret(ownerDigest: string): Promise<boolean> {
+    return this.#operator.secret.learn(ownerDigest);
+  }
+
   mint(subject: string, by: Minter, wanted: Wanted): Promise<Minted> {
     return mint(this.#operator.establish(subject), by, wanted);
   }

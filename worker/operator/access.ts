@@ -45,6 +45,12 @@ export function anchorOf(operator: Operator, id: string | null): Credential | nu
   return credential.kind === "browser" ? anchorOf(operator, credential.parent) : credential;
 }
 
+/** For a socket on its way in. Its credential may have ended since the Worker verified it. */
+export function requireStillGood(operator: Operator, id: string | null, root: string | null): void {
+  if (id !== null && !operator.credentials.get(id)) throw withdrawn();
+  if (operator.secret.isReplaced(root)) throw withdrawn();
+}
+
 /** A new credential never holds more than its minter, and never outlives what it descends from. */
 export async function mint(operator: Operator, by: Minter, wanted: Wanted): Promise<Minted> {
   const { kind, name = "", grants = by.grants, session = null, lifetimeMs } = wanted;
@@ -54,7 +60,7 @@ export async function mint(operator: Operator, by: Minter, wanted: Wanted): Prom
   const anchor = anchorOf(operator, by.id);
   // An unused code goes when the browser that showed it signs out.
   const parent = kind === "code" ? by.id : (anchor?.id ?? null);
-  makeRoom(operator, { kind, parent, root: by.root });
+  const displaced = makeRoom(operator, { kind, parent, root: by.root });
   const created_at = operator.now();
   const ends = [lifetimeMs && created_at + lifetimeMs, anchor?.expires_at].filter(
     (at) => typeof at === "number",
@@ -65,6 +71,8 @@ export async function mint(operator: Operator, by: Minter, wanted: Wanted): Prom
     expires_at: ends.length > 0 ? Math.min(...ends) : null,
   };
   operator.credentials.add(digest, credential);
+  // Once its row has gone, no later revocation could find a browser's sockets.
+  await Promise.all(displaced.map(({ id }) => revoke(operator, id)));
   return { ...credential, token };
 }
 
@@ -76,25 +84,25 @@ export function isInvitation(
   return kind === "code" && parent === subject;
 }
 
-function makeRoom(operator: Operator, wanted: Pick<Credential, "kind" | "parent" | "root">): void {
+/** Refuses one token or link too many. Returns the older sign-ins that a new one displaces. */
+function makeRoom(
+  operator: Operator,
+  wanted: Pick<Credential, "kind" | "parent" | "root">,
+): Credential[] {
+  const { credentials, secret } = operator;
   const { kind, parent, root } = wanted;
-  const { credentials } = operator;
   const all = credentials.all();
-  const stale = all.filter((each) => root !== null && !isCurrent(each, root));
-  const signIn = (each: { kind: CredentialKind }): boolean =>
-    ["code", "browser"].includes(each.kind);
-  const siblings = all.filter(
-    (each) => signIn(wanted) && each.kind === kind && each.parent === parent,
-  );
-  const most = isInvitation(operator, wanted) ? 1 : MAX_SIGN_INS;
-  const going = [...stale, ...siblings.slice(0, Math.max(0, siblings.length + 1 - most))];
-  if (going.length > 0) credentials.remove(going.map(({ id }) => id));
-  if (
-    signIn(wanted) ||
-    all.filter((each) => !signIn(each) && !stale.includes(each)).length < MAX_CREDENTIALS
-  )
-    return;
-  const message = `An operator is limited to ${MAX_CREDENTIALS} tokens and share links. Revoke one.`;
+  const stale = all.filter((each) => secret.isReplaced(each.root));
+  if (stale.length > 0) credentials.remove(stale.map(({ id }) => id));
+  const alike = all.filter((each) => each.kind === kind && !stale.includes(each));
+  if (kind === "code" || kind === "browser") {
+    const siblings = alike.filter((each) => each.parent === parent && each.root === root);
+    const most = isInvitation(operator, wanted) ? 1 : MAX_SIGN_INS;
+    return siblings.slice(0, Math.max(0, siblings.length + 1 - most));
+  }
+  if (alike.length < MAX_CREDENTIALS) return [];
+  const what = kind === "share" ? "share links" : "tokens";
+  const message = `An operator is limited to ${MAX_CREDENTIALS} ${what}. Revoke one.`;
   throw new LonglineError("RateLimited", message);
 }
 
@@ -108,14 +116,12 @@ export function isCurrent({ root }: Pick<Credential, "root">, ownerDigest: strin
  * at once. Their rows go last, so a revocation that fails halfway can be asked for again.
  */
 export async function revoke(operator: Operator, id: string): Promise<void> {
-  const { credentials, runners, index } = operator;
+  const { credentials, runners } = operator;
   const ids = credentials.family(id);
   credentials.suspend(ids);
-  operator.watchers.revoke(ids);
-  operator.sockets.terminals.revoke(ids);
   await Promise.all([
+    operator.closeSockets(ids),
     ...runners.enrolledBy(ids).map((runner) => operator.revokeRunner(runner)),
-    ...index.followed().map(({ summary }) => operator.session(summary.session_id).revoke(ids)),
     operator.directory.revokeInvitedBy(ids),
   ]);
   credentials.remove(ids);

@@ -25,8 +25,7 @@ export class ActivityLog {
            SELECT ?, ?, session_id, ?, ? FROM sessions WHERE session_id = ?`,
           ...[new Date(this.#now()).toISOString(), action, client, credential, sessionId],
         );
-        const oldest = "(SELECT max(id) FROM activity) - ?";
-        this.#db.run(`DELETE FROM activity WHERE id <= ${oldest}`, MAX_ACTIVITY_ENTRIES);
+        this.#dropOldest(action === "exported");
       });
     } catch (error) {
       // The refusal is logged.
@@ -51,5 +50,17 @@ export class ActivityLog {
       items: page.map(({ id, ...entry }) => entry),
       next_cursor: rows.length > limit ? String(page.at(-1)?.id) : null,
     };
+  }
+
+  /** A viewer can export without end, so exports displace only exports. */
+  #dropOldest(ofExports: boolean): void {
+    const span = "SELECT (SELECT max(id) FROM activity) - (SELECT min(id) FROM activity) AS ids";
+    if ((this.#db.one<{ ids: number }>(span)?.ids ?? 0) < MAX_ACTIVITY_ENTRIES) return;
+    this.#db.run(
+      `DELETE FROM activity WHERE id IN (
+         SELECT id FROM activity WHERE (action = 'exported') = ? ORDER BY id DESC LIMIT -1 OFFSET ?
+       )`,
+      ...[Number(ofExports), MAX_ACTIVITY_ENTRIES],
+    );
   }
 }

@@ -6,9 +6,9 @@ import type {
   SessionPage,
   Summary,
 } from "../../shared/schema/session.ts";
-import { withdrawn } from "../platform/audience.ts";
 import type { Digest } from "../session/digest.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
+import { requireStillGood } from "./access.ts";
 import type { Actor } from "./activity-log.ts";
 import type { Operator } from "./operator.ts";
 import { offerKey, place, unplace } from "./placement.ts";
@@ -158,9 +158,14 @@ export class IndexCalls {
    * A session is taking a subscriber, and so wants word of its runner and of revoked credentials.
    * Answers whether the runner is online.
    */
-  followSession(sessionId: string, credentialId: string | null): boolean {
-    const { exists, index, sockets, credentials } = this.#operator;
-    if (credentialId !== null && !credentials.get(credentialId)) throw withdrawn();
+  async followSession(
+    sessionId: string,
+    credentialId: string | null,
+    root: string | null,
+  ): Promise<boolean> {
+    if (root) await this.#operator.secret.learn(root);
+    const { exists, index, sockets } = this.#operator;
+    requireStillGood(this.#operator, credentialId, root);
     this.#operator.arrivals += 1;
     const indexed = exists && index.find(sessionId);
     if (!indexed) return false;

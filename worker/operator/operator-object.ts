@@ -22,6 +22,11 @@ export class OperatorObject extends DurableObject<Env> {
   });
   readonly #calls = callsOn(this.#operator);
 
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    void ctx.blockConcurrencyWhile(() => this.#operator.secret.wake());
+  }
+
   invoke(method: string, args: unknown[]): Promise<Outcome> {
     return serve(this.#calls, method, args);
   }

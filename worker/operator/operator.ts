@@ -1,7 +1,7 @@
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { Inventory, UpdateFrame } from "../../shared/schema/descriptor.ts";
 import type { ListedSession } from "../../shared/schema/session.ts";
-import { digestOf, OWNER_SUBJECT } from "../../shared/tokens.ts";
+import { OWNER_SUBJECT } from "../../shared/tokens.ts";
 import { Audience } from "../platform/audience.ts";
 import { Database, type Storage } from "../platform/database.ts";
 import { Facts } from "../platform/facts.ts";
@@ -16,6 +16,7 @@ import { ActivityLog } from "./activity-log.ts";
 import { Credentials } from "./credentials.ts";
 import { describeHarnesses, describeRunners } from "./harness-list.ts";
 import type { OperatorCalls } from "./operator-calls.ts";
+import { OwnerSecret } from "./owner-secret.ts";
 import { noSuchRunner, RunnerRegistry } from "./runner-registry.ts";
 import { RunnerSockets } from "./runner-sockets.ts";
 import { OPERATOR_MIGRATIONS, type OperatorFacts } from "./schema.ts";
@@ -41,6 +42,7 @@ export class Operator {
   readonly runners: RunnerRegistry;
   readonly sockets: RunnerSockets;
   readonly credentials: Credentials;
+  readonly secret: OwnerSecret;
   /** The sockets that follow the list. */
   readonly watchers: Audience;
   /** Counts subscribers as they arrive, so that a stale "nobody is following" is not believed. */
@@ -60,6 +62,7 @@ export class Operator {
     this.runners = new RunnerRegistry(this.db, host.now);
     this.sockets = new RunnerSockets(host, (runner) => void this.announceRunner(runner));
     this.credentials = new Credentials(this.db, host.now);
+    this.secret = new OwnerSecret(this, host.ownerSecret);
     this.watchers = new Audience(host, "watcher");
   }
 
@@ -100,10 +103,6 @@ export class Operator {
 
   other(subject: string): Remote<OperatorCalls> {
     return this.#host.operator(subject);
-  }
-
-  ownerDigest(): Promise<string> {
-    return digestOf(this.#host.ownerSecret);
   }
 
   now(): number {
@@ -151,6 +150,15 @@ export class Operator {
       : "";
     if (frame !== this.#publishedInventory) this.watchers.broadcast(frame);
     this.#publishedInventory = frame;
+  }
+
+  /** Closes every socket that was opened with one of these credentials, or under one of these secrets. */
+  async closeSockets(revoked: string[]): Promise<void> {
+    this.watchers.revoke(revoked);
+    this.sockets.terminals.revoke(revoked);
+    await Promise.all(
+      this.index.followed().map(({ summary }) => this.session(summary.session_id).revoke(revoked)),
+    );
   }
 
   /** It does not wait for the machine. A session that is at rest ends when it is next prompted. */

@@ -92,6 +92,11 @@ export class PairingCalls {
     if (row.confirmed === null) return null;
     this.#db.write(() => this.#db.run("DELETE FROM pairings WHERE code = ?", row.code));
     const { subject, by }: { subject: string; by: Minter } = JSON.parse(row.confirmed);
+    if (this.#operator.secret.isReplaced(by.root)) {
+      const message =
+        "The server's secret was replaced after this pairing was confirmed. Start again.";
+      throw new LonglineError("NotFound", message);
+    }
     const { kind, name }: PairingInfo = JSON.parse(row.asking);
     const theirs = this.#operator.other(subject);
     // Always a new machine: what is asking is not trusted to say that it is an old one.

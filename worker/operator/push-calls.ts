@@ -1,11 +1,11 @@
 import { buildPushPayload } from "@block65/webcrypto-web-push";
 import { encodeBase64Url } from "hono/utils/encode";
 import { messageOf } from "../../shared/errors.ts";
-import { MAX_PUSH_TARGETS } from "../../shared/limits.ts";
 import type { PushNotice, PushTarget } from "../../shared/schema/push.ts";
 import { log } from "../platform/log.ts";
-import { isCurrent, type Minter } from "./access.ts";
+import type { Minter } from "./access.ts";
 import type { Operator } from "./operator.ts";
+import { addDevice, devicesOf, forgetDevice, removeDevice } from "./push-targets.ts";
 
 /** An approval is still wanted tomorrow. */
 const KEEP_SECONDS = 24 * 3600;
@@ -37,7 +37,7 @@ export class PushCalls {
     return vapid.publicKey;
   }
 
-  /** A subscription lasts only as long as the credential that made it. Past the limit, the oldest goes. */
+  /** A subscription lasts only as long as the credential that made it. */
   async subscribePush(
     subject: string,
     origin: string,
@@ -45,24 +45,11 @@ export class PushCalls {
     target: PushTarget,
   ): Promise<void> {
     await this.pushKey(subject, origin);
-    const { db } = this.#operator;
-    db.write(() => {
-      db.run(
-        "INSERT OR REPLACE INTO push_targets VALUES (?, ?, ?, ?)",
-        target.endpoint,
-        JSON.stringify(target.keys),
-        by.id,
-        by.root,
-      );
-      db.run(
-        "DELETE FROM push_targets WHERE rowid NOT IN (SELECT rowid FROM push_targets ORDER BY rowid DESC LIMIT ?)",
-        MAX_PUSH_TARGETS,
-      );
-    });
+    addDevice(this.#operator, by, target);
   }
 
-  unsubscribePush(subject: string, endpoint: string): void {
-    forget(this.#operator.establish(subject), endpoint);
+  unsubscribePush(subject: string, endpoint: string, by: Minter): void {
+    removeDevice(this.#operator.establish(subject), by, endpoint);
   }
 }
 
@@ -70,21 +57,10 @@ export class PushCalls {
 export async function notify(operator: Operator, notice: PushNotice): Promise<void> {
   const vapid = operator.facts.get("vapid");
   if (!vapid) return;
-  const targets = operator.db.all<{
-    endpoint: string;
-    keys: string;
-    credential: string | null;
-    root: string | null;
-  }>("SELECT * FROM push_targets");
-  const sending = targets.map(async ({ endpoint, keys, credential, root }) => {
+  const sending = devicesOf(operator).map(async ({ endpoint, keys }) => {
     try {
-      const current =
-        isCurrent({ root }, await operator.ownerDigest()) &&
-        (credential === null || operator.credentials.get(credential));
-      const status = current
-        ? await deliver({ endpoint, keys: JSON.parse(keys) }, notice, vapid)
-        : null;
-      if (status === null || GONE.includes(status)) forget(operator, endpoint);
+      const status = await deliver({ endpoint, keys }, notice, vapid);
+      if (GONE.includes(status)) forgetDevice(operator, endpoint);
       else if (status >= 300)
         log("warn", "push_refused", { session_id: notice.session_id, status });
     } catch (error) {
@@ -113,10 +89,6 @@ async function deliver(target: PushTarget, notice: PushNotice, vapid: Vapid): Pr
   });
   await response.body?.cancel();
   return response.status;
-}
-
-function forget({ db }: Operator, endpoint: string): void {
-  db.write(() => db.run("DELETE FROM push_targets WHERE endpoint = ?", endpoint));
 }
 
 async function generateVapid(origin: string): Promise<Vapid> {

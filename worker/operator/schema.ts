@@ -1,5 +1,6 @@
 import type { ConfigOption } from "../../shared/schema/offer.ts";
 import type { Facts } from "../platform/facts.ts";
+import type { SecretRecord } from "./owner-secret.ts";
 import type { Vapid } from "./push-calls.ts";
 
 export const OPERATOR_MIGRATIONS: readonly string[] = [
@@ -114,6 +115,7 @@ export type OperatorFacts = Facts<{
   subject: string;
   default_harness: string;
   vapid: Vapid;
+  secret: SecretRecord;
   /** Set in the object of a person who has been revoked. */
   dismissed: true;
   [bySubject: `misses/${string}`]: number[];

@@ -2,7 +2,8 @@ import { LonglineError } from "../../shared/errors.ts";
 import { MAX_INPUT_FRAME_BYTES, MAX_LAG_BYTES } from "../../shared/limits.ts";
 import type { OperatorFrame } from "../../shared/schema/runner-link.ts";
 import { FromTerminal, type ToTerminal } from "../../shared/schema/shell.ts";
-import { Audience, lagged, type Pass, withdrawn } from "../platform/audience.ts";
+import { Audience, lagged, withdrawn } from "../platform/audience.ts";
+import { type Entrant, isRevoked, type Pass } from "../platform/entrant.ts";
 import {
   close,
   openSockets,
@@ -16,11 +17,10 @@ import type { Accept } from "../platform/upgrade.ts";
 
 export const TERMINAL_TAG = "terminal";
 
-interface Attachment {
+interface Attachment extends Entrant {
   terminal: string;
   runner: string;
   session_id: string;
-  pass: Pass;
 }
 
 interface Runners {
@@ -45,10 +45,10 @@ export class Terminals {
     this.#audience = new Audience(host, TERMINAL_TAG);
   }
 
-  admit(accept: Accept, pass: Pass, runner: string, session_id: string): void {
+  admit(accept: Accept, entrant: Entrant, runner: string, session_id: string): void {
     const terminal = crypto.randomUUID();
     const tagged: Accept = (tag) => accept(tag, `${TERMINAL_TAG}/${terminal}`);
-    this.#open(this.#audience.admit(tagged, pass, { terminal, runner, session_id }));
+    this.#open(this.#audience.admit(tagged, entrant, { terminal, runner, session_id }));
   }
 
   /** A terminal waits, without a word, while its runner is away. It is opened anew on its return. */
@@ -84,10 +84,8 @@ export class Terminals {
     this.#runners.tell(runner, { type: "terminal", terminal, frame: { type: "close" } });
   }
 
-  revoke(credentialIds: readonly string[]): void {
-    for (const socket of this.#where(
-      ({ pass }) => pass !== null && credentialIds.includes(pass.id),
-    ))
+  revoke(revoked: readonly string[]): void {
+    for (const socket of this.#where((entrant) => isRevoked(entrant, revoked)))
       this.#refuse(socket, withdrawn());
   }
 

@@ -1,16 +1,13 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_BLIND_BYTES, MAX_LAG_BYTES, MAX_SUBSCRIBERS } from "../../shared/limits.ts";
+import { type Entrant, isRevoked, type Standing } from "./entrant.ts";
 import { close, openSockets, refuse, type Socket, type SocketHost, sendText } from "./sockets.ts";
 import type { Accept } from "./upgrade.ts";
-
-/** The stored credential that a socket was opened with. Null for the owner's secret. */
-export type Pass = { id: string; expires_at: number | null } | null;
 
 /** A page in the background may ping only once a minute. */
 const SILENCE_MS = 5 * 60_000;
 
-interface Attachment {
-  pass: Pass;
+interface Attachment extends Entrant {
   /** What it has been sent, counted only where the runtime cannot say what is unread. */
   sent: number;
 }
@@ -34,6 +31,10 @@ export class Audience {
   constructor(host: SocketHost, tag: string) {
     this.#host = host;
     this.#tag = tag;
+    // An older server did not note which secret let a socket in. Connecting again shows it.
+    for (const socket of this.sockets) {
+      if (attachmentOf(socket).standing === undefined) close(socket, "connect again");
+    }
   }
 
   get sockets(): Socket[] {
@@ -41,14 +42,14 @@ export class Audience {
   }
 
   /** `more` is kept in the socket's attachment. */
-  admit(accept: Accept, pass: Pass, more: object = {}): Socket {
-    if (this.sockets.length >= MAX_SUBSCRIBERS) this.#dropSilent();
-    if (this.sockets.length >= MAX_SUBSCRIBERS) {
+  admit(accept: Accept, { pass, root, standing }: Entrant, more: object = {}): Socket {
+    if (this.#isFullFor(standing)) this.#dropSilent();
+    if (this.#isFullFor(standing)) {
       const message = `There is a limit of ${MAX_SUBSCRIBERS} subscribers here. Close one first.`;
       throw new LonglineError("RateLimited", message);
     }
     const socket = accept(this.#tag);
-    socket.serializeAttachment({ ...more, pass, sent: 0 } satisfies Attachment);
+    socket.serializeAttachment({ ...more, pass, root, standing, sent: 0 } satisfies Attachment);
     return socket;
   }
 
@@ -61,16 +62,22 @@ export class Audience {
     }
   }
 
-  /** Closes the sockets that were opened with any of these credentials. */
-  revoke(ids: readonly string[]): void {
+  /** Closes the sockets that were opened with any of these credentials, or under any of these secrets. */
+  revoke(revoked: readonly string[]): void {
     for (const socket of this.sockets) {
-      const { pass } = attachmentOf(socket);
-      if (pass && ids.includes(pass.id)) refuse(socket, withdrawn());
+      if (isRevoked(attachmentOf(socket), revoked)) refuse(socket, withdrawn());
     }
   }
 
   dismiss(refusal: LonglineError): void {
     for (const socket of this.sockets) refuse(socket, refusal);
+  }
+
+  #isFullFor(standing: Standing): boolean {
+    const { sockets } = this;
+    if (sockets.length < MAX_SUBSCRIBERS) return false;
+    const alike = sockets.filter((socket) => attachmentOf(socket).standing === standing);
+    return alike.length >= MAX_SUBSCRIBERS;
   }
 
   /** A listener need send nothing, but one that used to ping and has long stopped is gone. */

@@ -1,5 +1,6 @@
 import type { BodyOf } from "../../shared/schema/events.ts";
 import { withdrawn } from "../platform/audience.ts";
+import { isRevoked } from "../platform/entrant.ts";
 import { isOpen, refuseFrame, type Socket } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import { type Boundary, Copy } from "./copy/copy.ts";
@@ -94,11 +95,11 @@ export class SessionSlot {
     return this.#arriving.size + (this.find()?.subscribers.sockets.length ?? 0) > 0;
   }
 
-  /** Drops the subscribers that hold any of these credentials. */
-  revoke(ids: string[]): void {
-    this.find()?.subscribers.revoke(ids);
+  /** Drops the subscribers that hold any of these credentials, or came in under any of these secrets. */
+  revoke(revoked: string[]): void {
+    this.find()?.subscribers.revoke(revoked);
     for (const subscriber of this.#arriving) {
-      if (subscriber.pass && ids.includes(subscriber.pass.id)) this.#arriving.delete(subscriber);
+      if (isRevoked(subscriber, revoked)) this.#arriving.delete(subscriber);
     }
   }
 
@@ -136,6 +137,7 @@ export class SessionSlot {
       const runnerOnline = await operator.followSession(
         state.session_id,
         subscriber.pass?.id ?? null,
+        subscriber.root,
       );
       if (!this.#arriving.has(subscriber)) throw withdrawn();
       const session = this.require();

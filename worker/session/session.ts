@@ -198,7 +198,7 @@ export class Session {
 
   /** Returns what the index now holds. */
   async #updateIndex(entry: IndexEntry): Promise<IndexEntry> {
-    const looked_at = this.subscribers.lookedAt;
+    const looked_at = this.subscribers.isLookingAt(entry.news?.kind);
     const { runner_online, digested } = await this.operator.updateSession({ ...entry, looked_at });
     this.#unlisted = digested === null;
     this.setRunnerOnline(runner_online);

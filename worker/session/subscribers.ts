@@ -2,7 +2,9 @@ import { isRecord, parseJson } from "../../shared/json.ts";
 import { BATCH_TARGET_BYTES, MAX_LAG_BYTES } from "../../shared/limits.ts";
 import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/line.ts";
 import type { SubscriberFrame } from "../../shared/schema/events.ts";
-import { Audience, lagged, type Pass } from "../platform/audience.ts";
+import type { PushNotice } from "../../shared/schema/push.ts";
+import { Audience, lagged } from "../platform/audience.ts";
+import type { Entrant } from "../platform/entrant.ts";
 import { refuse, type Socket, type SocketHost, send, sendText } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import type { Transcript } from "./transcript.ts";
@@ -10,15 +12,13 @@ import { take } from "./transcript-log.ts";
 
 const SUBSCRIBER_TAG = "subscriber";
 
-export interface Subscriber {
+export interface Subscriber extends Entrant {
   after?: number | undefined;
-  pass?: Pass;
-  /** Set for one that came by a share link. */
-  guest?: boolean;
+  /** Whether it could answer a permission request that it sees. */
+  approves: boolean;
 }
 
-interface Looking {
-  guest: boolean;
+interface Looking extends Pick<Subscriber, "standing" | "approves"> {
   looking_since?: number | null;
 }
 
@@ -33,20 +33,21 @@ export class Subscribers extends Audience {
     this.#host = host;
   }
 
-  /** Whether the operator has the session in front of them, on a device that is still awake. */
-  get lookedAt(): boolean {
+  /** Whether somebody who can act on this news has the session in front of them, on a device that is awake. */
+  isLookingAt(news: PushNotice["kind"] | undefined): boolean {
     const lately = this.#host.now() - DEFAULT_HEARTBEAT_MS * MISSED_HEARTBEATS;
     return this.sockets.some((socket) => {
-      const { looking_since } = socket.deserializeAttachment() as Looking;
+      const { looking_since, approves } = socket.deserializeAttachment() as Looking;
+      if (news === "approval" && !approves) return false;
       return looking_since && Math.max(looking_since, this.#host.lastPing(socket) ?? 0) > lately;
     });
   }
 
-  /** The one thing a subscriber can say. A guest's looking must not silence the operator's phone. */
+  /** The one thing a subscriber can say. A viewer's or a guest's looking must not silence the operator's phone. */
   receive(socket: Socket, message: string | ArrayBuffer): void {
     const frame = typeof message === "string" && message.length < 100 ? parseJson(message) : null;
     const attachment = socket.deserializeAttachment() as Looking;
-    if (!isRecord(frame) || frame.type !== "looking" || attachment.guest) return;
+    if (!isRecord(frame) || frame.type !== "looking" || attachment.standing !== "operator") return;
     socket.serializeAttachment({
       ...attachment,
       looking_since: frame.looking ? this.#host.now() : null,
@@ -56,12 +57,12 @@ export class Subscribers extends Audience {
   /** Registers a socket and sends its backlog with no `await` between, so no event is missed. */
   subscribe(
     accept: Accept,
-    { after, pass = null, guest = false }: Subscriber,
+    { after, approves, ...entrant }: Subscriber,
     transcript: Transcript,
     online: boolean,
   ): void {
     transcript.requireCursor(after);
-    const socket = this.admit(accept, pass, { online, guest });
+    const socket = this.admit(accept, entrant, { online, approves });
     const { head } = transcript.state;
     let [cursor, sent] = [after ?? -1, 0];
     while (cursor < head && sent < MAX_LAG_BYTES) {

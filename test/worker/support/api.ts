@@ -34,11 +34,11 @@ async function answerOf(response) {
   };
 }
 
-/** A request under /assistant. A string body is sent as it is. */
+/** A request under /assistant. A string body is sent as it is. `bindings` replace the Worker's. */
 export async function call(method, path, body?, options = {}) {
   const text = body === undefined || typeof body === "string" ? body : JSON.stringify(body);
   const init = { method, body: text, headers: headersFor(options) };
-  return answerOf(await send(`${ORIGIN}/assistant${path}`, init));
+  return answerOf(await send(`${ORIGIN}/assistant${path}`, init, options.bindings));
 }
 
 /** The body of a request that must succeed. */
@@ -117,7 +117,7 @@ export class Peer {
 /** A `Peer`, or the answer that refused the upgrade. */
 export async function dial(path, options = {}) {
   const headers = { upgrade: "websocket", ...headersFor(options) };
-  const response = await send(`${ORIGIN}/assistant${path}`, { headers });
+  const response = await send(`${ORIGIN}/assistant${path}`, { headers }, options.bindings);
   if (!response.webSocket) return answerOf(response);
   return Object.assign(new Peer(response.webSocket), { status: 101, headers: response.headers });
 }

@@ -44,7 +44,9 @@ export class Machine {
     return machine;
   }
 
+  /** As a real runner does, it drops any socket that it had. */
   async connect() {
+    this.peer?.close();
     const peer = await dial(`/link/runner?protocol=${LINK_PROTOCOL}`, { token: this.token });
     peer.onFrame = ({ type, id, question, input }) => {
       if (type !== "ask") return;

@@ -5,7 +5,7 @@ import { sessionOf, sessionStub } from "../../objects.ts";
 import { upgrade, wantsSocket } from "../../platform/upgrade.ts";
 import type { SessionTicket } from "../../session/session-slot.ts";
 import { type Api, queryInt } from "../api.ts";
-import { passOf } from "../auth.ts";
+import { entrantOf } from "../auth.ts";
 
 export function addEventRoutes(api: Api): void {
   api.route(
@@ -28,8 +28,8 @@ export function addEventRoutes(api: Api): void {
         return upgrade<SessionTicket>(request, stub, {
           role: "subscriber",
           after: query.after,
-          pass: passOf(caller),
-          guest: caller.session !== null,
+          approves: caller.grants.includes("approve"),
+          ...entrantOf(caller),
         });
       }
       const limit = Math.min(query.limit ?? DEFAULT_PAGE_EVENTS, MAX_PAGE_EVENTS);

@@ -9,7 +9,7 @@ import {
 import { digestOf } from "../../../shared/tokens.ts";
 import { directoryOf } from "../../objects.ts";
 import type { Api } from "../api.ts";
-import { requireCommissioned } from "../auth.ts";
+import { ownerDigest, requireCommissioned } from "../auth.ts";
 
 /** Codes and secrets travel in bodies, so that no log of URLs holds one. */
 export function addPairingRoutes(api: Api): void {
@@ -39,7 +39,8 @@ export function addPairingRoutes(api: Api): void {
       answer: PairingResult,
     },
     async ({ env, body }) => {
-      requireCommissioned(env);
+      // The pairing's object must know of a new secret before it honours an old confirmation.
+      await ownerDigest(env);
       return { credential: await directoryOf(env).collectPairing(await digestOf(body.secret)) };
     },
   );

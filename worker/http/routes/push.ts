@@ -43,7 +43,7 @@ export function addPushRoutes(api: Api): void {
       body: PushEndpoint,
       status: 204,
     },
-    ({ env, caller: { subject }, body }) =>
-      operatorOf(env, subject).unsubscribePush(subject, body.endpoint),
+    ({ env, caller, body }) =>
+      operatorOf(env, caller.subject).unsubscribePush(caller.subject, body.endpoint, caller),
   );
 }

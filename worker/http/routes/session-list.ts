@@ -3,9 +3,10 @@ import { DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS } from "../../../shared/limits
 import { SessionFilter, SessionPage, Summary } from "../../../shared/schema/session.ts";
 import { operatorOf, operatorStub, sessionOf } from "../../objects.ts";
 import type { OperatorTicket } from "../../operator/admission.ts";
+import { standingOf } from "../../platform/entrant.ts";
 import { upgrade } from "../../platform/upgrade.ts";
 import { type Api, paging } from "../api.ts";
-import { passOf } from "../auth.ts";
+import { entrantOf } from "../auth.ts";
 
 /** Add these before the routes of one session, or `current` would be taken for an id. */
 export function addSessionListRoutes(api: Api): void {
@@ -48,12 +49,14 @@ export function addSessionListRoutes(api: Api): void {
     {
       method: "post",
       path: "/assistant/sessions/{id}/read",
-      summary: "Clear a session's unread mark",
+      summary: "Clear a session's unread mark, if the caller can prompt or approve",
       access: "read",
       status: 204,
     },
-    async ({ env, caller: { subject }, params }) => {
+    async ({ env, caller, params }) => {
+      const { subject } = caller;
       const { turns_ended } = await sessionOf(env, subject, params.id).summary();
+      if (standingOf(caller) !== "operator") return;
       await operatorOf(env, subject).markRead(params.id, turns_ended);
     },
   );
@@ -67,7 +70,7 @@ export function addSessionListRoutes(api: Api): void {
       status: 101,
     },
     ({ request, env, caller }) => {
-      const ticket = { role: "watcher", subject: caller.subject, pass: passOf(caller) } as const;
+      const ticket = { role: "watcher", subject: caller.subject, ...entrantOf(caller) } as const;
       return upgrade<OperatorTicket>(request, operatorStub(env, caller.subject), ticket);
     },
   );

@@ -17,7 +17,7 @@ import type { OperatorTicket } from "../../operator/admission.ts";
 import { upgrade } from "../../platform/upgrade.ts";
 import { RemoteShell } from "../../remote-shell.ts";
 import { type Api, queryInt } from "../api.ts";
-import { type Caller, passOf } from "../auth.ts";
+import { type Caller, entrantOf } from "../auth.ts";
 
 const SHELL = "/assistant/sessions/{id}/shell";
 const access = "shell";
@@ -173,7 +173,7 @@ function addTerminalRoutes(api: Api): void {
       upgrade<OperatorTicket>(request, operatorStub(env, caller.subject), {
         role: "terminal",
         session_id: params.id,
-        pass: passOf(caller),
+        ...entrantOf(caller),
       }),
   );
 }

@@ -1,0 +1,103 @@
+import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { digestOf, OWNER_SUBJECT } from "../../shared/tokens.ts";
+import { log } from "../platform/log.ts";
+import type { Operator } from "./operator.ts";
+
+/** A new secret reaches every front Worker within seconds. Until it has, some still name the old one. */
+const SPREAD_MS = 60_000;
+
+/** Secrets are known only by their digests. */
+export interface SecretRecord {
+  current: string;
+  previous: string | null;
+  changed_at: number;
+  /** Replaced secrets under which a socket may still be open. */
+  closing: string[];
+}
+
+/**
+ * Which secret is the owner's now. An object that is running may keep the old one for minutes after
+ * it is replaced, and its sockets may outlast the change. So it goes by its own secret when it wakes,
+ * and from then on by what the front Worker tells it.
+ */
+export class OwnerSecret {
+  readonly #operator: Operator;
+  readonly #own: string;
+  #record: SecretRecord | undefined;
+
+  constructor(operator: Operator, own: string) {
+    this.#operator = operator;
+    this.#own = own;
+  }
+
+  /** Whether this digest is of a secret that is no longer the owner's. Null is of none. */
+  isReplaced(root: string | null): boolean {
+    return Boolean(root && this.#record && root !== this.#record.current);
+  }
+
+  /** Takes up the object's own secret. Nothing else may run meanwhile. It never rejects. */
+  wake(): Promise<void> {
+    return this.#takeUpOwn().catch(logFailure);
+  }
+
+  /** Takes up the secret that the front Worker has. Answers whether the old one's sockets are all closed. */
+  async learn(root: string): Promise<boolean> {
+    if (!this.#isOwners) return true;
+    const record = this.#record;
+    const isLagging =
+      root === record?.previous && this.#operator.now() < record.changed_at + SPREAD_MS;
+    if (!isLagging) this.#replaceWith(root);
+    return this.#closeSockets();
+  }
+
+  get #isOwners(): boolean {
+    return this.#operator.exists && this.#operator.subject === OWNER_SUBJECT;
+  }
+
+  async #takeUpOwn(): Promise<void> {
+    const own = await digestOf(this.#own);
+    if (!this.#isOwners) return;
+    this.#record = this.#operator.facts.get("secret");
+    this.#replaceWith(own);
+    void this.#closeSockets();
+  }
+
+  #replaceWith(current: string): void {
+    const old = this.#record;
+    if (old?.current === current) return;
+    this.#save({
+      current,
+      previous: old?.current ?? null,
+      changed_at: this.#operator.now(),
+      closing: old ? [...old.closing, old.current].filter((each) => each !== current) : [],
+    });
+  }
+
+  /** What fails stays in the record, and is tried again at the next waking or word from a Worker. */
+  async #closeSockets(): Promise<boolean> {
+    const record = this.#record;
+    if (!record?.closing.length) return true;
+    try {
+      await this.#operator.closeSockets(record.closing);
+      if (this.#record === record) this.#save({ ...record, closing: [] });
+      return true;
+    } catch (error) {
+      logFailure(error);
+      return false;
+    }
+  }
+
+  #save(record: SecretRecord): void {
+    this.#record = record;
+    try {
+      this.#operator.facts.set("secret", record);
+    } catch (error) {
+      // The refusal is logged. A store that is full must not keep the old secret in force.
+      if (!(error instanceof LonglineError)) throw error;
+    }
+  }
+}
+
+function logFailure(error: unknown): void {
+  log("warn", "secret_not_applied", { reason: messageOf(error) });
+}
