@@ -13,6 +13,10 @@ export const MAX_DOCUMENT_BYTES: number = 2 * MIB;
 export const MAX_DOCUMENT_EDITS = 256;
 /** A request body: room for a prompt and a document in which JSON escapes every byte to six. */
 export const MAX_BODY_BYTES: number = 20 * MIB;
+/** A body that anybody may send. Room for the longest, an OAuth callback, escaped sixfold. */
+export const MAX_PUBLIC_BODY_BYTES: number = 256 * KIB;
+/** Names of objects that one isolate remembers to exist. About a megabyte. */
+export const MAX_KNOWN_OBJECTS = 10_000;
 /** One line of an agent's stdout. The ACP SDK's own default. */
 export const MAX_AGENT_FRAME_BYTES: number = 32 * MIB;
 /** Nesting of any JSON taken in. Far below the depth at which `JSON.stringify` overflows. */

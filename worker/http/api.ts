@@ -1,21 +1,23 @@
 import { OpenAPIRegistry } from "@asteasolutions/zod-to-openapi";
-import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { type Context, Hono } from "hono";
 import { TrieRouter } from "hono/router/trie-router";
 import { z } from "zod";
-import { LonglineError, tooLarge } from "../../shared/errors.ts";
+import { LonglineError } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
-import { MAX_BODY_BYTES } from "../../shared/limits.ts";
+import { MAX_BODY_BYTES, MAX_PUBLIC_BODY_BYTES } from "../../shared/limits.ts";
 import { ErrorAnswer, Uuid } from "../../shared/schema/primitives.ts";
 import type { Env } from "../env.ts";
 import { standingOf } from "../platform/entrant.ts";
-import { needsGrant } from "../session/refusals.ts";
+import { needsGrant, noSuchSession } from "../session/refusals.ts";
 import { authenticate, type Caller, requireCommissioned } from "./auth.ts";
-import { readBody, validate, validateParam } from "./input.ts";
+import { readBody, requireStatedWithin, validate, validateParam } from "./input.ts";
+import { sessionExists } from "./known-objects.ts";
 import { RateLimit } from "./rate-limit.ts";
 
 export interface AppEnv {
   Bindings: Env;
+  /** `admitted` is set once a caller has been let in to a route. */
+  Variables: { admitted?: true };
 }
 
 /**
@@ -57,13 +59,7 @@ export interface Call<Path, Allowed, Query, Body> {
 
 const BYTES = { type: "string", format: "binary" } as const;
 
-const bounded = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError: () => {
-    throw tooLarge("A body", MAX_BODY_BYTES);
-  },
-});
-const unbounded: MiddlewareHandler = (_, next) => next();
+const ONE_SESSION = "/assistant/sessions/{id}";
 
 /** The HTTP API. One description of a route gives its access check, validation and OpenAPI entry. */
 export class Api {
@@ -77,28 +73,29 @@ export class Api {
     handle: (call: Call<Path, Allowed, Query, Body>) => Promise<NoInfer<Answer> | Response>,
   ): void {
     this.#document(route);
-    this.hono.on(
-      route.method,
-      route.path.replace(/\{(\w+)\}/g, ":$1"),
-      route.upload ? unbounded : bounded,
-      async (c) => {
-        const caller = await this.#admit(c, route);
-        const ids = Object.entries<string>(c.req.param());
-        const answer = await handle({
-          request: c.req.raw,
-          env: c.env,
-          caller,
-          params: Object.fromEntries(
-            ids.map(([name, id]) => [name, validateParam(name, id, route.params?.[name])]),
-          ),
-          query: route.query && validate<Query>(route.query, c.req.query()),
-          body: route.body && validate(route.body, await readBody(c.req.raw)),
-        } as Call<Path, Allowed, Query, Body>);
-        if (answer instanceof Response) return answer;
-        const status = route.status ?? 200;
-        return status === 204 ? c.body(null, 204) : Response.json(answer, { status });
-      },
-    );
+    this.hono.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
+      const { env, req } = c;
+      // Nothing of a body is read before its sender is known.
+      const caller = await this.#admit(c, route);
+      const maxBytes = route.access === "public" ? MAX_PUBLIC_BODY_BYTES : MAX_BODY_BYTES;
+      if (!route.upload) requireStatedWithin(req.raw, "A body", maxBytes);
+      const params = Object.fromEntries(
+        Object.entries<string>(req.param()).map(([name, id]) => [
+          name,
+          validateParam(name, id, route.params?.[name]),
+        ]),
+      );
+      const query = route.query && validate<Query>(route.query, req.query());
+      const body = route.body && validate(route.body, await readBody(req.raw, maxBytes));
+      const session = route.path.startsWith(ONE_SESSION) && params.id;
+      if (caller && session && !(await sessionExists(env, caller.subject, session)))
+        throw noSuchSession();
+      const call = { request: req.raw, env, caller, params, query, body };
+      const answer = await handle(call as Call<Path, Allowed, Query, Body>);
+      if (answer instanceof Response) return answer;
+      const status = route.status ?? 200;
+      return status === 204 ? c.body(null, 204) : Response.json(answer, { status });
+    });
   }
 
   async #admit(
@@ -118,6 +115,7 @@ export class Api {
     // Viewers, and each session's guests, have their own bucket, so they cannot lock the operator out.
     this.#rateLimit.take(`${caller.subject}/${caller.session ?? standingOf(caller)}`, Date.now());
     if (access !== "signed_in") requireGrant(caller, access as Grant, "make this request");
+    c.set("admitted", true);
     return caller;
   }
 

@@ -1,9 +1,11 @@
 import type { Context } from "hono";
 import { routePath } from "hono/route";
 import { LonglineError } from "../../shared/errors.ts";
+import { MAX_BODY_BYTES, MAX_PUBLIC_BODY_BYTES, MAX_RESTORE_BYTES } from "../../shared/limits.ts";
 import { log, stackOf } from "../platform/log.ts";
 import { Api, type AppEnv } from "./api.ts";
-import { hearOut } from "./input.ts";
+import { presentsToken } from "./auth.ts";
+import { drainBody } from "./input.ts";
 import { addAttachmentRoutes } from "./routes/attachments.ts";
 import { addCopyRoutes } from "./routes/copies.ts";
 import { addShareRoutes, addTokenRoutes } from "./routes/credentials.ts";
@@ -62,9 +64,18 @@ app.notFound((c) => {
 });
 app.onError(answerError);
 
+/** How much of a refused body is waited for: the less is known of its sender, the less. */
+function bytesToDrain(error: Error, c: Context<AppEnv>): number {
+  const isOver = error instanceof LonglineError && error.type === "TooLarge";
+  // One that said it was too large is not waited for.
+  if (isOver && c.req.header("content-length")) return 0;
+  if (c.get("admitted")) return isOver ? MAX_BODY_BYTES : MAX_RESTORE_BYTES;
+  return presentsToken(c.req.raw) && !isOver ? MAX_BODY_BYTES : MAX_PUBLIC_BODY_BYTES;
+}
+
 /** The one place where a failure becomes a response. */
 async function answerError(error: Error, c: Context<AppEnv>): Promise<Response> {
-  await hearOut(c.req.raw, error);
+  await drainBody(c.req.raw, bytesToDrain(error, c));
   const known = error instanceof LonglineError;
   const refusal = known ? error : new LonglineError("Internal", "The server failed.");
   const { body, status } = refusal;

@@ -15,6 +15,7 @@ import { type Entrant, standingOf } from "../platform/entrant.ts";
 import { log } from "../platform/log.ts";
 import { offeredProtocols } from "../platform/upgrade.ts";
 import { readCookie, requireOwnOrigin } from "./cookie.ts";
+import { operatorExists } from "./known-objects.ts";
 
 /** A person, or a program acting for one. */
 export interface Caller extends Minter {
@@ -76,19 +77,30 @@ export async function callerFor(env: Env, token: string): Promise<Caller | null>
       root,
       expires_at: null,
     };
-  const subject = readClaims("user", token)?.subject;
+  const subject = (await claimsOf(env, "user", token))?.subject;
   const credential = subject && (await operatorOf(env, subject).verify(digest, root));
   return credential ? { subject, ...credential } : null;
+}
+
+/** What a token says of itself, still unverified; null unless it is of this kind and names an operator. */
+export async function claimsOf<Kind extends TokenKind>(
+  env: Env,
+  kind: Kind,
+  token: string,
+): Promise<Claims<Kind> | null> {
+  const claims = readClaims(kind, token) as (Claims<Kind> & { subject: string }) | null;
+  return claims && (await operatorExists(env, claims.subject)) ? claims : null;
 }
 
 /** What a machine's token claims, and its digest for the object that can verify it. */
 export async function presentedClaims<Kind extends TokenKind>(
   request: Request,
+  env: Env,
   kind: Kind,
 ): Promise<Claims<Kind> & { digest: string; secret: string }> {
   const token = bearerToken(request);
   if (token === undefined) throw noToken();
-  const claims = readClaims(kind, token);
+  const claims = await claimsOf(env, kind, token);
   if (!claims) throw notAccepted();
   return {
     ...claims,
@@ -103,6 +115,10 @@ export function notAccepted(): LonglineError {
 
 function noToken(): LonglineError {
   return new LonglineError("Unauthenticated", "Send a token as `Authorization: Bearer TOKEN`.");
+}
+
+export function presentsToken(request: Request): boolean {
+  return (bearerToken(request) ?? readCookie(request)) !== undefined;
 }
 
 function bearerToken(request: Request): string | undefined {

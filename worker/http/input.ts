@@ -1,16 +1,10 @@
 import type { z } from "zod";
 import { LonglineError, messageOf, tooLarge } from "../../shared/errors.ts";
 import { isTooDeep } from "../../shared/json.ts";
-import {
-  FILE_PIECE_BYTES,
-  MAX_ATTACHMENT_BYTES,
-  MAX_JSON_DEPTH,
-  MAX_NAME_LENGTH,
-  MAX_RESTORE_BYTES,
-} from "../../shared/limits.ts";
+import { FILE_PIECE_BYTES, MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { describeProblem, Uuid } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { atMost, byteStream, piecesOf } from "../platform/streams.ts";
+import { atMost, byteStream, piecesOf, textsOf } from "../platform/streams.ts";
 
 export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   const result = schema.safeParse(input);
@@ -35,8 +29,8 @@ const bodies = new WeakMap<Request, AsyncIterable<Uint8Array>>();
 function restOf(request: Request): AsyncIterable<Uint8Array> {
   const known = bodies.get(request);
   if (known) return known;
-  const pieces = piecesOf(request.body ?? [], FILE_PIECE_BYTES);
-  const rest = { [Symbol.asyncIterator]: () => ({ next: () => pieces.next() }) };
+  const chunks = (request.body ?? byteStream([]))[Symbol.asyncIterator]();
+  const rest = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
   bodies.set(request, rest);
   return rest;
 }
@@ -59,34 +53,36 @@ export function uploadOf(
   return byteStream(statedWithin(request, what, maxBytes));
 }
 
-function statedWithin(request: Request, what: string, maxBytes: number): AsyncIterable<Uint8Array> {
+export function requireStatedWithin(request: Request, what: string, maxBytes: number): void {
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
-  return restOf(request);
+}
+
+function statedWithin(request: Request, what: string, maxBytes: number): AsyncIterable<Uint8Array> {
+  requireStatedWithin(request, what, maxBytes);
+  return piecesOf(restOf(request), FILE_PIECE_BYTES);
 }
 
 /**
- * Lets a client finish sending what has been refused. The runtime hangs up on a body that is left
- * unread, and the client would see a broken pipe in place of the reason.
+ * Lets a client finish sending what has been refused, and keeps none of it. The runtime hangs up on
+ * a body that is left unread, and the client would see a broken pipe in place of the reason.
  */
-export async function hearOut(request: Request, refusal: unknown): Promise<void> {
+export async function drainBody(request: Request, maxBytes: number): Promise<void> {
   if (request.bodyUsed && !bodies.has(request)) return;
-  const isOver = refusal instanceof LonglineError && refusal.type === "TooLarge";
-  // One that said it was too large is not waited for.
-  if (isOver && request.headers.has("content-length")) return;
   try {
-    const most = isOver ? MAX_ATTACHMENT_BYTES : MAX_RESTORE_BYTES;
-    for await (const _ of readUpload(request, "A body", most));
+    requireStatedWithin(request, "A body", maxBytes);
+    for await (const _ of atMost(restOf(request), maxBytes, "A body"));
   } catch {
     // It is too long to wait for, or the client has gone. The first refusal stands.
   }
 }
 
 /** The body as JSON, whatever its stated type. No body is an empty object. */
-export async function readBody(request: Request): Promise<unknown> {
-  const text = await request.text();
+export async function readBody(request: Request, maxBytes: number): Promise<unknown> {
+  let text = "";
+  for await (const part of textsOf(atMost(restOf(request), maxBytes, "A body"))) text += part;
   let body: unknown;
   try {
-    body = text.trim() === "" ? {} : JSON.parse(text);
+    body = text.trim() === "" ? {} : JSON.parse(text.replace(/^\uFEFF/, ""));
   } catch (error) {
     throw new LonglineError("InvalidRequest", `The body is not JSON: ${messageOf(error)}`);
   }

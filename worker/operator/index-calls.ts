@@ -66,6 +66,10 @@ export class IndexCalls {
     };
   }
 
+  listsSession(sessionId: string): boolean {
+    return this.#operator.exists && this.#operator.index.find(sessionId) !== undefined;
+  }
+
   waitingSessions(subject: string): SessionPage {
     const operator = this.#operator.establish(subject);
     return {

@@ -25,6 +25,13 @@ export class PeopleCalls {
     return Promise.all(this.#all().map((person) => this.#withInvitation(person)));
   }
 
+  /** Also one who has been revoked. */
+  knowsPerson(id: string): boolean {
+    const { exists, db, facts } = this.#operator;
+    if (!exists) return false;
+    return Boolean(db.one("SELECT 1 FROM people WHERE id = ?", id) ?? facts.get(`revoked/${id}`));
+  }
+
   /** `by.id` is the credential whose revocation withdraws this person. */
   invite(by: Minter, { name, grants }: Pick<Person, "name" | "grants">): Promise<Invitation> {
     requireHeld(by, grants);
@@ -78,7 +85,10 @@ export class PeopleCalls {
 
   async #dismiss(id: string): Promise<void> {
     await this.#operator.other(id).dismiss(id);
-    this.#db.write(() => this.#db.run("DELETE FROM people WHERE id = ?", id));
+    this.#db.write(() => {
+      this.#db.run("DELETE FROM people WHERE id = ?", id);
+      this.#operator.facts.set(`revoked/${id}`, true);
+    });
   }
 
   async #invitation(person: Person): Promise<Invitation> {

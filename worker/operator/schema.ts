@@ -120,6 +120,7 @@ export type OperatorFacts = Facts<{
   dismissed: true;
   [bySubject: `misses/${string}`]: number[];
   [byHarness: `offer/${string}`]: ConfigOption[];
+  [byPerson: `revoked/${string}`]: true;
   /** Until then that person may have an unused invitation. Their own object knows whether they do. */
   [byPerson: `invited_until/${string}`]: number;
 }>;

@@ -12,6 +12,7 @@ import type { Api } from "../api.ts";
 import { notAccepted, presentedClaims } from "../auth.ts";
 import { download } from "../download.ts";
 import { uploadOf } from "../input.ts";
+import { sessionExists } from "../known-objects.ts";
 
 const ANY_BYTES = "application/octet-stream";
 /** What clients say of a body when they have not been told what it is. */
@@ -84,7 +85,8 @@ export function addAttachmentRoutes(api: Api): void {
       access: "keeper_token",
     },
     async ({ request, env, params }) => {
-      const { subject, session, digest } = await presentedClaims(request, "keeper");
+      const { subject, session, digest } = await presentedClaims(request, env, "keeper");
+      if (!(await sessionExists(env, subject, session))) throw notAccepted();
       try {
         return serve(
           await sessionOf(env, subject, session).attachmentForKeeper(digest, params.attachment_id),

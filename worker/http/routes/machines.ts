@@ -11,9 +11,11 @@ import { LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
 import { askRunner, operatorOf, operatorStub, sessionStub } from "../../objects.ts";
 import type { OperatorTicket } from "../../operator/admission.ts";
 import { upgrade } from "../../platform/upgrade.ts";
+import { fenced } from "../../session/keeper-socket.ts";
 import type { SessionTicket } from "../../session/session-slot.ts";
 import { type Api, queryInt } from "../api.ts";
 import { notAccepted, presentedClaims } from "../auth.ts";
+import { sessionExists } from "../known-objects.ts";
 
 const LinkQuery = z.object({ protocol: queryInt(0).optional() });
 
@@ -90,7 +92,7 @@ export function addMachineRoutes(api: Api): void {
       status: 101,
     },
     async ({ request, env, query }) => {
-      const { subject, runner, digest } = await presentedClaims(request, "runner");
+      const { subject, runner, digest } = await presentedClaims(request, env, "runner");
       requireProtocol(query);
       const stub = operatorStub(env, subject);
       return upgrade<OperatorTicket>(request, stub, { role: "runner", runner, digest });
@@ -107,9 +109,10 @@ export function addMachineRoutes(api: Api): void {
       status: 101,
     },
     async ({ request, env, query }) => {
-      const { subject, runner, session, digest } = await presentedClaims(request, "keeper");
+      const { subject, runner, session, digest } = await presentedClaims(request, env, "keeper");
       requireProtocol(query);
       try {
+        if (!(await sessionExists(env, subject, session))) throw fenced();
         const stub = sessionStub(env, subject, session);
         return await upgrade<SessionTicket>(request, stub, { role: "keeper", digest });
       } catch (error) {

@@ -5,6 +5,7 @@ import { toolsOnOffer } from "../../mcp/tools.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
 import type { Api } from "../api.ts";
 import { notAccepted, presentedClaims } from "../auth.ts";
+import { sessionExists } from "../known-objects.ts";
 
 export function addMcpRoute(api: Api): void {
   api.route(
@@ -15,7 +16,8 @@ export function addMcpRoute(api: Api): void {
       access: "mcp_token",
     },
     async ({ request, env }) => {
-      const { subject, session: id, digest, secret } = await presentedClaims(request, "mcp");
+      const { subject, session: id, digest, secret } = await presentedClaims(request, env, "mcp");
+      if (!(await sessionExists(env, subject, id))) throw notAccepted();
       const session = sessionOf(env, subject, id);
       if (!(await session.admitsTools(digest))) throw notAccepted();
       const operator = operatorOf(env, subject);

@@ -1,12 +1,12 @@
 import { LonglineError } from "../../../shared/errors.ts";
 import { SIGN_IN_CODE_MS } from "../../../shared/limits.ts";
 import { SignIn, SignInCode, SignInState } from "../../../shared/schema/access.ts";
-import { digestOf, readClaims } from "../../../shared/tokens.ts";
+import { digestOf } from "../../../shared/tokens.ts";
 import type { Env } from "../../env.ts";
 import { operatorOf } from "../../objects.ts";
 import { browser, type Minted } from "../../operator/access.ts";
 import type { Api } from "../api.ts";
-import { type Caller, callerFor, notAccepted, ownerDigest } from "../auth.ts";
+import { type Caller, callerFor, claimsOf, notAccepted, ownerDigest } from "../auth.ts";
 import { cookieHeader, readCookie, requireOwnOrigin } from "../cookie.ts";
 
 export function addSignInRoutes(api: Api): void {
@@ -82,7 +82,7 @@ async function cookieCaller(request: Request, env: Env): Promise<Caller | null> 
 }
 
 async function fromCode(env: Env, code: string, name: string): Promise<Minted> {
-  const [subject, owner] = [readClaims("code", code)?.subject, await ownerDigest(env)];
+  const [subject, owner] = [(await claimsOf(env, "code", code))?.subject, await ownerDigest(env)];
   const minted =
     subject && (await operatorOf(env, subject).redeem(await digestOf(code), owner, name));
   if (minted) return minted;
