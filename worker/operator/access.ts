@@ -93,7 +93,7 @@ function makeRoom(
   const { kind, parent, root } = wanted;
   const all = credentials.all();
   const stale = all.filter((each) => secret.isReplaced(each.root));
-  if (stale.length > 0) credentials.remove(stale.map(({ id }) => id));
+  if (stale.length > 0 && secret.isCertain) credentials.remove(stale.map(({ id }) => id));
   const alike = all.filter((each) => each.kind === kind && !stale.includes(each));
   if (kind === "code" || kind === "browser") {
     const siblings = alike.filter((each) => each.parent === parent && each.root === root);

@@ -23,6 +23,7 @@ export interface SecretRecord {
 export class OwnerSecret {
   readonly #operator: Operator;
   readonly #own: string;
+  #ownDigest = "";
   #record: SecretRecord | undefined;
 
   constructor(operator: Operator, own: string) {
@@ -35,18 +36,24 @@ export class OwnerSecret {
     return Boolean(root && this.#record && root !== this.#record.current);
   }
 
+  /** Whether the object's own secret is the present one. Until it is, nothing is erased on a Worker's word. */
+  get isCertain(): boolean {
+    return this.#record?.current === this.#ownDigest;
+  }
+
   /** Takes up the object's own secret. Nothing else may run meanwhile. It never rejects. */
   wake(): Promise<void> {
     return this.#takeUpOwn().catch(logFailure);
   }
 
-  /** Takes up the secret that the front Worker has. Answers whether the old one's sockets are all closed. */
+  /** Takes up the front Worker's secret. Answers whether it is in force, with the old one's sockets closed. */
   async learn(root: string): Promise<boolean> {
     if (!this.#isOwners) return true;
-    const record = this.#record;
-    const isLagging =
-      root === record?.previous && this.#operator.now() < record.changed_at + SPREAD_MS;
-    if (!isLagging) this.#replaceWith(root);
+    // The object has come into being since it woke.
+    if (!this.#record) this.#replaceWith(this.#ownDigest);
+    const { previous, changed_at = 0 } = this.#record ?? {};
+    if (root === previous && this.#operator.now() < changed_at + SPREAD_MS) return false;
+    this.#replaceWith(root);
     return this.#closeSockets();
   }
 
@@ -55,10 +62,10 @@ export class OwnerSecret {
   }
 
   async #takeUpOwn(): Promise<void> {
-    const own = await digestOf(this.#own);
+    this.#ownDigest = await digestOf(this.#own);
     if (!this.#isOwners) return;
     this.#record = this.#operator.facts.get("secret");
-    this.#replaceWith(own);
+    this.#replaceWith(this.#ownDigest);
     void this.#closeSockets();
   }
 
