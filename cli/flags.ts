@@ -59,6 +59,10 @@ export function withRunnerFlags(command: Command): Command {
       "--allow <list>",
       `what else the server may ask for: ${ALLOWANCES.join(",")} (default: all for up, else none)`,
       allowances,
+    )
+    .option(
+      "--pair-anew",
+      "become a new machine, where the data directory was copied from another",
     );
 }
 

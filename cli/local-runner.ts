@@ -34,6 +34,7 @@ export interface RunnerFlags {
   root?: string[] | undefined;
   name?: string | undefined;
   allow?: Allowance[] | undefined;
+  pairAnew?: boolean | undefined;
 }
 
 export interface RemoteFlags extends RunnerFlags {
@@ -114,6 +115,7 @@ export function startRunner(
     machine,
     server: target.server,
     credentialSource: target.source ?? credentialSource(target),
+    pairAnew: flags.pairAnew,
     keeperScript: built("keeper.js"),
     onStatus,
   });

@@ -1,5 +1,6 @@
 import { ALLOWANCES } from "../runner/allowance.ts";
 import { Client } from "../runner/node-client.ts";
+import { CopiedRunnerError } from "../runner/runner.ts";
 import { SIGN_IN_CODE_MS } from "../shared/limits.ts";
 import { remember } from "./connection.ts";
 import { shortPath } from "./listing.ts";
@@ -26,10 +27,16 @@ export async function runBeside(
   const greeted = Promise.all([signInLink(server), runner.connected]).then(([link]) =>
     greet(server, link, machine.roots.paths),
   );
+  let isCopy = false;
   try {
     await Promise.race([greeted.then(() => stop), stop, server.died, runner.refused]);
+  } catch (error) {
+    isCopy = error instanceof CopiedRunnerError;
+    throw error;
   } finally {
-    await seeOff(runner, machine);
+    // The agents that a copy finds in its data directory are the original's.
+    if (isCopy) runner.stop();
+    else await seeOff(runner, machine);
   }
 }
 

@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
 import { LonglineError, messageOf } from "../shared/errors.ts";
-import { Line } from "../shared/line.ts";
+import { Line, type Wire, type WireEvents } from "../shared/line.ts";
 import type { Answerers } from "../shared/schema/question.ts";
 import {
+  LINK_PROTOCOL,
   OperatorFrame,
   QUESTIONS,
   type Question,
@@ -23,7 +24,7 @@ import { settingsAnswerers } from "./settings/answerers.ts";
 import { shellAnswerers } from "./shell/answerers.ts";
 import { Shells } from "./shell/shells.ts";
 import { TerminalRelay } from "./shell/terminal-relay.ts";
-import { openLink } from "./system/network.ts";
+import { openSocket, proxyFor } from "./system/network.ts";
 import { workspaceAnswerers } from "./workspace/answerers.ts";
 
 /** A keeper started by an earlier runner is no child of this one, so its death must be looked for. */
@@ -51,6 +52,10 @@ export class ControlLink {
   #line: Line;
   #heartbeatMs = 0;
   #reported = "";
+  /** The id of the last connection that opened. */
+  #connection: string | null = null;
+  /** Whether the server has had its chance to say that this runner is a copy, whose keepers are another's. */
+  #maySweep = false;
 
   constructor(options: ControlLinkOptions) {
     const { machine, identity } = options;
@@ -76,8 +81,7 @@ export class ControlLink {
     };
     this.#line = this.#dial();
     this.#stopWatching = machine.onChange(() => this.#followSettings());
-    this.#sweeper = setInterval(() => this.#keepers.sweep(), SWEEP_EVERY_MS);
-    this.#keepers.sweep();
+    this.#sweeper = setInterval(() => this.#maySweep && this.#keepers.sweep(), SWEEP_EVERY_MS);
   }
 
   stop(): void {
@@ -94,10 +98,10 @@ export class ControlLink {
   }
 
   #dial(): Line {
-    const { machine, identity, log, onDown } = this.#options;
+    const { machine, log, onDown } = this.#options;
     this.#heartbeatMs = heartbeatMs(machine.config);
     return new Line({
-      dial: (events) => openLink("runner", identity.server, identity.token, events),
+      dial: (events) => this.#connect(events),
       heartbeatMs: this.#heartbeatMs,
       onOpen: () => this.#hello(this.#report()),
       onFrame: (frame) => {
@@ -105,7 +109,22 @@ export class ControlLink {
       },
       onDown: (cause) => {
         this.#terminals.closeAll();
+        this.#maySweep = true;
         onDown(cause);
+      },
+    });
+  }
+
+  #connect(events: WireEvents): Wire {
+    const { server, token } = this.#options.identity;
+    const connection = crypto.randomUUID();
+    const query = new URLSearchParams({ protocol: String(LINK_PROTOCOL), connection });
+    if (this.#connection) query.set("replaces", this.#connection);
+    return openSocket(`${server.url}/assistant/link/runner?${query}`, token, proxyFor(server), {
+      ...events,
+      open: () => {
+        this.#connection = connection;
+        events.open();
       },
     });
   }
@@ -148,6 +167,8 @@ export class ControlLink {
     switch (frame.type) {
       case "welcome":
         this.#options.onConnected();
+        this.#maySweep = true;
+        this.#keepers.sweep();
         return this.#keepers.reclaim();
       case "start":
         return this.#keepers.start(frame.order);

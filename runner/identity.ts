@@ -24,15 +24,16 @@ export type CredentialSource = (
   wasRefused: boolean,
 ) => Promise<RunnerCredential>;
 
-/** Gets the runner a token of its own, and keeps it. */
+/** Gets the runner a token of its own, and keeps it. `anew`, it lays no claim to any id it had. */
 export async function enrol(
   path: string,
   server: ServerAddress,
   name: string,
   source: CredentialSource,
+  { anew = false } = {},
 ): Promise<Identity> {
   const saved = savedIdentity(path);
-  const earlier = saved?.known_as ?? [];
+  const earlier = (!anew && saved?.known_as) || [];
   const { id, token } = await source({ name, known_as: earlier }, saved?.server.url === server.url);
   const known_as = [...new Set([id, ...earlier])].slice(0, MAX_LIST_ITEMS);
   const identity = { id, token, server, known_as };

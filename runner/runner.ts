@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { LonglineError, messageOf } from "../shared/errors.ts";
 import { ControlLink } from "./control-link.ts";
+import { EpochDir } from "./epoch-dir.ts";
 import { type CredentialSource, enrol, type Identity, savedIdentity } from "./identity.ts";
 import { type Log, openLog } from "./log-file.ts";
 import type { Machine } from "./machine.ts";
@@ -15,10 +16,15 @@ export interface RunnerOptions {
   server: ServerAddress;
   /** Asked only if the runner has no token that this server accepts. */
   credentialSource: CredentialSource;
+  /** Set if the data directory is a copy of another runner's, whose identity it must give up. */
+  pairAnew?: boolean | undefined;
   keeperScript: string;
   /** The connection came, or went with this explanation. Each is said once, not at each retry. */
   onStatus(trouble: string | null): void;
 }
+
+/** Another runner is connected with this one's identity. */
+export class CopiedRunnerError extends SetupError {}
 
 /** One machine's runner: it holds the data directory, has an identity, and stays connected. */
 export class Runner {
@@ -56,10 +62,11 @@ export class Runner {
   }
 
   async #run(): Promise<never> {
-    const { machine, server, credentialSource, name } = this.#options;
+    const { machine, server, credentialSource, name, pairAnew } = this.#options;
     const saved = savedIdentity(machine.paths.identity);
+    if (pairAnew) await this.#stayConnected(await this.#enrolAnew());
     // A token is only ever shown to the address it came from.
-    if (saved?.server.url === server.url) await this.#stayConnected({ ...saved, server });
+    else if (saved?.server.url === server.url) await this.#stayConnected({ ...saved, server });
     // One that is revoked while it runs must not let itself back in.
     if (!this.#wasConnected)
       await this.#stayConnected(
@@ -70,9 +77,22 @@ export class Runner {
     );
   }
 
-  /** Resolves only when the server does not accept this identity. */
+  /** The epochs that were copied are the original's. Left here, they would be counted and stopped as this runner's. */
+  async #enrolAnew(): Promise<Identity> {
+    const { machine, server, credentialSource, name } = this.#options;
+    const { paths } = machine;
+    const setEpochsAside: CredentialSource = async (...asked) => {
+      const credential = await credentialSource(...asked);
+      const aside = join(paths.damaged, `copied-${credential.id}`);
+      for (const dir of EpochDir.all(paths.epochs)) dir.moveTo(aside);
+      return credential;
+    };
+    return enrol(paths.identity, server, name, setEpochsAside, { anew: true });
+  }
+
+  /** Resolves only when the server does not accept this identity, and rejects if another runner has it. */
   #stayConnected(identity: Identity): Promise<void> {
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       if (this.#stopped) return;
       this.#link = new ControlLink({
         ...this.#options,
@@ -88,6 +108,10 @@ export class Runner {
             this.#link?.stop();
             // A server that merely does not know this machine has no say over its shells.
             resolve(cause.details.revoked ? this.#link?.stopShells() : undefined);
+          } else if (cause instanceof LonglineError && cause.details.copy) {
+            this.#link?.stop();
+            this.#log("refused_as_copy", {});
+            reject(new CopiedRunnerError(cause.message));
           } else this.#noteDown(cause);
         },
       });

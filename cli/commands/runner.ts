@@ -1,4 +1,6 @@
+import { watchFile } from "node:fs";
 import { type Command, Option } from "commander";
+import { CopiedRunnerError } from "../../runner/runner.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../flags.ts";
 import { shortPath } from "../listing.ts";
@@ -10,7 +12,9 @@ import {
   targetOf,
 } from "../local-runner.ts";
 import { stopRequested } from "../signals.ts";
-import { oneLine, stderr, stdout } from "../terminal.ts";
+import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
+
+const IDENTITY_POLL_MS = 1000;
 
 export function addRunner(program: Command): void {
   const command = program
@@ -32,6 +36,12 @@ function needsPairing(): never {
   );
 }
 
+function changeOf(file: string): Promise<void> {
+  return new Promise((resolve) => {
+    watchFile(file, { interval: IDENTITY_POLL_MS }, () => resolve());
+  });
+}
+
 async function runRunner(flags: RemoteFlags & { service?: boolean }): Promise<void> {
   const stop = stopRequested();
   const machine = describeMachine(flags);
@@ -43,6 +53,16 @@ async function runRunner(flags: RemoteFlags & { service?: boolean }): Promise<vo
   });
   try {
     await Promise.race([stop, runner.refused]);
+  } catch (error) {
+    if (!flags.service || !(error instanceof CopiedRunnerError)) throw error;
+    // A service that exits is started again, and would dial without end.
+    const pairedAnew = changeOf(machine.paths.identity);
+    runner.stop();
+    stderr.line(oneLine(error.message));
+    stderr.line(
+      `This service dials no more until that is done, or it is restarted. \`${invocation()} service install\` takes the same flag.`,
+    );
+    await Promise.race([stop, pairedAnew]);
   } finally {
     runner.stop();
   }

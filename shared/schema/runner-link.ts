@@ -16,6 +16,10 @@ import { WORKSPACE_QUESTIONS } from "./workspace.ts";
 /** The version of this socket and of the keeper's. A change that an older peer can ignore keeps it. */
 export const LINK_PROTOCOL = 1;
 
+/** A runner names each connection, and the one it has dropped. Only a copy cannot name the open one. */
+export const ConnectionIds = z.object({ connection: Uuid.optional(), replaces: Uuid.optional() });
+export type ConnectionIds = z.infer<typeof ConnectionIds>;
+
 export const HarnessReport = z.object({
   name: Name,
   launch: Message,

@@ -184,7 +184,9 @@ test("a server that does not know a keeper's runner does not fence it", async ()
 
 test("a runner that has lost its record of an epoch settles it instead of starting it twice", async () => {
   const machine = await Machine.start();
-  const { session } = await machine.working();
+  const { session, keeper } = await machine.working();
+  keeper.peer.close();
+  await keeper.peer.until(() => keeper.peer.closed);
   machine.peer.send({ type: "claim", session_id: session.id, epoch: 1, digest: "0".repeat(64) });
   await machine.peer.gets("claimed", ({ granted }) => !granted);
   expect(await ends(session)).toMatchObject([{ code: "interrupted" }]);

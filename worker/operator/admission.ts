@@ -1,15 +1,18 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { UpdateFrame } from "../../shared/schema/descriptor.ts";
+import type { ConnectionIds } from "../../shared/schema/runner-link.ts";
 import type { Entrant } from "../platform/entrant.ts";
 import { send } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import { requireStillGood } from "./access.ts";
 import type { Operator } from "./operator.ts";
-import { asRevocation } from "./runner-sockets.ts";
+import { asRevocation, runnerIsCopy } from "./runner-sockets.ts";
 import { sessionWithShell } from "./shell-calls.ts";
 
+type RunnerTicket = { role: "runner"; runner: string; digest: string } & ConnectionIds;
+
 export type OperatorTicket =
-  | { role: "runner"; runner: string; digest: string }
+  | RunnerTicket
   | ({ role: "terminal"; session_id: string } & Entrant)
   | ({ role: "watcher"; subject: string } & Entrant);
 
@@ -19,19 +22,7 @@ export async function admit(
   ticket: OperatorTicket,
   accept: Accept,
 ): Promise<void> {
-  if (ticket.role === "runner") {
-    const { exists, runners } = operator;
-    if (!exists || !runners.verifies(ticket.runner, ticket.digest)) {
-      const refusal = new LonglineError(
-        "Unauthenticated",
-        "This server does not know that runner token.",
-      );
-      const revoked = exists && runners.knows(ticket.runner) && !runners.isActive(ticket.runner);
-      throw revoked ? asRevocation(refusal) : refusal;
-    }
-    operator.sockets.admit(accept, ticket.runner);
-    return;
-  }
+  if (ticket.role === "runner") return admitRunner(operator, ticket, accept);
   if (ticket.role === "watcher") operator.establish(ticket.subject);
   if (ticket.root) await operator.secret.learn(ticket.root);
   requireStillGood(operator, ticket.pass?.id ?? null, ticket.root);
@@ -43,4 +34,27 @@ export async function admit(
   const socket = operator.watchers.admit(accept, ticket);
   send<UpdateFrame>(socket, { type: "inventory", inventory: operator.inventory });
   send<UpdateFrame>(socket, { type: "ready" });
+}
+
+async function admitRunner(
+  operator: Operator,
+  ticket: RunnerTicket,
+  accept: Accept,
+): Promise<void> {
+  requireRunnerToken(operator, ticket);
+  const isCopy = await operator.sockets.isHeldByAnother(ticket.runner, ticket.replaces);
+  // It may have been revoked during the wait.
+  requireRunnerToken(operator, ticket);
+  if (isCopy) throw runnerIsCopy();
+  operator.sockets.admit(accept, ticket.runner, ticket.connection);
+}
+
+function requireRunnerToken({ exists, runners }: Operator, { runner, digest }: RunnerTicket): void {
+  if (exists && runners.verifies(runner, digest)) return;
+  const refusal = new LonglineError(
+    "Unauthenticated",
+    "This server does not know that runner token.",
+  );
+  const revoked = exists && runners.knows(runner) && !runners.isActive(runner);
+  throw revoked ? asRevocation(refusal) : refusal;
 }

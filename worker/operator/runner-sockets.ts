@@ -27,6 +27,8 @@ export const RUNNER_TAG = "runner";
 export interface RunnerAttachment extends Pulse {
   runner: string;
   greeted: boolean;
+  /** What the runner called this connection, if it named it. */
+  connection?: string | undefined;
 }
 
 type Reply = { value: unknown } | { error: LonglineError };
@@ -39,6 +41,16 @@ export function runnerOffline(): LonglineError {
 /** On this refusal alone a runner stops its shells. */
 export function asRevocation({ type, message }: LonglineError): LonglineError {
   return new LonglineError(type, message, { revoked: true });
+}
+
+/** On this refusal a runner stops dialling. An older one prints it, and dials less and less often. */
+export function runnerIsCopy(): LonglineError {
+  const message =
+    "Another runner is connected as this machine, so one data directory is a copy of the other. " +
+    "If this one is the copy, run `longline runner --pair-anew` here to make it a machine of its " +
+    "own; a Longline too old for that flag needs runner/identity.json removed instead. If this " +
+    "one is the original, do that on the other, and start this one again.";
+  return new LonglineError("Conflict", message, { copy: true });
 }
 
 export function attachmentOf(socket: Socket): RunnerAttachment {
@@ -61,11 +73,30 @@ export class RunnerSockets {
     };
   }
 
-  admit(accept: Accept, runner: string): void {
+  /**
+   * Whether another process is connected as this runner. One that dials again has dropped its old
+   * socket, so an answer on that socket can only come from another.
+   */
+  async isHeldByAnother(runner: string, replaces: string | undefined): Promise<boolean> {
+    const socket = this.#current(runner);
+    if (!socket || (replaces && attachmentOf(socket).connection === replaces)) return false;
+    try {
+      await this.ask(runner, "report", {});
+      return true;
+    } catch (error) {
+      if (!(error instanceof LonglineError)) throw error;
+      if (error.type !== "RunnerOffline") return true;
+      // Somebody else may have connected during the wait.
+      return this.#current(runner) !== socket && this.isHeldByAnother(runner, replaces);
+    }
+  }
+
+  admit(accept: Accept, runner: string, connection?: string): void {
     this.dismiss(runner);
     accept(RUNNER_TAG, runner).serializeAttachment({
       runner,
       greeted: false,
+      connection,
       opened_at: this.#host.now(),
       heartbeat_ms: DEFAULT_HEARTBEAT_MS,
     } satisfies RunnerAttachment);

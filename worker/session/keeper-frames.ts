@@ -1,3 +1,4 @@
+import { LonglineError } from "../../shared/errors.ts";
 import { MAX_BATCH_BYTES } from "../../shared/limits.ts";
 import {
   type BlobPiece,
@@ -24,6 +25,7 @@ export async function receiveFromKeeper(
   const frame = readFrame(KeeperFrame, message, MAX_BATCH_BYTES);
   const { epoch } = attachmentOf(socket);
   if (epoch !== session.state.epoch?.number) throw fenced();
+  if (session.keeper.isLinkedOnAnother(socket)) takeOver(session, socket, frame);
   switch (frame.type) {
     case "hello":
       return welcome(session, socket, frame);
@@ -32,6 +34,13 @@ export async function receiveFromKeeper(
     case "may_stop":
       return session.commit((draft) => allowStop(draft, frame.reason));
   }
+}
+
+/** Only a living keeper takes the place of a linked one: it is the same keeper, dialling again. */
+function takeOver({ keeper, dispute }: Session, socket: Socket, frame: KeeperFrame): void {
+  if (frame.type !== "hello") throw new LonglineError("InvalidRequest", "Say hello first.");
+  if (frame.salvage) throw dispute.refuseSalvage();
+  keeper.closeAllBut(socket);
 }
 
 async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">): Promise<void> {

@@ -51,8 +51,17 @@ export class KeeperSocket {
     return (socket ? attachmentOf(socket).heartbeat_ms : DEFAULT_HEARTBEAT_MS) * MISSED_HEARTBEATS;
   }
 
+  /** When the linked keeper connected, and when it was last heard from. Null if none is linked. */
+  get signsOfLife(): { opened_at: number; heard_at: number } | null {
+    const socket = this.#current();
+    if (!socket) return null;
+    const { opened_at } = attachmentOf(socket);
+    return { opened_at, heard_at: this.#host.lastPing(socket) ?? opened_at };
+  }
+
+  /** A linked keeper stays until the newcomer has said what it is. */
   admit(accept: Accept, epoch: number): void {
-    for (const old of openSockets(this.#host, KEEPER_TAG)) close(old, "replaced");
+    this.closeAllBut(this.#current());
     accept(KEEPER_TAG).serializeAttachment({
       epoch,
       opened_at: this.#host.now(),
@@ -60,6 +69,24 @@ export class KeeperSocket {
       takes_orders: false,
       pace_ms: null,
     } satisfies KeeperAttachment);
+  }
+
+  closeAllBut(staying: Socket | undefined): void {
+    for (const socket of openSockets(this.#host, KEEPER_TAG)) {
+      if (socket !== staying) close(socket, "replaced");
+    }
+  }
+
+  isLinkedOnAnother(socket: Socket): boolean {
+    const current = this.#current();
+    return current !== undefined && current !== socket;
+  }
+
+  /** Sends a frame that changes nothing. A machine that has restarted answers by resetting the connection. */
+  prod(): void {
+    const socket = this.#current();
+    if (socket)
+      send<SessionFrame>(socket, { type: "pace", pace_ms: attachmentOf(socket).pace_ms ?? 0 });
   }
 
   send(frame: SessionFrame): void {

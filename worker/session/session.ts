@@ -1,4 +1,4 @@
-import { messageOf } from "../../shared/errors.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { BodyOf, SessionEvent } from "../../shared/schema/events.ts";
 import type { BlobPiece } from "../../shared/schema/keeper-link.ts";
 import type { Summary } from "../../shared/schema/session.ts";
@@ -11,9 +11,10 @@ import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
 import { Attachments } from "./attachments.ts";
 import { Draft } from "./decide/draft.ts";
-import { advance } from "./decide/epochs.ts";
+import { advance, settleForgotten } from "./decide/epochs.ts";
 import { digestAfter } from "./digest.ts";
 import { type IndexEntry, IndexSync, indexEntry } from "./index-sync.ts";
+import { KeeperDispute } from "./keeper-dispute.ts";
 import { KeeperSocket } from "./keeper-socket.ts";
 import { ordersIn } from "./orders.ts";
 import { SESSION_MIGRATIONS, type SessionFacts } from "./schema.ts";
@@ -49,6 +50,7 @@ export class Session {
   readonly facts: SessionFacts;
   readonly subscribers: Subscribers;
   readonly keeper: KeeperSocket;
+  readonly dispute: KeeperDispute;
   readonly watchers = new Set<Watcher>();
   readonly index: IndexSync;
   readonly #host: SessionHost;
@@ -90,6 +92,7 @@ export class Session {
     this.subject = this.facts.get("subject") ?? "";
     this.subscribers = new Subscribers(host);
     this.keeper = new KeeperSocket(host, () => this.changed());
+    this.dispute = new KeeperDispute(this.keeper, db, host.now);
     this.index = new IndexSync(
       () => indexEntry(this.state, this.keeper.linked),
       (entry) => this.#updateIndex(entry),
@@ -184,6 +187,7 @@ export class Session {
   /** It must not throw: the platform gives up on an alarm that fails, and this one has to come again. */
   async alarm(): Promise<void> {
     this.#alarmAt = null;
+    this.#settleDispute();
     await this.index.catchUp();
     await this.#checkOnRunner();
     this.changed();
@@ -224,6 +228,15 @@ export class Session {
     }
   }
 
+  #settleDispute(): void {
+    try {
+      if (this.dispute.provesGone(this.state.epoch?.number)) this.commit(settleForgotten);
+    } catch (error) {
+      // The store has refused, and that is logged. The next alarm tries again.
+      if (!(error instanceof LonglineError)) throw error;
+    }
+  }
+
   #announce(events: readonly SessionEvent[]): void {
     const { online } = this;
     if (online !== undefined) this.subscribers.tellPresence(online);
@@ -234,6 +247,8 @@ export class Session {
   /** A machine that goes silent closes no socket. It is looked for only while it matters. */
   #watchMachine(): void {
     if (hasWorkOutstanding(this.state) && this.online) this.#wakeWithin(this.keeper.patienceMs);
+    const { checkInMs } = this.dispute;
+    if (checkInMs !== null) this.#wakeWithin(checkInMs);
   }
 
   #wakeWithin(ms: number): void {

@@ -7,7 +7,7 @@ import {
   RunnerCredential,
 } from "../../../shared/schema/descriptor.ts";
 import { Path } from "../../../shared/schema/primitives.ts";
-import { LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
+import { ConnectionIds, LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
 import { askRunner, operatorOf, operatorStub, sessionStub } from "../../objects.ts";
 import type { OperatorTicket } from "../../operator/admission.ts";
 import { upgrade } from "../../platform/upgrade.ts";
@@ -88,14 +88,16 @@ export function addMachineRoutes(api: Api): void {
       path: "/assistant/link/runner",
       summary: "A runner's control socket",
       access: "runner_token",
-      query: LinkQuery,
+      query: LinkQuery.extend(ConnectionIds.shape),
       status: 101,
     },
     async ({ request, env, query }) => {
       const { subject, runner, digest } = await presentedClaims(request, env, "runner");
       requireProtocol(query);
       const stub = operatorStub(env, subject);
-      return upgrade<OperatorTicket>(request, stub, { role: "runner", runner, digest });
+      const { connection, replaces } = query;
+      const ticket = { role: "runner", runner, digest, connection, replaces } as const;
+      return upgrade<OperatorTicket>(request, stub, ticket);
     },
   );
 
