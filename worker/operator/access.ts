@@ -71,8 +71,9 @@ export async function mint(operator: Operator, by: Minter, wanted: Wanted): Prom
     expires_at: ends.length > 0 ? Math.min(...ends) : null,
   };
   operator.credentials.add(digest, credential);
-  // Once its row has gone, no later revocation could find a browser's sockets.
-  await Promise.all(displaced.map(({ id }) => revoke(operator, id)));
+  // A browser may have sockets, which no later revocation could find once its row had gone.
+  if (kind === "browser") await Promise.all(displaced.map((id) => revoke(operator, id)));
+  else if (displaced.length > 0) operator.credentials.remove(displaced);
   return { ...credential, token };
 }
 
@@ -84,11 +85,11 @@ export function isInvitation(
   return kind === "code" && parent === subject;
 }
 
-/** Refuses one token or link too many. Returns the older sign-ins that a new one displaces. */
+/** Refuses one token or link too many. Returns the ids of the older sign-ins that a new one displaces. */
 function makeRoom(
   operator: Operator,
   wanted: Pick<Credential, "kind" | "parent" | "root">,
-): Credential[] {
+): string[] {
   const { credentials, secret } = operator;
   const { kind, parent, root } = wanted;
   const all = credentials.all();
@@ -98,7 +99,7 @@ function makeRoom(
   if (kind === "code" || kind === "browser") {
     const siblings = alike.filter((each) => each.parent === parent && each.root === root);
     const most = isInvitation(operator, wanted) ? 1 : MAX_SIGN_INS;
-    return siblings.slice(0, Math.max(0, siblings.length + 1 - most));
+    return siblings.slice(0, Math.max(0, siblings.length + 1 - most)).map(({ id }) => id);
   }
   if (alike.length < MAX_CREDENTIALS) return [];
   const what = kind === "share" ? "share links" : "tokens";
