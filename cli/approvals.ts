@@ -1,5 +1,6 @@
 import type { Client, EventOf, PermissionOption, SessionEvent } from "../runner/node-client.ts";
-import { READING_MS } from "../shared/approval.ts";
+import { READING_MS, wholeRequest } from "../shared/approval.ts";
+import { EMPTY_CONVERSATION, findToolCall, foldConversation } from "../shared/conversation.ts";
 import { LonglineError } from "../shared/errors.ts";
 import type { Printer } from "./printer.ts";
 import { type Output, oneLine, spelledOut } from "./terminal.ts";
@@ -14,6 +15,8 @@ export class Approvals {
   readonly #printer: Printer;
   readonly #output: Output;
   #pending: Asked[] = [];
+  /** The tool calls of the open turn, which may say more than their requests do. */
+  #calls = EMPTY_CONVERSATION;
   #shown: Asked | null = null;
   #shownAt = 0;
 
@@ -35,6 +38,8 @@ export class Approvals {
   }
 
   note(event: SessionEvent): void {
+    if (event.type === "turn_dispatched") this.#calls = EMPTY_CONVERSATION;
+    if (event.type === "tool_call") this.#calls = foldConversation(this.#calls, [event]);
     if (event.type === "permission_asked") this.#pending.push(event);
     if (event.type === "permission_decided") this.#forget(event.permission_id);
   }
@@ -43,7 +48,8 @@ export class Approvals {
   async showNext(): Promise<void> {
     const [next] = this.#pending;
     if (!next || this.#shown) return;
-    const { tool_call, options } = await this.#client.whole(this.#sessionId, next);
+    const call = findToolCall(this.#calls.items, { ...next, ...next.tool_call })?.call;
+    const tool_call = await wholeRequest(this.#client, this.#sessionId, next, call);
     const { style } = this.#output;
     const [title, ...rest] = spelledOut(tool_call.name ?? "The agent asks for permission").split(
       "\n",
@@ -55,7 +61,7 @@ export class Approvals {
     const lines = [
       style.yellow(style.bold(`? ${title}`)),
       ...body.map((line) => `  ${style.dim("│")} ${line}`),
-      ...options.map(({ name }, at) => `  ${style.bold(String(at + 1))}) ${oneLine(name)}`),
+      ...next.options.map(({ name }, at) => `  ${style.bold(String(at + 1))}) ${oneLine(name)}`),
     ];
     for (const line of lines) this.#printer.say(line);
     [this.#shown, this.#shownAt] = [next, Date.now()];

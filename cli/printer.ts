@@ -3,6 +3,7 @@ import {
   EMPTY_CONVERSATION,
   type EventOf,
   foldConversation,
+  type ItemOf,
   type SessionEvent,
   type ToolCall,
 } from "../runner/node-client.ts";
@@ -10,6 +11,7 @@ import { findLast, findToolCall } from "../shared/conversation.ts";
 import { typedText } from "../shared/slash-command.ts";
 import { isFinished } from "../shared/state-fold.ts";
 import { shorten } from "../shared/text.ts";
+import { outcomeOf } from "../shared/tool-outcome.ts";
 import { type Output, plain } from "./terminal.ts";
 import { diffLines } from "./tool-text.ts";
 
@@ -75,14 +77,12 @@ export class Printer {
         return [...this.#promptLines(before, event.turn_id), ...this.#endLines(event)];
       case "tool_call": {
         const call = findToolCall(items, event)?.call;
-        const wasAsked = findLast(
+        const asked = findLast(
           items,
           "permission",
-          (it) => it.asked.tool_call.call_id === event.call_id,
+          (it) => it.asked.tool_call.call_id === event.call_id && it.turn_id === event.turn_id,
         );
-        return call
-          ? this.#toolLines(call, findToolCall(before.items, event)?.call, !wasAsked)
-          : [];
+        return call ? this.#toolLines(call, findToolCall(before.items, event)?.call, asked) : [];
       }
       case "plan":
         return this.#planLines(event, findLast(before.items, "plan", () => true)?.entries);
@@ -135,7 +135,11 @@ export class Printer {
   }
 
   /** A call is printed when it finishes. A command, which may take long, also when it starts. */
-  #toolLines(call: ToolCall, was: ToolCall | undefined, showDiff: boolean): string[] {
+  #toolLines(
+    call: ToolCall,
+    was: ToolCall | undefined,
+    asked: ItemOf<"permission"> | undefined,
+  ): string[] {
     const { style } = this.#options.aside;
     const name = brief(call.name ?? "Tool");
     if (call.status === was?.status) return [];
@@ -144,8 +148,9 @@ export class Printer {
         ? [style.dim(`… ${name}`)]
         : [];
     }
-    const diff = showDiff ? diffLines(call, brief, style) : [];
-    const quiet = call.kind === "read" && call.status === "completed";
+    const diff = asked ? [] : diffLines(call, brief, style);
+    const outcome = outcomeOf(call, asked?.decision ?? null);
+    const quiet = call.kind === "read" && outcome === "done";
     const output = quiet
       ? []
       : plain(call.output ?? "")
@@ -157,10 +162,10 @@ export class Printer {
     const hidden = detail.length - DETAIL_LINES;
     const more =
       hidden > 0 ? [style.dim(`… ${call.blobs.length > 0 ? "many" : hidden} more lines`)] : [];
-    const mark = call.status === "completed" ? style.green("✓") : style.red("✗");
-    const unfinished = call.unfinished ? style.dim(" (unfinished)") : "";
+    const mark = outcome === "done" ? style.green("✓") : style.red("✗");
+    const note = outcome === "denied" ? " (denied)" : call.unfinished ? " (unfinished)" : "";
     return [
-      `${mark} ${name}${unfinished}`,
+      `${mark} ${name}${note && style.dim(note)}`,
       ...[...detail.slice(0, DETAIL_LINES), ...more].map((line) => `    ${line}`),
     ];
   }

@@ -1,5 +1,6 @@
 import { structuredPatch } from "diff";
 import type { ToolCallFields } from "../runner/node-client.ts";
+import { besidesChanges, changesOf, otherLocations } from "../shared/approval.ts";
 import { isRecord, textOf } from "../shared/json.ts";
 import type { Style } from "./terminal.ts";
 
@@ -12,9 +13,7 @@ export function diffLines(
   clean: (text: string) => string,
   style: Style,
 ): string[] {
-  return (call.content ?? []).flatMap((item) => {
-    if (!isRecord(item) || item.type !== "diff") return [];
-    const [before, after] = [textOf(item.oldText), textOf(item.newText)];
+  return changesOf(call).flatMap(({ path, before, after }) => {
     const options = {
       context: DIFF_CONTEXT_LINES,
       timeout: DIFF_DEADLINE_MS,
@@ -28,26 +27,29 @@ export function diffLines(
     const colours: Record<string, Style["red"]> = { "+": style.green, "-": style.red };
     const colour = (line: string): string => colours[line.charAt(0)]?.(line) ?? line;
     const shown = lines.filter((line) => !line.startsWith("\\")).map((line) => colour(clean(line)));
-    return [style.dim(clean(textOf(item.path))), ...shown];
+    return [style.dim(clean(path)), ...shown];
   });
 }
 
-/** What a call would do, in full: its command, its other input, and its diff. */
+/** What a call would do, in full: its command, its other input, its diff, and what it says of itself. */
 export function requestLines(
   call: ToolCallFields,
   clean: (text: string) => string,
   style: Style,
 ): string[] {
   const diff = diffLines(call, clean, style);
-  const { command, ...others } = isRecord(call.input) ? call.input : { input: call.input };
-  // An edit's input says again what its diff shows.
-  const rest = diff.length > 0 && command === undefined ? [] : Object.entries(others);
-  const lines = [
+  const input: Record<string, unknown> = isRecord(call.input) ? call.input : { input: call.input };
+  const { command, ...others } = input;
+  const rest = Object.entries(
+    diff.length > 0 && command === undefined ? besidesChanges(call) : others,
+  );
+  return [
     ...(command === undefined ? [] : [clean(`$ ${textOf(command)}`)]),
     ...rest.flatMap(([name, value]) =>
       value === undefined ? [] : clean(`${name}: ${textOf(value)}`),
     ),
     ...diff,
+    ...otherLocations(call).map((path) => clean(`location: ${path}`)),
+    ...(call.output && call.output !== others.description ? [clean(call.output)] : []),
   ];
-  return lines.length > 0 || !call.output ? lines : [clean(call.output)];
 }

@@ -1,10 +1,10 @@
 import "./diff-view.css";
-import { type ReactNode, useMemo } from "react";
-import type { Change } from "./diff.tsx";
+import { type ReactNode, use, useMemo } from "react";
+import type { Change } from "../../shared/approval.ts";
 import { type DiffLine, diffLines } from "./diff-lines.ts";
 import { hangingIndent } from "./hanging-indent.ts";
 import Highlighted from "./highlighted.tsx";
-import { Panel, PanelText, useFirstLines } from "./panel.tsx";
+import { DrawnWhole, LINES_AT_ONCE, Panel, PanelText, useFirstLines } from "./panel.tsx";
 
 /** In characters. */
 const SIGN_WIDTH = 4;
@@ -15,6 +15,8 @@ export default function DiffView({ path, before, after }: Change): ReactNode {
   const [shown, more] = useFirstLines(lines);
   const count = (kind: DiffLine["kind"]): number => lines.filter((it) => it.kind === kind).length;
   const language = path.split(".").at(-1) ?? "";
+  // Colouring is the slow part, so a long diff that must be drawn at once has it only at its start.
+  const highlighted = use(DrawnWhole) ? LINES_AT_ONCE : shown.length;
   return (
     <Panel
       title={path}
@@ -36,7 +38,7 @@ export default function DiffView({ path, before, after }: Change): ReactNode {
               data-kind={kind}
               style={hangingIndent(text, SIGN_WIDTH)}
             >
-              <Highlighted code={text} language={language} />
+              {at < highlighted ? <Highlighted code={text} language={language} /> : text}
             </Line>
           );
         })}

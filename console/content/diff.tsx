@@ -1,14 +1,9 @@
 import { lazy, type ReactNode } from "react";
+import type { Change } from "../../shared/approval.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Panel, PanelText } from "./panel.tsx";
 
 const DiffView = lazy(() => import("./diff-view.tsx"));
-
-export interface Change {
-  path: string;
-  before: string;
-  after: string;
-}
 
 /** Until the diff's code has loaded, both texts are shown whole: an approval never hides either. */
 export function Diff(change: Change): ReactNode {

@@ -1,11 +1,12 @@
 import "./approval.css";
 import { Hand } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
-import { READING_MS } from "../../shared/approval.ts";
-import type { EventOf, PermissionOption } from "../../shared/client/index.ts";
+import { changesOf, otherLocations, READING_MS, wholeRequest } from "../../shared/approval.ts";
+import type { EventOf, PermissionOption, ToolCallFields } from "../../shared/client/index.ts";
 import { findToolCall } from "../../shared/conversation.ts";
 import { client } from "../app/client.ts";
 import { Output } from "../content/output.tsx";
+import { DrawnWhole } from "../content/panel.tsx";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName } from "../sessions/names.ts";
 import { Button } from "../ui/button.tsx";
@@ -14,7 +15,7 @@ import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
 import { isPending } from "./rows.ts";
 import { ToolRequest } from "./tool-detail.tsx";
-import { besidesCommand, changesOf, commandOf, spelledOut } from "./tool-facts.ts";
+import { besidesCommand, commandOf, spelledOut } from "./tool-facts.ts";
 import { Headline } from "./tool-step.tsx";
 
 const WISHES = new Map<string | undefined, string>([
@@ -25,35 +26,45 @@ const WISHES = new Map<string | undefined, string>([
   ["fetch", "wants to use the network"],
 ]);
 
-function useHadTimeToRead(): boolean {
-  const [had, setHad] = useState(false);
+/** Whether `shown` has been on screen for long enough. Null is a request that is not all there. */
+function useHadTimeToRead(shown: ToolCallFields | null): boolean {
+  const [read, setRead] = useState<ToolCallFields | null>(null);
   useEffect(() => {
-    const timer = setTimeout(() => setHad(true), READING_MS);
+    const timer = setTimeout(() => setRead(shown), READING_MS);
     return () => clearTimeout(timer);
-  }, []);
-  return had;
+  }, [shown]);
+  return shown !== null && read === shown;
 }
 
-/** A request that awaits an answer. It cannot be allowed until all of it has been fetched. */
+/** A request that awaits an answer. It cannot be allowed until all of it has been fetched and drawn. */
 export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): ReactNode {
   const { id } = useScope().session;
   const agent = useAgentName(useSession((view) => view.summary));
-  const whole = useLoaded(useCallback(() => client.whole(id, asked), [id, asked]));
+  const { tool_call, options } = asked;
+  const known = useSession(
+    ({ conversation }) => findToolCall(conversation.items, { ...asked, ...tool_call })?.call,
+  );
+  // Only a change in what the call says makes it a new thing to read.
+  const { output, output_after, blobs } = (tool_call.output === undefined && known) || {};
+  const cut = blobs?.find(({ path }) => path === "output");
+  const said = useMemo(
+    () => ({ output, output_after, blobs: cut ? [cut] : [] }),
+    [output, output_after, cut],
+  );
+  const whole = useLoaded(
+    useCallback(
+      async () => ({ said, call: await wholeRequest(client, id, asked, said) }),
+      [id, asked, said],
+    ),
+  );
   const answer = useTask();
-  const { tool_call, options } = whole.value ?? asked;
-  // An agent may say what it wants in the call, and leave the request bare.
-  const said = useSession(
-    ({ conversation }) => findToolCall(conversation.items, { ...asked, ...tool_call })?.call.output,
-  );
-  const call = useMemo(
-    () => spelledOut({ ...tool_call, output: tool_call.output ?? said }),
-    [tool_call, said],
-  );
+  const fetched = whole.value?.call;
+  const call = useMemo(() => spelledOut(fetched ?? tool_call), [fetched, tool_call]);
   const behind = useSession(({ conversation }) => conversation.items.filter(isPending).length - 1);
-  const readable = useHadTimeToRead();
-  const partial = !readable || (whole.value === null && asked.blobs !== undefined);
+  const readable = useHadTimeToRead(fetched && whole.value?.said === said ? call : null);
   const command = commandOf(call);
   const reason = command === null ? null : besidesCommand(call).reason;
+  const locations = otherLocations(call);
   const speaksForItself = command !== null || changesOf(call).length > 0;
 
   // The usual two get the same words whatever the agent. Any other keeps the agent's own.
@@ -67,10 +78,8 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
         key={option.option_id}
         variant={option === allow ? "primary" : option === deny ? "outline" : "quiet"}
         title={option.name}
-        disabled={answer.busy || (partial && option.kind.startsWith("allow"))}
+        disabled={answer.busy || (!readable && option.kind.startsWith("allow"))}
         onClick={({ detail }) => {
-          // The second click of a double click could land on the request that came next.
-          if (detail > 1) return;
           answer.run(() => client.answer(id, asked.permission_id, option.option_id));
           // The button is about to go. With no click count, it was pressed from a keyboard.
           if (detail === 0) document.querySelector<HTMLElement>('[aria-label="Message"]')?.focus();
@@ -91,8 +100,13 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
           <Headline call={call} />
         </p>
       )}
-      <ToolRequest call={call} />
-      {call.output && call.output !== reason && <Output title="Details" text={call.output} wrap />}
+      <DrawnWhole value>
+        <ToolRequest call={call} />
+        {locations.length > 0 && <Output title="Where" text={locations.join("\n")} wrap />}
+        {call.output && call.output !== reason && (
+          <Output title="Details" text={call.output} wrap />
+        )}
+      </DrawnWhole>
       <Failure of={whole} />
       <Failure of={answer} />
       {READ_ONLY && <p>Waiting for the session's owner to answer.</p>}
@@ -100,7 +114,7 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
         <div className="approval-answers">
           {deny && button(deny, "Deny")}
           <div className="approval-others">
-            {others.map((option) => button(option, option.name))}
+            {others.map((option) => button(option, spelledOut(option.name)))}
           </div>
           {allow && button(allow, "Allow")}
         </div>

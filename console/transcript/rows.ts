@@ -1,4 +1,4 @@
-import type { Item, ItemOf } from "../../shared/client/index.ts";
+import type { Item, ItemOf, ToolCall } from "../../shared/client/index.ts";
 import { isFinished } from "../../shared/state-fold.ts";
 
 /** Fewer calls than this take no more room than the line that would fold them. */
@@ -6,9 +6,14 @@ const SMALLEST_GROUP = 3;
 
 export type Decision = NonNullable<ItemOf<"permission">["decision"]>;
 
+export interface DecidedCall {
+  call: ToolCall;
+  decision: Decision | null;
+}
+
 export type Row = { key: string } & (
   | { kind: "item"; item: Item; decision: Decision | null; grouped: boolean }
-  | { kind: "group"; tools: ItemOf<"tool">[] }
+  | { kind: "group"; calls: DecidedCall[] }
 );
 
 /**
@@ -28,9 +33,12 @@ export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean)
     return true;
   }
 
+  function decisionOn(item: Item): Decision | null {
+    return (item.kind === "tool" && asked.get(callOf(item))?.decision) || null;
+  }
+
   function rowOf(item: Item, grouped = false): Row {
-    const decision = (item.kind === "tool" && asked.get(callOf(item))?.decision) || null;
-    return { kind: "item", key: keyOf(item), item, decision, grouped };
+    return { kind: "item", key: keyOf(item), item, decision: decisionOn(item), grouped };
   }
 
   const rows = runsOf(items.filter(belongsInPlace)).flatMap((run): Row[] => {
@@ -41,7 +49,8 @@ export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean)
     const shown = isOpen(key)
       ? run
       : run.filter((item) => item === items.at(-1) || isUnderWay(item));
-    return [{ kind: "group", key, tools }, ...shown.map((item) => rowOf(item, true))];
+    const calls = tools.map((item) => ({ call: item.call, decision: decisionOn(item) }));
+    return [{ kind: "group", key, calls }, ...shown.map((item) => rowOf(item, true))];
   });
   return [
     ...rows,

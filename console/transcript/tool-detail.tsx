@@ -1,5 +1,6 @@
 import { Download } from "lucide-react";
 import { Fragment, type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { besidesChanges, changesOf } from "../../shared/approval.ts";
 import type { BlobRef, ToolCall, ToolCallFields } from "../../shared/client/index.ts";
 import { wholeValue } from "../../shared/large-values.ts";
 import { formatBytes } from "../../shared/limits.ts";
@@ -13,14 +14,7 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { relativeTo } from "../ui/format.ts";
 import { useTask } from "../ui/use-task.ts";
-import {
-  besidesChanges,
-  besidesCommand,
-  changesOf,
-  commandOf,
-  entriesOf,
-  imagesOf,
-} from "./tool-facts.ts";
+import { besidesCommand, commandOf, entriesOf, imagesOf } from "./tool-facts.ts";
 
 /** What a call would do: its diffs and its command, else whatever it was given. */
 export function ToolRequest({ call }: { call: ToolCallFields }): ReactNode {

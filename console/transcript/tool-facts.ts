@@ -3,7 +3,6 @@ import type { ToolCallFields } from "../../shared/client/index.ts";
 import { counted } from "../../shared/counted.ts";
 import { isImage } from "../../shared/files.ts";
 import { isRecord, mapChildren, textOf } from "../../shared/json.ts";
-import type { Change } from "../content/diff.tsx";
 
 /** What can be read from a tool call, whose fields each agent fills in its own way. */
 
@@ -38,15 +37,6 @@ export function spelledOut<Value>(value: Value): Value {
   return value.replace(INVISIBLE, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`) as Value;
 }
 
-/** The inputs of an edit that its diffs do not show, and that are switched on. */
-export function besidesChanges(call: ToolCallFields): object {
-  const shown = changesOf(call).flatMap(({ path, before, after }) => [path, before, after]);
-  const isNews = (value: unknown): boolean =>
-    typeof value === "string" ? !shown.some((text) => text.includes(value)) : Boolean(value);
-  const { diff, ...inputs } = isRecord(call.input) ? call.input : {};
-  return Object.fromEntries(Object.entries(inputs).filter(([, value]) => isNews(value)));
-}
-
 /** A command's reason, as the agent gives it, and the rest of what it is run with. */
 export function besidesCommand({ input }: ToolCallFields): { reason: string | null; rest: object } {
   const { command, description, ...rest } = isRecord(input) ? input : {};
@@ -56,17 +46,6 @@ export function besidesCommand({ input }: ToolCallFields): { reason: string | nu
 function quoted(argument: unknown): string {
   const text = textOf(argument);
   return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
-export function changesOf({ content = [] }: ToolCallFields): Change[] {
-  return content
-    .filter(isRecord)
-    .filter(({ type }) => type === "diff")
-    .map(({ path, oldText, newText }) => ({
-      path: textOf(path),
-      before: textOf(oldText),
-      after: textOf(newText),
-    }));
 }
 
 /** Data URLs. An image given by address is never fetched. */
@@ -82,8 +61,8 @@ export function imagesOf({ content = [] }: ToolCallFields): string[] {
 export function entriesOf(value: unknown): [string, string][] {
   if (value === undefined || value === null) return [];
   return Object.entries(isRecord(value) ? value : { value }).map(([name, inner]) => [
-    name.replaceAll("_", " "),
-    typeof inner === "string" ? inner : JSON.stringify(inner, null, 2),
+    spelledOut(name.replaceAll("_", " ")),
+    typeof inner === "string" ? inner : spelledOut(JSON.stringify(inner, null, 2)),
   ]);
 }
 
@@ -107,7 +86,7 @@ const DEEDS: Record<string, (count: number) => string> = {
   fetch: (count) => `fetched ${counted(count, "page")}`,
 };
 
-/** Such as "Read 3 files, ran 1 command". */
+/** What these calls did, such as "Read 3 files, ran 1 command". Give it only those that are done. */
 export function summarise(calls: readonly ToolCallFields[]): string {
   const counts = new Map<string, number>();
   for (const { kind = "" } of calls) {

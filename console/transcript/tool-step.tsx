@@ -13,12 +13,13 @@ import {
   Wrench,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ItemOf, ToolCall, ToolCallFields } from "../../shared/client/index.ts";
-import { isFinished } from "../../shared/state-fold.ts";
+import type { ToolCall, ToolCallFields } from "../../shared/client/index.ts";
+import { counted } from "../../shared/counted.ts";
+import { type Outcome, outcomeOf } from "../../shared/tool-outcome.ts";
 import { useSession } from "../session/session-scope.ts";
 import { Spinner } from "../ui/button.tsx";
 import { relativeTo } from "../ui/format.ts";
-import type { Decision } from "./rows.ts";
+import type { DecidedCall } from "./rows.ts";
 import { Step } from "./step.tsx";
 import { ToolDetail } from "./tool-detail.tsx";
 import { headlineOf, summarise } from "./tool-facts.ts";
@@ -34,13 +35,11 @@ const ICONS = new Map<string | undefined, LucideIcon>([
   ["fetch", Globe],
 ]);
 
-interface ToolStepProps {
-  foldKey: string;
-  call: ToolCall;
-  decision: Decision | null;
-}
-
-export function ToolStep({ foldKey, call, decision }: ToolStepProps): ReactNode {
+export function ToolStep({
+  foldKey,
+  call,
+  decision,
+}: DecidedCall & { foldKey: string }): ReactNode {
   return (
     <Step
       foldKey={foldKey}
@@ -63,43 +62,45 @@ export function Headline({ call }: { call: ToolCallFields }): ReactNode {
   );
 }
 
-function Status({ call, decision }: Omit<ToolStepProps, "foldKey">): ReactNode {
-  if (!decision) return <Progress call={call} />;
-  if (!decision.option) return "Not answered";
-  const how = decision.by === "policy" ? " by policy" : "";
-  if (!decision.option.kind.startsWith("allow")) return <span data-bad>Denied{how}</span>;
+function Status({ call, decision }: DecidedCall): ReactNode {
+  const outcome = outcomeOf(call, decision);
+  const how = decision?.by === "policy" ? " by policy" : "";
+  if (outcome === "not answered") return "Not answered";
+  if (outcome === "denied") return <span data-bad>Denied{how}</span>;
   return (
     <>
-      <span>Allowed{how}</span> <Progress call={call} />
+      {decision && <span>Allowed{how} </span>}
+      {outcome === "stopped" && "Stopped"}
+      {outcome === "failed" && <span data-bad>Failed</span>}
+      {outcome === "done" && <Check aria-label="Done" />}
+      {/* A call that began before the oldest event held may not have said where it stands. */}
+      {outcome === "unfinished" && call.status && <Spinner label="Running" />}
     </>
   );
 }
 
-function Progress({ call: { status, unfinished } }: { call: ToolCall }): ReactNode {
-  if (unfinished) return "Stopped";
-  if (status === "failed") return <span data-bad>Failed</span>;
-  if (isFinished(status)) return <Check aria-label="Done" />;
-  // A call that began before the oldest event held may not have said where it stands.
-  return status && <Spinner label="Running" />;
-}
+const NOT_DONE: readonly Outcome[] = ["denied", "failed", "not answered", "stopped", "unfinished"];
 
+/** The headline tells only of what was done. The rest is counted beside it, where it is never cut. */
 export function ToolGroup({
   foldKey,
-  tools,
+  calls,
 }: {
   foldKey: string;
-  tools: ItemOf<"tool">[];
+  calls: DecidedCall[];
 }): ReactNode {
-  const calls = tools.map(({ call }) => call);
-  const failed = calls.filter(
-    ({ status, unfinished }) => status === "failed" && !unfinished,
-  ).length;
+  const that = (outcome: Outcome): ToolCall[] =>
+    calls.filter((it) => outcomeOf(it.call, it.decision) === outcome).map(({ call }) => call);
   return (
     <Step
       foldKey={foldKey}
       icon={Layers}
-      headline={<b>{summarise(calls)}</b>}
-      status={failed > 0 && <span data-bad>{failed} failed</span>}
+      headline={<b>{summarise(that("done")) || counted(calls.length, "tool call")}</b>}
+      status={NOT_DONE.filter((outcome) => that(outcome).length > 0).map((outcome) => (
+        <span key={outcome} data-bad={outcome === "denied" || outcome === "failed" || undefined}>
+          {that(outcome).length} {outcome}
+        </span>
+      ))}
     />
   );
 }

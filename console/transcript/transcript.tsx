@@ -80,7 +80,7 @@ function Rows({ found }: { found: Found | null }): ReactNode {
     const isFound = at === arrival.row;
     const view =
       row.kind === "group" ? (
-        <ToolGroup foldKey={row.key} tools={row.tools} />
+        <ToolGroup foldKey={row.key} calls={row.calls} />
       ) : (
         <ItemView
           item={row.item}

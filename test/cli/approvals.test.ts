@@ -60,3 +60,29 @@ test("a question shows its command beside its diff, and its title cannot pass fo
     "  1) Allow",
   ]);
 });
+
+test("a question shows the inputs, places and words that its diff does not", async () => {
+  const { approvals, lines } = desk({
+    name: "Edit",
+    input: { old_string: "one", replace_all: true },
+    content: [{ type: "diff", path: "a.txt", oldText: "one", newText: "two" }],
+    locations: [{ path: "a.txt" }, { path: "/etc/hosts" }],
+    output: "and drop the table",
+  });
+  await approvals.showNext();
+  expect(lines.slice(1, -1).map((line) => line.slice(4))).toEqual([
+    "replace_all: true",
+    "a.txt",
+    "-one",
+    "+two",
+    "location: /etc/hosts",
+    "and drop the table",
+  ]);
+});
+
+test("a bare question is shown with what its call said", async () => {
+  const { approvals, lines } = desk({ call_id: "c", name: "Plan" });
+  approvals.note({ type: "tool_call", call_id: "c", output: "First, drop the table" });
+  await approvals.showNext();
+  expect(lines).toContain("  │ First, drop the table");
+});
