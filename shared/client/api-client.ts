@@ -159,8 +159,14 @@ export class ApiClient {
     return this.#transport.json("GET", sessionRoute(id, "context"));
   }
 
-  async shareContext(id: string, context: ContextInput): Promise<void> {
-    await this.#transport.text("PUT", sessionRoute(id, "context"), { body: context });
+  /** With `if_version`, it is a `Conflict` if the context has changed since it had that `version`. */
+  async shareContext(
+    id: string,
+    context: ContextInput,
+    { if_version }: { if_version?: number } = {},
+  ): Promise<void> {
+    const call = { body: context, query: { if_version }, repeatable: if_version !== undefined };
+    await this.#transport.text("PUT", sessionRoute(id, "context"), call);
   }
 
   /** Sets the model, the mode or another option that the agent advertises. */
@@ -179,7 +185,7 @@ export class ApiClient {
     return this.#transport.json("POST", sessionRoute(id, "reload"), { slow: true });
   }
 
-  /** Stops the agent. The next turn starts it again. */
+  /** Cancels every turn and stops the agent. If the session is not `resumable`, that ends it. */
   async close(id: string): Promise<Summary> {
     return this.#transport.json("POST", sessionRoute(id, "close"), { slow: true });
   }

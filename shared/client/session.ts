@@ -84,7 +84,7 @@ export class Session {
     return this.#keep(await this.#open.reload(this.id));
   }
 
-  /** Cancels every turn, stops the agent and ends this handle. The session can be resumed. */
+  /** Cancels every turn, stops the agent and ends this handle. A `resumable` session can go on. */
   close(): Promise<void> {
     this.#closing ??= this.#finish(this.#client.close(this.id).then((it) => this.#keep(it)));
     return this.#closing;

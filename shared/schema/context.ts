@@ -12,6 +12,10 @@ export const SharedDocument = z.strictObject({
   text: z.string(),
   selection: z.strictObject({ start: Position, end: Position }).nullable().default(null),
   cursor: Position.nullable().default(null),
+  file: z
+    .strictObject({ path: Path, revision: Name })
+    .optional()
+    .describe("The file in the working directory that it is from, as last opened or saved."),
 });
 export type SharedDocument = z.infer<typeof SharedDocument>;
 
@@ -29,8 +33,13 @@ export const SharedContext = z.object({
   context: Context.nullable().describe("As the person last shared it."),
   edited_text: z.string().nullable().describe("Its document after the agent's edits, if any."),
   told: z.boolean().describe("Whether a prompt has been prefaced with it."),
+  version: Count.describe("Rises whenever it is shared or edited. 0 until then."),
 });
 export type SharedContext = z.infer<typeof SharedContext>;
+
+export const ContextVersion = Count.describe(
+  "The `version` that this context was made from. If there is a later one, the answer is `Conflict`.",
+);
 
 export const DocumentEdit = z.object({
   old_string: z.string().describe("Text that occurs exactly once in the document."),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_LIST_ITEMS, MAX_NAME_LENGTH, MAX_TURN_ATTACHMENTS } from "../limits.ts";
-import { Context } from "./context.ts";
+import { Context, ContextVersion } from "./context.ts";
 import { Lifecycle, Policy, ReasonCode, sessionIdentity, WhenBusy } from "./events.ts";
 import { Choices, Command, ConfigOption, OptionValue } from "./offer.ts";
 import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
@@ -22,6 +22,10 @@ export const Summary = z
     state: Lifecycle,
     reason: z.string().nullable(),
     reason_code: ReasonCode.optional(),
+    resumable: z
+      .boolean()
+      .optional()
+      .describe("False if stopping the agent ends the session. Absent until an agent has started."),
     activity: Activity.nullable().describe("Null when the machine cannot be reached."),
     turns: Count.describe("Turns accepted."),
     turns_ended: Count,
@@ -81,6 +85,7 @@ export const TurnRequest = z
     when_busy: WhenBusy.nullish(),
     command: Name.nullish().describe("A slash command's name. `text` is then its input."),
     context: Context.nullish(),
+    context_version: ContextVersion.nullish(),
     mentions: z
       .array(Path)
       .max(MAX_LIST_ITEMS)

@@ -234,3 +234,38 @@ test("a shell tool's call waits for a person, and is refused when its turn ends 
   expect((await use("shell_input", { data: "y" })).refused).toContain("during a turn");
   expect(typed).toEqual([]);
 });
+
+test("a context that names its version never replaces a later one, and may be sent twice", async () => {
+  const { session, use } = await sharing("a.toml", "one");
+  const { version } = await session.ok("GET", "/context");
+  await use("document_edit", { edits: [edit("one", "two")] });
+  const context = { document: { path: "a.toml", text: "mine" } };
+  const put = (at) => session.call("PUT", `/context?if_version=${at}`, context);
+  expectRefusal(await put(version), 409, "Conflict", "has changed");
+  const turn = { text: "Go", context, context_version: version };
+  expectRefusal(await session.call("POST", "/turns", turn), 409, "Conflict", "has changed");
+
+  const now = await session.ok("GET", "/context");
+  expect(now.edited_text).toBe("two");
+  expect([(await put(now.version)).status, (await put(now.version)).status]).toEqual([204, 204]);
+  expect(await session.events("context_shared")).toHaveLength(2);
+});
+
+test("a document keeps its link to a file, which the agent is not given", async () => {
+  const { session, use } = await sharing("a.toml", "one");
+  const file = { path: "a.toml", revision: "r1" };
+  await session.ok("PUT", "/context", { document: { path: "a.toml", text: "one", file } });
+  expect((await session.ok("GET", "/context")).context.document.file).toEqual(file);
+  expect((await use("context")).document).not.toHaveProperty("file");
+});
+
+test("an ended session's document can be revised by version, and no other can be shared", async () => {
+  const { session } = await sharing("a.toml", "one");
+  await session.ok("POST", "/end");
+  const { version } = await session.ok("GET", "/context");
+  const put = (query, path) =>
+    session.call("PUT", `/context${query}`, { document: { path, text: "two" } });
+  expect((await put("", "a.toml")).body.error_type).toBe("Ended");
+  expect((await put(`?if_version=${version}`, "b.toml")).body.error_type).toBe("Ended");
+  expect((await put(`?if_version=${version}`, "a.toml")).status).toBe(204);
+});

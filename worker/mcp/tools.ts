@@ -41,9 +41,10 @@ const context: Tool = {
   },
 };
 
-function forAgent({ selection, cursor, ...document }: SharedDocument): SharedDocument {
+function forAgent({ path, text, selection, cursor }: SharedDocument): SharedDocument {
   return {
-    ...document,
+    path,
+    text,
     cursor: cursor && oneBased(cursor),
     selection: selection && { start: oneBased(selection.start), end: oneBased(selection.end) },
   };

@@ -9,7 +9,12 @@ import type {
 } from "../../shared/schema/session.ts";
 import { textStream } from "../platform/streams.ts";
 import { closeAgent, configureAgent, reloadAgent, resumeAgent } from "./agent-control.ts";
-import { editDocument, shareContext } from "./decide/context.ts";
+import {
+  editDocument,
+  requireContextVersion,
+  reviseContext,
+  shareContext,
+} from "./decide/context.ts";
 import { settle, settleForgotten } from "./decide/epochs.ts";
 import { end } from "./decide/lifecycle.ts";
 import { changePolicy } from "./decide/options.ts";
@@ -63,8 +68,12 @@ export class SessionCalls {
   /** Answers where the request is stored, and whether it set a resting agent going again. */
   prompt({
     attachment_ids = [],
+    context_version,
     ...rest
-  }: Omit<NewTurn, "attachments"> & { attachment_ids?: string[] }): {
+  }: Omit<NewTurn, "attachments"> & {
+    attachment_ids?: string[];
+    context_version?: number | undefined;
+  }): {
     index: number;
     resumed: boolean;
   } {
@@ -78,7 +87,11 @@ export class SessionCalls {
     );
     const turn = { ...rest, ...(attachments.length > 0 && { attachments }) };
     const { epoch, last_exit, head } = session.state;
-    session.commit((draft) => acceptTurn(draft, turn, earlier));
+    session.commit((draft) => {
+      if (!earlier && turn.context && context_version !== undefined)
+        requireContextVersion(draft.state, context_version);
+      acceptTurn(draft, turn, earlier);
+    });
     return {
       index: earlier?.index ?? head + 1,
       resumed: !earlier && epoch === null && last_exit !== null,
@@ -112,8 +125,12 @@ export class SessionCalls {
     session.commit((draft) => answer(draft, permissionId, optionId, earlier));
   }
 
-  shareContext(context: Context): void {
-    this.#slot.require().commit((draft) => shareContext(draft, context));
+  shareContext(context: Context, ifVersion?: number): void {
+    const session = this.#slot.require();
+    session.commit((draft) => {
+      if (ifVersion === undefined) shareContext(draft, context);
+      else reviseContext(draft, context, ifVersion, sharedContext(session.transcript));
+    });
   }
 
   sharedContext(): SharedContext {

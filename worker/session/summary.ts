@@ -28,6 +28,7 @@ export function summaryOf(state: SessionState): Summary {
     state: state.state,
     reason: state.reason,
     reason_code: state.reason_code ?? undefined,
+    resumable: state.agent?.loadable,
     activity: activityOf(state),
     turns: state.turns,
     turns_ended: state.turns_ended,

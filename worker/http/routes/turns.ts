@@ -1,4 +1,5 @@
-import { Context, SharedContext } from "../../../shared/schema/context.ts";
+import { z } from "zod";
+import { Context, ContextVersion, SharedContext } from "../../../shared/schema/context.ts";
 import {
   CancelAccepted,
   CancelRequest,
@@ -9,7 +10,7 @@ import {
 } from "../../../shared/schema/session.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";
 import { actorOf } from "../actor.ts";
-import type { Api } from "../api.ts";
+import { type Api, queryInt } from "../api.ts";
 
 export function addTurnRoutes(api: Api): void {
   api.route(
@@ -28,6 +29,7 @@ export function addTurnRoutes(api: Api): void {
         turn_id,
         text: body.text,
         context: body.context ?? null,
+        context_version: body.context_version ?? undefined,
         command: body.command ?? null,
         when_busy: body.when_busy ?? "refuse",
         attachment_ids: [...new Set(body.attachments)],
@@ -89,11 +91,16 @@ export function addTurnRoutes(api: Api): void {
       path: "/assistant/sessions/{id}/context",
       summary: "Share what the person is looking at, without starting a turn",
       access: "drive",
+      query: z.object({
+        if_version: queryInt(0)
+          .optional()
+          .describe(ContextVersion.description ?? ""),
+      }),
       body: Context,
       status: 204,
     },
-    async ({ env, caller, params, body }) => {
-      await sessionOf(env, caller.subject, params.id).shareContext(body);
+    async ({ env, caller, params, query, body }) => {
+      await sessionOf(env, caller.subject, params.id).shareContext(body, query.if_version);
     },
   );
 }

@@ -1,6 +1,12 @@
 import { LonglineError } from "../../../shared/errors.ts";
 import { formatBytes, MAX_DOCUMENT_BYTES } from "../../../shared/limits.ts";
-import type { Context, DocumentEdit, SharedDocument } from "../../../shared/schema/context.ts";
+import type {
+  Context,
+  DocumentEdit,
+  SharedContext,
+  SharedDocument,
+} from "../../../shared/schema/context.ts";
+import type { SessionState } from "../../../shared/session-state.ts";
 import { exceeds } from "../../../shared/text.ts";
 import { requireNotEnded } from "../refusals.ts";
 import type { Draft } from "./draft.ts";
@@ -19,6 +25,37 @@ export function requireDocument(document: SharedDocument | null | undefined): Sh
 export function shareContext(draft: Draft, context: Context): void {
   requireDocumentFits(context.document?.text ?? "");
   requireNotEnded(draft.state);
+  draft.add({ type: "context_shared", context });
+}
+
+/** The index of the event that last changed the context or its document. */
+export function contextVersion({ context }: SessionState): number {
+  return context?.edit_index ?? context?.index ?? 0;
+}
+
+export function requireContextVersion(state: SessionState, madeFrom: number): void {
+  const version = contextVersion(state);
+  if (version === madeFrom) return;
+  const message = "The shared document has changed meanwhile. Look at it again first.";
+  throw new LonglineError("Conflict", message, { version });
+}
+
+/**
+ * Shares a context only in place of the one that it was made from. An ended session takes no new
+ * document, but the one that it has can still be reviewed, saved and withdrawn.
+ */
+export function reviseContext(
+  draft: Draft,
+  context: Context,
+  madeFrom: number,
+  now: SharedContext,
+): void {
+  // This is what a request finds that is sent again after its answer was lost.
+  if (now.edited_text === null && JSON.stringify(context) === JSON.stringify(now.context)) return;
+  const { document } = context;
+  requireDocumentFits(document?.text ?? "");
+  requireContextVersion(draft.state, madeFrom);
+  if (document && document.path !== now.context?.document?.path) requireNotEnded(draft.state);
   draft.add({ type: "context_shared", context });
 }
 
