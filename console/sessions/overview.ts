@@ -3,7 +3,7 @@ import { type Inventory, type ListedSession, UnreachableError } from "../../shar
 import { client } from "../app/client.ts";
 import { forget } from "../app/remembered.ts";
 import { onWake } from "../app/waking.ts";
-import { showSignIn } from "../sign-in/access.ts";
+import { noteRefusal } from "../sign-in/access.ts";
 import { reportFailure } from "../ui/toasts.tsx";
 
 /** The person's sessions and machines, kept current over one socket. */
@@ -39,7 +39,7 @@ export function watchOverview(): () => void {
     onRemoved: remove,
     onInventory: (inventory) => setState({ inventory }),
     onConnection: (connected) => setState({ serverLost: !connected }),
-    onError: (error) => showSignIn(error.message),
+    onError: noteRefusal,
   });
   const stopWaking = onWake(() => watch.reconnect());
   return () => {

@@ -5,9 +5,18 @@ export function canPush(): boolean {
   return "serviceWorker" in navigator && "PushManager" in window;
 }
 
+async function currentRegistration(): Promise<ServiceWorkerRegistration | undefined> {
+  return canPush() ? navigator.serviceWorker.getRegistration() : undefined;
+}
+
 async function currentSubscription(): Promise<PushSubscription | null> {
-  const registration = canPush() ? await navigator.serviceWorker.getRegistration() : undefined;
-  return registration?.pushManager.getSubscription() ?? null;
+  return (await currentRegistration())?.pushManager.getSubscription() ?? null;
+}
+
+/** Each person has a key of their own, and a push service takes only pushes signed with that one. */
+function isMadeWith({ options }: PushSubscription, publicKey: string): boolean {
+  const bytes = String.fromCharCode(...new Uint8Array(options.applicationServerKey ?? []));
+  return bytes === atob(publicKey.replaceAll("-", "+").replaceAll("_", "/"));
 }
 
 export async function startPush(): Promise<void> {
@@ -27,11 +36,21 @@ export async function startPush(): Promise<void> {
   await client.access.subscribePush(subscription.toJSON() as PushTarget);
 }
 
-/** The server forgets a device when its sign-in ends, so each visit tells it again. Returns whether it is on. */
+/** The server may have dropped this device, so each visit tells it again. Returns whether it is on. */
 export async function renewPush(): Promise<boolean> {
   const subscription = await currentSubscription();
-  if (subscription) await client.access.subscribePush(subscription.toJSON() as PushTarget);
-  return subscription !== null;
+  if (!subscription) return false;
+  const own = isMadeWith(subscription, (await client.access.pushKey()).public_key);
+  if (own) await client.access.subscribePush(subscription.toJSON() as PushTarget);
+  else await dropPush();
+  return own;
+}
+
+/** Ends the subscription without asking the server, and clears the notices that it has left on show. */
+export async function dropPush(): Promise<void> {
+  const registration = await currentRegistration();
+  for (const notice of (await registration?.getNotifications()) ?? []) notice.close();
+  await (await currentSubscription())?.unsubscribe();
 }
 
 export async function stopPush(): Promise<void> {

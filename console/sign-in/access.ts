@@ -1,8 +1,9 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
-import { messageOf } from "../../shared/errors.ts";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { client } from "../app/client.ts";
 import { forget } from "../app/remembered.ts";
-import { stopPush } from "../settings/push.ts";
+import { dropPush, stopPush } from "../settings/push.ts";
+import { attempt, reportFailure } from "../ui/toasts.tsx";
 
 interface Access {
   status: "unknown" | "signed-in" | "signed-out";
@@ -18,16 +19,45 @@ export const useAccess: UseBoundStore<StoreApi<Access>> = create<Access>(() => (
 /** Signing out closes this page's own sockets, which is then no news to show. */
 let signingOut = false;
 
-export function showSignIn(problem: string | null): void {
+/** Whether this page has shown somebody's sessions, and so still holds them in memory. */
+let used = false;
+
+function showSignIn(problem: string | null): void {
   if (!signingOut) useAccess.setState({ status: "signed-out", problem });
+}
+
+function showConsole(): void {
+  if (used && useAccess.getState().status === "signed-out") location.reload();
+  else useAccess.setState({ status: "signed-in", problem: null });
+  used = true;
+}
+
+/** What a browser keeps belongs to one sign-in. However that ends, the next person gets none of it. */
+async function forgetPerson(): Promise<void> {
+  forget("session.");
+  forget("new-session");
+  // A push service that fails must not keep anybody from signing in. `renewPush` looks again.
+  await dropPush().catch(reportFailure);
+}
+
+/** The server has refused this page. Drafts are erased only if that is because its sign-in is over. */
+export function noteRefusal(error: Error): void {
+  showSignIn(error.message);
+  if (error instanceof LonglineError && error.type === "Unauthenticated")
+    attempt(forgetIfSignedOut);
+}
+
+/** Another tab may have signed in afresh, and what is stored is then that person's. */
+async function forgetIfSignedOut(): Promise<void> {
+  if (!signingOut && !(await client.isSignedIn())) await forgetPerson();
 }
 
 export async function signIn(credential: { code: string } | { token: string }): Promise<void> {
   await client.signIn(credential);
-  useAccess.setState({ status: "signed-in", problem: null });
+  await forgetPerson();
+  showConsole();
 }
 
-/** Leaves nothing of the person's behind, in storage or in memory. */
 export async function signOut(): Promise<void> {
   signingOut = true;
   try {
@@ -37,8 +67,7 @@ export async function signOut(): Promise<void> {
     signingOut = false;
     throw error;
   }
-  forget("session.");
-  forget("new-session");
+  await forgetPerson();
   location.assign("/");
 }
 
@@ -53,8 +82,9 @@ export function followSignInLinks(): void {
 
 /** A link opened a second time is spent, which is no trouble to someone it already signed in. */
 async function enter(code: string | null): Promise<void> {
-  if (await client.isSignedIn()) useAccess.setState({ status: "signed-in", problem: null });
-  else if (code) await signIn({ code });
+  if (await client.isSignedIn()) return showConsole();
+  await forgetPerson();
+  if (code) await signIn({ code });
   else showSignIn(null);
 }
 
