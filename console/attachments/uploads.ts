@@ -55,6 +55,7 @@ export class Uploads {
   }
 
   retry(upload: Upload): void {
+    if (!this.pending.getState().includes(upload)) return;
     this.abandon(upload);
     this.add([upload.file]);
   }

@@ -1,11 +1,10 @@
 import { useEffect, useMemo, useState } from "react";
 import type { Changes } from "../../shared/client/index.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { isFinished } from "../../shared/state-fold.ts";
 import { client } from "../app/client.ts";
 import { usePageVisible } from "../app/waking.ts";
 import { keepLatest } from "../session/latest.ts";
-import type { SessionView } from "../session/live-session.ts";
+import { stepsDone } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { attempt } from "../ui/toasts.tsx";
 
@@ -18,13 +17,6 @@ export interface LiveChanges {
   failure: string | null;
   busy: boolean;
   refresh(): void;
-}
-
-/** How often the agent has finished something that may have changed files. */
-function stepsDone({ conversation }: SessionView): number {
-  return conversation.items.filter(
-    (item) => item.kind === "end" || (item.kind === "tool" && isFinished(item.call.status)),
-  ).length;
 }
 
 /** Read again when there is a reason to, and never on a timer: an idle page wakes nothing. */

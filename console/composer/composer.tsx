@@ -13,6 +13,7 @@ import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, use
 import { useStore } from "zustand";
 import type { WhenBusy } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { NotKept } from "../app/not-kept.tsx";
 import { AttachButton, DraftFiles } from "../attachments/draft-files.tsx";
 import { pastedFiles, useDrop } from "../attachments/transfers.ts";
 import { ContextChip } from "../context/context-chip.tsx";
@@ -169,13 +170,13 @@ function MessageBox(): ReactNode {
             disabled={blank && !busy}
             busy={pending.some(({ failure }) => failure === null)}
             onMouseDown={keepFocus}
-            // The second click of a double click on Send would land on Stop.
-            onClick={({ detail }) => (stops ? detail < 2 && attempt(stop) : send("queue"))}
+            onClick={() => (stops ? attempt(stop) : send("queue"))}
           >
             {stops ? "Stop" : busy ? "Queue" : "Send"}
           </Button>
         </div>
       </div>
+      <NotKept store={outbox.draft} what="This message" />
       <Usage />
     </>
   );

@@ -36,7 +36,7 @@ export function markedSent(files: readonly Attachment[]): DraftFile[] {
 }
 
 export function draftOf(sessionId: string): StoreApi<Draft> {
-  return remembered<Draft>(`session.${sessionId}.draft`, EMPTY_DRAFT);
+  return remembered<Draft>(`session.${sessionId}.draft`, EMPTY_DRAFT, { typed: true });
 }
 
 /** Puts a message back above whatever has been typed and attached since. */

@@ -1,5 +1,11 @@
 import { createStore, type StoreApi } from "zustand";
-import { type EventOf, UnreachableError, type WhenBusy } from "../../shared/client/index.ts";
+import {
+  type EventOf,
+  type EventPage,
+  LonglineError,
+  UnreachableError,
+  type WhenBusy,
+} from "../../shared/client/index.ts";
 import { parseTyped, typedText } from "../../shared/slash-command.ts";
 import { client } from "../app/client.ts";
 import type { SharedBuffer } from "../context/shared-buffer.ts";
@@ -15,6 +21,7 @@ import {
   type Outgoing,
   returnToDraft,
 } from "./draft.ts";
+import { retryIdOf } from "./retry-id.ts";
 
 /** A prompt from its draft until the transcript has it. It is never lost, and never run twice. */
 export class Outbox {
@@ -45,30 +52,62 @@ export class Outbox {
     };
   }
 
-  sendDraft(whenBusy: WhenBusy): Promise<void> {
+  async sendDraft(whenBusy: WhenBusy): Promise<void> {
     const { text, attachments, unanswered } = this.draft.getState();
     const message = { text: text.trim(), attachments };
-    this.draft.setState(EMPTY_DRAFT);
     const earlier = unanswered.find(
       (it) => it.text === message.text && fileIds(it).join() === fileIds(message).join(),
     );
-    return this.#send({ ...message, turn_id: earlier?.turn_id ?? crypto.randomUUID() }, whenBusy);
+    const prompt = { ...message, turn_id: earlier?.turn_id ?? crypto.randomUUID() };
+    this.draft.setState(EMPTY_DRAFT);
+    try {
+      await this.#send(prompt, whenBusy);
+    } catch (error) {
+      this.#giveBack(prompt, error instanceof UnreachableError);
+      throw error;
+    }
   }
 
+  /** If this fails, the prompt is still in the transcript with its button, so the draft is left alone. */
   async sendAgain(request: EventOf<"request">): Promise<void> {
-    await this.#send(
-      { ...(await this.#messageOf(request)), turn_id: crypto.randomUUID() },
-      "queue",
-    );
+    const message = await this.#messageOf(request);
+    let turn_id = await retryIdOf(request.turn_id);
+    while (this.#session.wasWithdrawn(turn_id)) turn_id = await retryIdOf(turn_id);
+    const sending = this.sending.getState().some((it) => it.turn_id === turn_id);
+    if (sending || this.#session.hasTurn(turn_id)) return;
+    await this.#send({ ...message, turn_id }, "queue");
   }
 
   /** Takes a prompt out of the queue and back into the draft. */
   async withdraw(request: EventOf<"request">): Promise<void> {
     const message = await this.#messageOf(request);
-    const { was_queued } = await client.cancel(this.#session.id, request.turn_id);
-    if (!was_queued)
+    const { turn_id, was_queued } = await client.cancel(this.#session.id, request.turn_id);
+    // With nothing left to cancel, an earlier press or an unanswered request may have withdrawn it.
+    if (!was_queued && (turn_id !== null || (await this.#wasDispatched(request))))
       throw new Error("That prompt had already left the queue, so it was not taken back.");
-    returnToDraft(this.draft, message);
+    this.#returnOnce(message);
+  }
+
+  /** Puts a prompt that never reached the agent back in the draft. */
+  async takeBack(request: EventOf<"request">): Promise<void> {
+    this.#returnOnce(await this.#messageOf(request));
+  }
+
+  /** A second press finds the message at the top of the draft already. */
+  #returnOnce(message: Message): void {
+    const there = `${this.draft.getState().text}\n\n`.startsWith(`${message.text}\n\n`);
+    returnToDraft(this.draft, there ? { ...message, text: "" } : message);
+  }
+
+  /** Asks the server, since this page may not have heard yet. */
+  async #wasDispatched({ index, turn_id }: EventOf<"request">): Promise<boolean> {
+    for (let after: number | undefined = index; after !== undefined; ) {
+      const page: EventPage = await client.events(this.#session.id, { after });
+      if (page.events.some((it) => it.type === "turn_dispatched" && it.turn_id === turn_id))
+        return true;
+      after = page.has_more ? page.events.at(-1)?.index : undefined;
+    }
+    return false;
   }
 
   /** A prompt as it was written, which may have been on another device. */
@@ -94,20 +133,25 @@ export class Outbox {
     const post = (): Promise<unknown> =>
       said.command
         ? client.prompt(id, turn)
-        : this.#buffer.accompany((context) => client.prompt(id, { ...turn, context }));
+        : this.#buffer.accompany((context) => client.prompt(id, { ...turn, ...context }));
     this.sending.setState((prompts) => [...prompts, prompt], true);
     this.#lastSend = this.#lastSend.then(post, post);
     try {
       await this.#lastSend;
     } catch (error) {
-      if (this.#session.hasTurn(prompt.turn_id)) return;
-      this.#giveBack(prompt, error instanceof UnreachableError);
-      throw error;
+      // The server has this turn from an earlier send, which carried another context or `when_busy`.
+      const repeated = error instanceof LonglineError && "differs" in error.details;
+      this.#stopShowing(prompt);
+      if (!repeated && !this.#session.hasTurn(prompt.turn_id)) throw error;
     }
   }
 
-  #giveBack(prompt: Outgoing, mayHaveArrived: boolean): void {
+  #stopShowing(prompt: Outgoing): void {
     this.sending.setState((prompts) => prompts.filter((other) => other !== prompt), true);
+  }
+
+  #giveBack(prompt: Outgoing, mayHaveArrived: boolean): void {
+    this.#stopShowing(prompt);
     const { text, attachments = [] } = prompt;
     returnToDraft(this.draft, {
       text,

@@ -1,35 +1,64 @@
 import type { Context, SharedContext, SharedDocument } from "../../shared/client/index.ts";
-
-/** What the person has done to the document in this browser since it was last shared. */
-export type LocalChanges = Partial<SharedDocument>;
+import {
+  BLANK,
+  isIdentical,
+  isSameDocument,
+  type LocalCopy,
+  named,
+  reconciled,
+} from "./local-copy.ts";
 
 export interface BufferState {
+  copy: LocalCopy | null;
   /** What the editor shows. */
   document: SharedDocument;
   /** What sharing it now would store. */
   context: Context;
   standing:
-    | "private" // The agent has never been given it, or no longer has it.
+    | "private" // Only this browser has it. Another document may be shared meanwhile.
     | "shared"
     | "changed" // Shared, and changed here since. The changes go with the next prompt.
-    | "edited"; // The agent has edited it, and the person has yet to keep or revert that.
+    | "collided"; // Changed here and elsewhere in the same lines. Nothing goes until one is chosen.
+  /** The server's document, whichever one the editor shows. */
+  sharedDocument: SharedDocument | null;
+  /** That document after edits by the agent, which the person has yet to keep or revert. */
+  editedText: string | null;
+  /** The version of the context that all this follows from. */
+  version: number;
 }
 
-const BLANK: SharedDocument = { path: "notes.md", text: "", selection: null, cursor: null };
 const NOTHING: Context = { url: null, concepts: [], document: null };
 
-export function bufferState(shared: SharedContext | null, changes: LocalChanges): BufferState {
+export function bufferState(shared: SharedContext | null, kept: LocalCopy | null): BufferState {
+  const copy = shared ? reconciled(kept, shared) : kept;
   const base = shared?.context ?? NOTHING;
-  const document = { ...(base.document ?? BLANK), ...changes };
-  const named = { ...document, path: document.path.trim() || BLANK.path };
-  const context = { ...base, document: named };
-  if (!base.document) return { document, context, standing: "private" };
-  if (shared?.edited_text !== null) return { document, context, standing: "edited" };
-  return { document, context, standing: isSame(named, base.document) ? "shared" : "changed" };
+  const document = copy?.document ?? base.document ?? BLANK;
+  const version = shared?.version ?? 0;
+  return {
+    copy,
+    document,
+    context: { ...base, document: named(document) },
+    standing: standingOf(copy, base.document, version),
+    sharedDocument: base.document,
+    editedText: shared?.edited_text ?? null,
+    version,
+  };
 }
 
-function isSame(a: SharedDocument, b: SharedDocument): boolean {
-  const places = ({ selection, cursor }: SharedDocument): string =>
-    JSON.stringify([selection, cursor]);
-  return a.path === b.path && a.text === b.text && places(a) === places(b);
+function standingOf(
+  copy: LocalCopy | null,
+  theirs: SharedDocument | null,
+  version: number,
+): BufferState["standing"] {
+  if (!theirs || copy?.kind === "private") return "private";
+  if (!copy) return "shared";
+  // Another tab may have heard of a later document than this one has.
+  if (!isSameDocument(copy.base, theirs)) return "private";
+  if (copy.version < version) return "collided";
+  return isIdentical(named(copy.document), theirs) ? "shared" : "changed";
+}
+
+/** Whether the editor holds the shared document, with or without changes that fit it. */
+export function showsShared({ standing }: BufferState): boolean {
+  return standing === "shared" || standing === "changed";
 }

@@ -5,20 +5,27 @@ import { Link } from "wouter";
 import type { SharedDocument } from "../../shared/client/index.ts";
 import { sessionPath } from "../app/paths.ts";
 import { useScope } from "../session/session-scope.ts";
+import { showsShared } from "./buffer-state.ts";
 import { useBuffer } from "./use-buffer.ts";
 
 /** Says, where the person types, that the agent can see their document. */
 export function ContextChip(): ReactNode {
   const { id } = useScope().session;
-  const { document, standing } = useBuffer();
-  if (standing === "private") return null;
-  const edited = standing === "edited";
+  const state = useBuffer();
+  const document = showsShared(state) ? state.document : state.sharedDocument;
+  if (!document) return null;
+  const edited = state.editedText !== null;
+  const collided = state.standing === "collided" && " · Your changes need a look";
   return (
-    <Link href={sessionPath(id, "context")} className="context-chip" data-edited={edited}>
+    <Link
+      href={sessionPath(id, "context")}
+      className="context-chip"
+      data-edited={edited || Boolean(collided)}
+    >
       {edited ? <FilePen /> : <FileText />}
       <span className="truncate">
         {document.path}
-        {edited ? " · Review the agent’s edits" : selectedLines(document)}
+        {edited ? " · Review the agent’s edits" : collided || selectedLines(document)}
       </span>
     </Link>
   );

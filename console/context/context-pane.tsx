@@ -1,35 +1,45 @@
 import "./context-pane.css";
 import type { ReactNode } from "react";
-import { useStore } from "zustand";
-import { prefaceOf } from "../../shared/client/index.ts";
+import { prefaceOf, type SharedDocument } from "../../shared/client/index.ts";
+import { NotKept } from "../app/not-kept.tsx";
 import { Panel, PanelText } from "../content/panel.tsx";
 import { useScope, useSession } from "../session/session-scope.ts";
+import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
+import { askToConfirm } from "../ui/question.tsx";
+import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { EditReview } from "./edit-review.tsx";
+import type { BufferState } from "./buffer-state.ts";
+import { CollisionReview, EditReview } from "./edit-review.tsx";
 import { Editor } from "./editor.tsx";
 import { OpenFromDevice, OpenFromWorkspace } from "./open-file.tsx";
-import { SaveFile } from "./save-file.tsx";
+import { DiskNotice, SaveFile } from "./save-file.tsx";
 import { useBuffer } from "./use-buffer.ts";
-
-const STANDINGS = {
-  private: "Only you can see this.",
-  shared: "The agent can read and edit this.",
-  changed: "Changes go with your next message.",
-};
+import { useDisk } from "./use-disk.ts";
+import { isOnDisk, mayReplace } from "./workspace-file.ts";
 
 export default function ContextPane(): ReactNode {
+  const loaded = useSession((view) => view.shared !== null);
+  const state = useBuffer();
+  const { sharedDocument: shared, editedText, standing } = state;
+  if (!loaded) return <Loading />;
+  if (shared && editedText !== null) return <EditReview state={state} shared={shared} />;
+  if (shared && standing === "collided") return <CollisionReview state={state} shared={shared} />;
+  return <OpenDocument state={state} />;
+}
+
+function OpenDocument({ state }: { state: BufferState }): ReactNode {
   const { buffer } = useScope();
-  const shared = useSession((view) => view.shared);
-  const ended = useSession((view) => view.summary.state === "ended");
-  const { document, standing } = useBuffer();
-  const { file } = useStore(buffer.disk);
-  const task = useTask();
-  if (!shared) return <Loading />;
-  if (standing === "edited") return <EditReview shared={shared} mine={document} />;
+  const { document, standing, sharedDocument } = state;
+  // Under another name it is no longer that file, and is not saved there.
+  const link = document.file?.path === document.path ? document.file : undefined;
+  const disk = useDisk(link);
+  const file = link && { document, revision: link.revision, disk };
+  const identity =
+    standing === "private" ? ["private", document.file?.path] : [sharedDocument?.path];
   return (
     <>
       <div className="context-file row">
@@ -39,44 +49,96 @@ export default function ContextPane(): ReactNode {
           aria-label="Document name"
           spellCheck={false}
           value={document.path}
-          onChange={({ target }) => buffer.changes.setState({ path: target.value })}
+          onChange={({ target }) => buffer.edit({ path: target.value })}
         />
-        {file?.path === document.path && <SaveFile file={file} text={document.text} />}
+        {file && <SaveFile key={document.path} {...file} />}
         <OpenFromWorkspace />
         <OpenFromDevice />
         <CopyButton text={document.text} label="Copy document" />
       </div>
-      {/* Each file has an editor of its own, so that undo cannot bring in another's text. */}
-      <Editor key={file?.path} document={document} onChange={buffer.changes.setState} />
+      {/* Each document has an editor of its own, so that undo cannot bring in another's text. */}
+      <Editor
+        key={JSON.stringify(identity)}
+        document={document}
+        onChange={(changes) => buffer.edit(changes)}
+      />
       <div className="context-foot stack">
-        <Preview />
-        <Failure of={task} />
-        <div className="row">
-          <p className="grow muted small" role="status">
-            {STANDINGS[standing]}
-          </p>
-          {standing !== "private" && (
-            <Button
-              disabled={task.busy || ended}
-              onClick={() => task.run(() => buffer.stopSharing())}
-            >
-              Stop sharing
-            </Button>
-          )}
-          {standing !== "shared" && (
-            <Button
-              variant="primary"
-              busy={task.busy}
-              disabled={ended}
-              onClick={() => task.run(() => buffer.share())}
-            >
-              {standing === "private" ? "Share" : "Share now"}
-            </Button>
-          )}
-        </div>
+        <NotKept store={buffer.local} what="What you have not saved or shared" />
+        {file && <DiskNotice {...file} />}
+        {standing === "private" && sharedDocument ? (
+          <OtherShared other={sharedDocument} />
+        ) : (
+          <Preview />
+        )}
+        <Sharing state={state} />
       </div>
     </>
   );
+}
+
+function OtherShared({ other: { path } }: { other: SharedDocument }): ReactNode {
+  const scope = useScope();
+  async function show(): Promise<void> {
+    if (await mayReplace(scope, path)) scope.buffer.showShared();
+  }
+  return (
+    <Banner tone="info" action={<Button onClick={() => attempt(show)}>Show it</Button>}>
+      The agent has {path}, until you share this in its place.
+    </Banner>
+  );
+}
+
+function Sharing({ state }: { state: BufferState }): ReactNode {
+  const scope = useScope();
+  const ended = useSession((view) => view.summary.state === "ended");
+  const task = useTask();
+  const { standing, sharedDocument } = state;
+
+  async function share(): Promise<void> {
+    const other = standing === "private" ? sharedDocument : null;
+    if (other?.text.trim() && !(await isOnDisk(scope, other))) {
+      const warning = `It takes the place of ${other.path}, whose text is not saved in a file.`;
+      const title = `Share ${state.document.path}?`;
+      if (!(await askToConfirm({ title, warning, verb: "Replace" }))) return;
+    }
+    await scope.buffer.share(state);
+  }
+
+  return (
+    <>
+      <Failure of={task} />
+      <div className="row">
+        <p className="grow muted small" role="status">
+          {describeStanding(standing, ended)}
+        </p>
+        {standing !== "private" && (
+          <Button
+            disabled={task.busy || ended}
+            onClick={() => task.run(() => scope.buffer.stopSharing(state))}
+          >
+            Stop sharing
+          </Button>
+        )}
+        {standing !== "shared" && (
+          <Button
+            variant="primary"
+            busy={task.busy}
+            disabled={ended}
+            onClick={() => task.run(share)}
+          >
+            {standing === "private" ? "Share" : "Share now"}
+          </Button>
+        )}
+      </div>
+    </>
+  );
+}
+
+function describeStanding(standing: BufferState["standing"], ended: boolean): string {
+  if (standing === "private") return "Only you can see this.";
+  if (ended) return "This session has ended.";
+  if (standing === "shared") return "The agent can read and edit this.";
+  return "Changes go with your next message.";
 }
 
 /** Of a path that does not fit, the file's name is the part to see. */
@@ -87,12 +149,14 @@ function showEnd(input: HTMLInputElement | null): void {
 /** The very text that will go before the next prompt, from the function that the keeper uses. */
 function Preview(): ReactNode {
   const told = useSession((view) => view.shared?.told);
+  const ended = useSession((view) => view.summary.state === "ended");
   const { context, standing } = useBuffer();
+  if (ended) return null;
   const title = {
     private: "Once shared, the agent will be told",
     shared: told ? "The agent has been told" : "With your next message, the agent will be told",
     changed: "With your next message, the agent will be told",
-    edited: "",
+    collided: "",
   }[standing];
   return (
     <figure aria-label="What the agent is told">

@@ -1,63 +1,96 @@
-import { applyPatch, structuredPatch } from "diff";
 import { Check, Undo2 } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import type { SharedContext, SharedDocument } from "../../shared/client/index.ts";
+import type { Change } from "../../shared/approval.ts";
+import type { SharedDocument } from "../../shared/client/index.ts";
 import DiffView from "../content/diff-view.tsx";
+import { DrawnWhole } from "../content/panel.tsx";
 import { useScope } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { useTask } from "../ui/use-task.ts";
+import { type BufferState, showsShared } from "./buffer-state.ts";
+import { merge } from "./merge.ts";
 
-interface EditReviewProps {
-  shared: SharedContext;
-  /** The document as this browser has it, which may have changed since it was shared. */
-  mine: SharedDocument;
+interface ReviewProps {
+  state: BufferState;
+  shared: SharedDocument;
 }
 
-/** The agent's edits carried over to the person's text; null where the two collide. */
-function merge(base: string, theirs: string, mine: string): string | null {
-  if (mine === base) return theirs;
-  const merged = applyPatch(mine, structuredPatch("", "", base, theirs, "", "", { context: 1 }));
-  return merged === false ? null : merged;
-}
-
-/** The diff is from what the person has to what keeping would give them. */
-export function EditReview({ shared, mine }: EditReviewProps): ReactNode {
+/** The agent's edits. The diff is from what the person has to what keeping would give them. */
+export function EditReview({ state, shared }: ReviewProps): ReactNode {
   const { buffer } = useScope();
-  const task = useTask();
-  const base = shared.context?.document?.text ?? "";
-  const theirs = shared.edited_text ?? base;
-  const merged = useMemo(() => merge(base, theirs, mine.text), [base, theirs, mine.text]);
+  const mine = showsShared(state) ? state.document : shared;
+  const theirs = state.editedText ?? shared.text;
+  const merged = useMemo(() => merge(shared.text, theirs, mine.text), [shared, theirs, mine.text]);
   const kept = merged ?? theirs;
+  return (
+    <Choice
+      change={{ path: mine.path, before: mine.text, after: kept }}
+      refuse={{ label: "Revert", run: () => buffer.endReview(state, mine.text) }}
+      accept={{ label: "Keep", run: () => buffer.endReview(state, kept) }}
+    >
+      <p className="muted">The agent edited your document. No file has changed.</p>
+      {merged === null && (
+        <Banner tone="warning">
+          You changed the same lines meanwhile. Keeping replaces your changes.
+        </Banner>
+      )}
+    </Choice>
+  );
+}
+
+/** Changes made here that do not fit those made elsewhere. */
+export function CollisionReview({ state, shared }: ReviewProps): ReactNode {
+  const { buffer } = useScope();
+  return (
+    <Choice
+      change={{ path: shared.path, before: shared.text, after: state.document.text }}
+      refuse={{ label: "Discard mine", run: async () => buffer.showShared() }}
+      accept={{ label: "Use mine", run: () => buffer.share(state) }}
+    >
+      <Banner tone="warning" title="The same lines were changed on another device">
+        Your changes have not been shared. Using them would do this to the document:
+      </Banner>
+    </Choice>
+  );
+}
+
+interface Verdict {
+  label: string;
+  run(): Promise<void>;
+}
+
+interface ChoiceProps {
+  change: Change;
+  refuse: Verdict;
+  accept: Verdict;
+  children: ReactNode;
+}
+
+function Choice({ change, refuse, accept, children }: ChoiceProps): ReactNode {
+  const task = useTask();
   return (
     <>
       <div className="context-review stack">
-        <p className="muted">The agent edited your document. No file has changed.</p>
-        {merged === null && (
-          <Banner tone="warning">
-            You changed the same lines meanwhile. Keeping replaces your changes.
-          </Banner>
-        )}
-        <DiffView path={mine.path} before={mine.text} after={kept} />
+        {children}
+        <DrawnWhole value>
+          <DiffView {...change} />
+        </DrawnWhole>
       </div>
       <div className="context-foot stack">
         <Failure of={task} />
         <div className="context-verdicts row">
-          <Button
-            icon={Undo2}
-            disabled={task.busy}
-            onClick={() => task.run(() => buffer.settle(mine.text))}
-          >
-            Revert
+          <Button icon={Undo2} disabled={task.busy} onClick={() => task.run(refuse.run)}>
+            {refuse.label}
           </Button>
           <Button
             variant="primary"
             icon={Check}
             disabled={task.busy}
-            onClick={() => task.run(() => buffer.settle(kept))}
+            onClick={() => task.run(accept.run)}
           >
-            Keep
+            {accept.label}
           </Button>
         </div>
       </div>

@@ -5,7 +5,6 @@ import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import type { Position, SharedDocument } from "../../shared/client/index.ts";
 import { attempt } from "../ui/toasts.tsx";
-import type { LocalChanges } from "./buffer-state.ts";
 import { EDITOR_SETUP } from "./editor-setup.ts";
 
 /** Marks a change that came in through the props, and so is not the person's. */
@@ -14,7 +13,7 @@ const language = new Compartment();
 
 interface EditorProps {
   document: SharedDocument;
-  onChange(changes: LocalChanges): void;
+  onChange(changes: Partial<SharedDocument>): void;
 }
 
 export function Editor({ document, onChange }: EditorProps): ReactNode {
@@ -73,7 +72,7 @@ function show(view: EditorView, { text, selection, cursor }: SharedDocument): vo
   });
 }
 
-function changesIn({ state: { doc, selection }, docChanged }: ViewUpdate): LocalChanges {
+function changesIn({ state: { doc, selection }, docChanged }: ViewUpdate): Partial<SharedDocument> {
   const { from, to, head, empty } = selection.main;
   return {
     ...(docChanged && { text: doc.toString() }),

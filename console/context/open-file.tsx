@@ -95,7 +95,7 @@ export function OpenFromDevice(): ReactNode {
     }
     const text = await file.text();
     if (text.includes("\0")) throw new Error(`${file.name} is not a text file.`);
-    if (await mayReplace(scope, file.name)) scope.buffer.open({ path: file.name, text }, null);
+    if (await mayReplace(scope, file.name)) scope.buffer.open({ path: file.name, text });
   }
 
   return (

@@ -1,60 +1,70 @@
 import { Check, Save } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { WorkspaceFile } from "../../shared/client/index.ts";
+import type { SharedDocument, WorkspaceFile } from "../../shared/client/index.ts";
 import DiffView from "../content/diff-view.tsx";
+import { DrawnWhole } from "../content/panel.tsx";
 import { useCommands } from "../palette/commands.ts";
 import { useScope } from "../session/session-scope.ts";
+import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { attempt } from "../ui/toasts.tsx";
-import { saveToWorkspace } from "./workspace-file.ts";
+import type { Disk } from "./use-disk.ts";
+import { askToReplace, holdsOwnText, saveToWorkspace } from "./workspace-file.ts";
 
-interface SaveFileProps {
-  /** As it was on disk when it was opened or last saved. */
-  file: WorkspaceFile;
-  text: string;
+interface FileProps {
+  document: SharedDocument;
+  /** That of its file, when it was opened or last saved. */
+  revision: string;
+  disk: Disk;
 }
 
-export function SaveFile({ file, text }: SaveFileProps): ReactNode {
+export function SaveFile({ document, revision, disk }: FileProps): ReactNode {
   const scope = useScope();
   const [busy, setBusy] = useState(false);
-  const [onDisk, setOnDisk] = useState<WorkspaceFile | null>(null);
-  const edited = text !== file.text;
+  const [conflict, setConflict] = useState<WorkspaceFile | null>(null);
+  const saved = disk.file?.text === document.text;
 
-  async function save(base: WorkspaceFile): Promise<void> {
-    if (busy || !edited) return;
+  async function save(over: string): Promise<void> {
+    if (busy || saved) return;
     setBusy(true);
-    setOnDisk(await saveToWorkspace(scope, base).finally(() => setBusy(false)));
+    setConflict(await saveToWorkspace(scope, document, over).finally(() => setBusy(false)));
   }
 
   function takeTheirs(theirs: WorkspaceFile): void {
-    scope.buffer.open(theirs, theirs);
-    setOnDisk(null);
+    scope.buffer.load(theirs);
+    setConflict(null);
   }
 
-  useCommands([{ label: "Save the file", icon: Save, keys: "Mod+S", run: () => save(file) }]);
+  useCommands([{ label: "Save the file", icon: Save, keys: "Mod+S", run: () => save(revision) }]);
   return (
     <>
       <Button
         className="context-save"
-        variant={edited ? "outline" : "quiet"}
-        icon={edited ? Save : Check}
+        variant={saved ? "quiet" : "outline"}
+        icon={saved ? Check : Save}
         busy={busy}
-        disabled={!edited}
-        onClick={() => attempt(() => save(file))}
+        disabled={saved || !(disk.file || disk.failure)}
+        onClick={() => attempt(() => save(revision))}
       >
-        {edited ? "Save" : "Saved"}
+        {saved ? "Saved" : "Save"}
       </Button>
-      {onDisk && (
-        <Dialog label="Changed on disk" className="save-conflict" onClose={() => setOnDisk(null)}>
+      {conflict && (
+        <Dialog label="Changed on disk" className="save-conflict" onClose={() => setConflict(null)}>
           <div className="dialog-body stack">
             <h2>This file has changed on disk</h2>
             <p className="muted">Nothing was saved. Overwriting would do this to it:</p>
-            <DiffView path={file.path} before={onDisk.text} after={text} />
+            <DrawnWhole value>
+              <DiffView path={document.path} before={conflict.text} after={document.text} />
+            </DrawnWhole>
             <div className="dialog-buttons">
-              <Button onClick={() => setOnDisk(null)}>Cancel</Button>
-              <Button onClick={() => takeTheirs(onDisk)}>Discard my edits</Button>
-              <Button variant="danger" busy={busy} onClick={() => attempt(() => save(onDisk))}>
+              <Button onClick={() => setConflict(null)}>Cancel</Button>
+              <Button onClick={() => takeTheirs(conflict)}>Discard my edits</Button>
+              <Button
+                variant="danger"
+                busy={busy}
+                onClick={() => attempt(() => save(conflict.revision))}
+              >
                 Overwrite
               </Button>
             </div>
@@ -62,5 +72,35 @@ export function SaveFile({ file, text }: SaveFileProps): ReactNode {
         </Dialog>
       )}
     </>
+  );
+}
+
+/** Says when the file is no longer the one that the document was made from. */
+export function DiskNotice({ document, revision, disk: { file, failure } }: FileProps): ReactNode {
+  const { buffer } = useScope();
+  if (failure) {
+    return (
+      <Banner tone="warning" title="The file cannot be read now">
+        {failure}
+      </Banner>
+    );
+  }
+  if (!file || file.revision === revision || file.text === document.text) return null;
+
+  async function load(theirs: WorkspaceFile): Promise<void> {
+    const state = buffer.state();
+    // A shared document may hold unsaved text from another device, or from the agent.
+    const losesNothing = state.standing === "private" && !holdsOwnText(state);
+    if (!losesNothing && !(await askToReplace(theirs.path))) return;
+    if (buffer.state().document.file?.path === theirs.path) buffer.load(theirs);
+  }
+
+  return (
+    <Banner
+      tone="warning"
+      action={<Button onClick={() => attempt(() => load(file))}>Load it</Button>}
+    >
+      {file.path} has changed on disk.
+    </Banner>
   );
 }

@@ -1,71 +1,175 @@
 import type { StoreApi } from "zustand";
-import type { Context, WorkspaceFile } from "../../shared/client/index.ts";
+import {
+  type Context,
+  LonglineError,
+  type SharedContext,
+  type SharedDocument,
+  type WorkspaceFile,
+} from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import { remembered } from "../app/remembered.ts";
 import type { LiveSession } from "../session/live-session.ts";
 import { reportUnlessOffline } from "../sessions/overview.ts";
-import { type BufferState, bufferState, type LocalChanges } from "./buffer-state.ts";
+import { type BufferState, bufferState, showsShared } from "./buffer-state.ts";
+import { takeEarlierCopy } from "./earlier-copy.ts";
+import { isSameDocument, type LocalCopy, named, reconciled } from "./local-copy.ts";
 
-/** The document in the context pane: what the server holds, under what was changed here since. */
+/** How often changes are merged anew and sent again, when the server's document has moved on. */
+const MOST_MERGES = 3;
+
+const NO_POSITION = { selection: null, cursor: null };
+
+interface Versioned {
+  context: Context;
+  context_version: number;
+}
+
+/**
+ * The document in the context pane. Every write names the version that it was made from, so none can
+ * undo what another device, or the agent, has done meanwhile.
+ */
 export class SharedBuffer {
-  readonly changes: StoreApi<LocalChanges>;
-  /** The file that the document was opened from, as it was then or when it was last saved. */
-  readonly disk: StoreApi<{ file: WorkspaceFile | null }>;
+  readonly local: StoreApi<{ copy: LocalCopy | null }>;
   readonly #session: LiveSession;
 
   constructor(session: LiveSession) {
     this.#session = session;
-    this.changes = remembered<LocalChanges>(`session.${session.id}.document`, {});
-    this.disk = remembered<{ file: WorkspaceFile | null }>(`session.${session.id}.file`, {
-      file: null,
+    const empty: { copy: LocalCopy | null } = { copy: null };
+    this.local = remembered(`session.${session.id}.copy`, empty, { typed: true });
+    session.view.subscribe(({ shared }, before) => {
+      if (shared && shared !== before.shared) this.#follow(shared, before.shared === null);
     });
   }
 
-  /** Replaces the document. Only one that comes `from` a file on the machine can be saved there. */
-  open({ path, text }: { path: string; text: string }, from: WorkspaceFile | null): void {
-    this.disk.setState({ file: from });
-    this.changes.setState({ path, text, selection: null, cursor: null });
+  state(): BufferState {
+    return bufferState(this.#session.view.getState().shared, this.local.getState().copy);
   }
 
-  share(): Promise<void> {
-    return this.#put(this.state().context, this.changes.getState());
+  /** Opens a private document. One that is shared stays as it is. */
+  open({ path, text, revision }: { path: string; text: string; revision?: string }): void {
+    const link = revision === undefined ? null : { file: { path, revision } };
+    const document = { path, text, ...NO_POSITION, ...link };
+    this.#keep({ kind: "private", document, fileText: link && text });
   }
 
-  /** Ends the review of the agent's edits, with this as the text. */
-  settle(text: string): Promise<void> {
-    const { context, document } = this.state();
-    const path = context.document?.path ?? document.path;
-    const settled = { path, text, selection: null, cursor: null };
-    return this.#put({ ...context, document: settled }, this.changes.getState());
+  /** Drops this browser's copy, so that the editor shows the shared document. */
+  showShared(): void {
+    this.#keep(null);
+  }
+
+  edit(changes: Partial<SharedDocument>): void {
+    const copy = this.#copy();
+    this.#keep({ ...copy, document: { ...copy.document, ...changes } });
+  }
+
+  /** Takes the text that the document's file has now. */
+  load(file: WorkspaceFile): void {
+    this.edit({ text: file.text, ...NO_POSITION });
+    this.#link(file);
+  }
+
+  /** Notes that `saved` was written. A shared document takes the new revision to every device. */
+  async noteSaved(saved: SharedDocument, revision: string): Promise<void> {
+    // Another document may have been opened meanwhile.
+    if (!isSameDocument(saved, this.state().document)) return;
+    this.#link({ path: saved.path, text: saved.text, revision });
+    await this.accompany(async (changes) => changes && (await this.#put(changes)));
+  }
+
+  /** Shares what the editor showed in `seen`, in place of what was shared then. */
+  async share(seen: BufferState): Promise<void> {
+    const { context, version, document } = seen;
+    await this.#sending({ text: document.text }, () =>
+      this.#put({ context, context_version: version }),
+    );
+  }
+
+  /** Ends the review of the agent's edits that `seen` showed, with this as the shared text. */
+  async endReview(seen: BufferState, text: string): Promise<void> {
+    const reviewed = showsShared(seen) ? seen.document : seen.sharedDocument;
+    if (!reviewed) return;
+    const context = { ...seen.context, document: { ...named(reviewed), text, ...NO_POSITION } };
+    const put = (): Promise<void> => this.#put({ context, context_version: seen.version });
+    if (showsShared(seen)) return this.#sending({ text, inPlaceOf: reviewed.text }, put);
+    await put();
+    // What was just reviewed is the thing to show next, unless that would lose something.
+    const { copy } = this.state();
+    if (copy?.kind === "private" && copy.document.text === copy.fileText) this.showShared();
   }
 
   /** Takes the document away from the agent, and keeps it here. */
-  async stopSharing(): Promise<void> {
-    const { context, document } = this.state();
-    this.changes.setState(document);
-    await client.shareContext(this.#session.id, { ...context, document: null });
+  async stopSharing({ context, version }: BufferState): Promise<void> {
+    const copy = this.#copy();
+    if (copy.kind === "working") this.#keep({ ...copy, stays: true });
+    await this.#put({ context: { ...context, document: null }, context_version: version });
   }
 
-  /** Calls `send` with the context that should go with a prompt, if any should. */
-  async accompany(send: (context: Context | null) => Promise<unknown>): Promise<void> {
-    const { context, standing } = this.state();
-    const sent = this.changes.getState();
-    await send(standing === "changed" ? context : null);
-    if (standing === "changed") this.#forget(sent).catch(reportUnlessOffline);
+  /** Calls `send` with the changes to the shared document, if there are any that may go. */
+  async accompany(send: (changes: Versioned | null) => Promise<unknown>): Promise<void> {
+    const unread = this.#session.view.getState().shared === null;
+    if (unread && this.local.getState().copy?.kind === "working")
+      await this.#session.refreshContext();
+    for (let merges = 0; ; merges += 1) {
+      const { context, document, standing, editedText, version } = this.state();
+      // Changes sent during a review would wipe out the agent's edits.
+      if (standing !== "changed" || editedText !== null) return void (await send(null));
+      try {
+        return await this.#sending({ text: document.text }, () =>
+          send({ context, context_version: version }),
+        );
+      } catch (error) {
+        if (!isOutdated(error) || merges === MOST_MERGES) throw error;
+        await this.#session.refreshContext();
+      }
+    }
   }
 
-  state(): BufferState {
-    return bufferState(this.#session.view.getState().shared, this.changes.getState());
+  async #put({ context, context_version: if_version }: Versioned): Promise<void> {
+    try {
+      await client.shareContext(this.#session.id, context, { if_version });
+    } finally {
+      await this.#session.refreshContext().catch(reportUnlessOffline);
+    }
   }
 
-  async #put(context: Context, sent: LocalChanges): Promise<void> {
-    await client.shareContext(this.#session.id, context);
-    await this.#forget(sent);
+  /** Marks the copy first, since the server's document may show the outcome before, or without, an answer. */
+  async #sending(sent: LocalCopy["sent"], send: () => Promise<unknown>): Promise<void> {
+    const { copy } = this.state();
+    if (copy) this.#keep({ ...copy, sent });
+    try {
+      await send();
+    } catch (error) {
+      const { copy: now } = this.state();
+      if (error instanceof LonglineError && now) this.#keep({ ...now, sent: undefined });
+      throw error;
+    }
   }
 
-  /** Only once the server's copy is back, and only if nothing has been typed meanwhile. */
-  async #forget(sent: LocalChanges): Promise<void> {
-    await this.#session.refreshContext();
-    if (this.changes.getState() === sent) this.changes.setState({}, true);
+  #link({ path, text, revision }: WorkspaceFile): void {
+    const copy = this.#copy();
+    const document = { ...copy.document, file: { path, revision } };
+    this.#keep({ ...copy, document, ...(copy.kind === "private" && { fileText: text }) });
   }
+
+  /** This browser's copy, or a new one of what the editor shows. */
+  #copy(): LocalCopy {
+    const { copy, document, sharedDocument: base, version } = this.state();
+    if (copy) return copy;
+    if (base) return { kind: "working", document, base, version };
+    return { kind: "private", document, fileText: null };
+  }
+
+  #follow(shared: SharedContext, first: boolean): void {
+    const { copy } = this.local.getState();
+    const earlier = first && !copy ? takeEarlierCopy(this.#session.id, shared) : null;
+    this.#keep(earlier ?? reconciled(copy, shared));
+  }
+
+  #keep(copy: LocalCopy | null): void {
+    if (copy !== this.local.getState().copy) this.local.setState({ copy });
+  }
+}
+
+function isOutdated(error: unknown): boolean {
+  return error instanceof LonglineError && error.type === "Conflict" && "version" in error.details;
 }

@@ -5,6 +5,6 @@ import { type BufferState, bufferState } from "./buffer-state.ts";
 
 export function useBuffer(): BufferState {
   const shared = useSession((view) => view.shared);
-  const changes = useStore(useScope().buffer.changes);
-  return useMemo(() => bufferState(shared, changes), [shared, changes]);
+  const { copy } = useStore(useScope().buffer.local);
+  return useMemo(() => bufferState(shared, copy), [shared, copy]);
 }

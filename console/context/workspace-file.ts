@@ -1,43 +1,72 @@
-import { LonglineError, type WorkspaceFile } from "../../shared/client/index.ts";
+import {
+  LonglineError,
+  type SharedDocument,
+  type WorkspaceFile,
+} from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
 import type { Scope } from "../session/session-scope.ts";
 import { askToConfirm } from "../ui/question.tsx";
+import type { BufferState } from "./buffer-state.ts";
 
 /** Moving a file between the machine's disk and the context pane. */
 
-/** Whether the editor may be given other text: it holds nothing that is only there, or the person agrees. */
-export async function mayReplace({ buffer }: Scope, name: string): Promise<boolean> {
-  const { document, standing } = buffer.state();
-  if (standing === "edited")
-    throw new Error("Keep or revert the agent’s edits in the context pane first.");
-  if (document.text.trim() === "" || document.text === buffer.disk.getState().file?.text)
-    return true;
+/** Whether the editor holds text that is neither on the server nor in a file. */
+export function holdsOwnText({ copy }: BufferState): boolean {
+  if (!copy || copy.document.text.trim() === "") return false;
+  return copy.document.text !== (copy.kind === "private" ? copy.fileText : copy.base.text);
+}
+
+/** A file that cannot be read is not known to hold it. */
+export async function isOnDisk(
+  { session }: Scope,
+  { file, text }: SharedDocument,
+): Promise<boolean> {
+  if (!file) return false;
+  try {
+    return (await client.workspace.read(session.id, file.path)).text === text;
+  } catch (error) {
+    if (error instanceof LonglineError) return false;
+    throw error;
+  }
+}
+
+export function askToReplace(name: string): Promise<boolean> {
   const warning = "The text that is in the editor now will be replaced.";
   return askToConfirm({ title: `Open ${name}?`, verb: "Replace", warning });
 }
 
-/** Answers whether it was opened. */
+/** Whether the editor may be given other text: it holds nothing that is only there, or the person agrees. */
+export async function mayReplace(scope: Scope, name: string): Promise<boolean> {
+  const state = scope.buffer.state();
+  if (state.editedText !== null)
+    throw new Error("Keep or revert the agent’s edits in the context pane first.");
+  return !holdsOwnText(state) || (await isOnDisk(scope, state.document)) || askToReplace(name);
+}
+
+/** Answers whether it was opened. The file of the shared document opens as that document. */
 export async function openFromWorkspace(scope: Scope, path: string): Promise<boolean> {
-  const file = await client.workspace.read(scope.session.id, path);
+  const { buffer, session } = scope;
+  const file = await client.workspace.read(session.id, path);
+  const { sharedDocument: shared, standing } = buffer.state();
+  const isShared = shared?.path === file.path && shared.file?.path === file.path;
+  if (isShared && standing !== "private") return true;
   if (!(await mayReplace(scope, path))) return false;
-  scope.buffer.open(file, file);
+  if (isShared) buffer.showShared();
+  else buffer.open(file);
   return true;
 }
 
-/** Saves the editor's text over `base`. If the disk has something else by now, answers with that. */
+/** Saves a document over this revision of its file. If the disk has another by now, answers with that. */
 export async function saveToWorkspace(
   { session, buffer }: Scope,
-  base: WorkspaceFile,
+  document: SharedDocument,
+  revision: string,
 ): Promise<WorkspaceFile | null> {
-  const { text } = buffer.state().document;
-  try {
-    const saved = await client.workspace.save(session.id, { ...base, text });
-    // Another file may have been opened meanwhile.
-    if (buffer.disk.getState().file?.path === base.path)
-      buffer.disk.setState({ file: { ...saved, text } });
-    return null;
-  } catch (error) {
+  const { path, text } = document;
+  const saved = await client.workspace.save(session.id, { path, text, revision }).catch((error) => {
     if (!(error instanceof LonglineError && error.type === "Conflict")) throw error;
-    return client.workspace.read(session.id, base.path);
-  }
+  });
+  if (!saved) return client.workspace.read(session.id, path);
+  await buffer.noteSaved(document, saved.revision);
+  return null;
 }

@@ -10,6 +10,7 @@ import { AccountField } from "../new-session/account-field.tsx";
 import { HarnessField } from "../new-session/harness-field.tsx";
 import { type Picks, setupFrom } from "../new-session/picks.ts";
 import { PlaceFields } from "../new-session/place-fields.tsx";
+import { warnItMayExist } from "../sessions/may-exist.ts";
 import { titleOf } from "../sessions/names.ts";
 import { useOverview } from "../sessions/overview.ts";
 import { Banner } from "../ui/banner.tsx";
@@ -63,13 +64,15 @@ function ForkForm(props: ForkProps & { inventory: Inventory; runner: RunnerInfo 
 
   async function fork(): Promise<void> {
     const { harness, account, runner, workdir } = setup.request;
-    const copy = await client.library.fork(session.session_id, {
-      harness,
-      account,
-      turn_id: turnId,
-      title: title.trim() || undefined,
-      ...(machineGone && { runner, workdir }),
-    });
+    const copy = await client.library
+      .fork(session.session_id, {
+        harness,
+        account,
+        turn_id: turnId,
+        title: title.trim() || undefined,
+        ...(machineGone && { runner, workdir }),
+      })
+      .catch(warnItMayExist);
     navigate(sessionPath(copy.session_id));
   }
 

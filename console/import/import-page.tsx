@@ -12,6 +12,7 @@ import { AccountField } from "../new-session/account-field.tsx";
 import { HarnessField } from "../new-session/harness-field.tsx";
 import { type Picks, setupFrom } from "../new-session/picks.ts";
 import { PlaceFields } from "../new-session/place-fields.tsx";
+import { warnItMayExist } from "../sessions/may-exist.ts";
 import { useOverview } from "../sessions/overview.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
@@ -94,7 +95,7 @@ function FromExport(): ReactNode {
     if (!file) return;
     setName(file.name);
     task.run(async () => {
-      const { session_id } = await client.library.restore(file);
+      const { session_id } = await client.library.restore(file).catch(warnItMayExist);
       // The person may have gone on to something else. It is in their list by now.
       if (section.current) navigate(sessionPath(session_id));
     });

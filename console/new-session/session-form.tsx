@@ -4,11 +4,13 @@ import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
 import type { CreateSession, Inventory, RunnerInfo } from "../../shared/client/index.ts";
 import { client } from "../app/client.ts";
+import { NotKept } from "../app/not-kept.tsx";
 import { sessionPath } from "../app/paths.ts";
 import { remembered } from "../app/remembered.ts";
-import { draftOf } from "../composer/draft.ts";
+import { draftOf, EMPTY_DRAFT } from "../composer/draft.ts";
 import { mentionedFiles } from "../mentions/known-files.ts";
 import { MentionList, useMentions } from "../mentions/mention-list.tsx";
+import { warnItMayExist } from "../sessions/may-exist.ts";
 import { POLICIES } from "../sessions/policies.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
@@ -23,23 +25,27 @@ import { PlaceFields } from "./place-fields.tsx";
 import { ShowWorktrees, WorktreeFields } from "./worktree-field.tsx";
 
 /** The place and the unsent prompt outlast the page. A policy or a mode is chosen each time. */
-const kept = remembered("new-session", { text: "", runner: "", workdirs: {} });
+const kept = remembered("new-session", { text: "", runner: "", workdirs: {} }, { typed: true });
 
 async function start(request: CreateSession, text: string, mentions: string[]): Promise<void> {
-  const { session_id: id } = await client.create(request);
+  const { session_id: id } = await client.create(request).catch(warnItMayExist);
   if (text === "") attempt(() => client.resume(id));
   else await sendFirstPrompt(id, text, mentions);
-  kept.setState({ text: "" });
   navigate(sessionPath(id));
 }
 
-/** The session exists by now, so a prompt that fails waits in its draft. */
+/**
+ * Until it is answered, the prompt is in its session's draft and no longer in this form. So after a
+ * failure or a reload it is sent again there, under the same id, and starts no second session.
+ */
 async function sendFirstPrompt(id: string, text: string, mentions: string[]): Promise<void> {
   const prompt = { turn_id: crypto.randomUUID(), text };
+  draftOf(id).setState({ text, unanswered: [prompt] });
+  kept.setState({ text: "" });
   try {
     await client.prompt(id, { ...prompt, mentions, when_busy: "queue" });
+    draftOf(id).setState((draft) => (draft.text === text ? EMPTY_DRAFT : draft));
   } catch (error) {
-    draftOf(id).setState({ text, unanswered: [prompt] });
     reportFailure(error);
   }
 }
@@ -107,6 +113,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
           </Button>
         </div>
       </div>
+      <NotKept store={kept} what="This message" />
       <Failure of={task} />
       <HarnessField
         harnesses={inventory.harnesses}

@@ -10,6 +10,7 @@ import {
   type SharedContext,
   type Summary,
 } from "../../shared/client/index.ts";
+import { isFinished } from "../../shared/state-fold.ts";
 import { client } from "../app/client.ts";
 import { SHARED_SESSION } from "../app/paths.ts";
 import { onVisibilityChange, onWake } from "../app/waking.ts";
@@ -168,6 +169,12 @@ export class LiveSession {
     return this.#events.some((event) => event.type === "request" && event.turn_id === turnId);
   }
 
+  /** Whether the transcript shows that this turn was taken out of the queue, and so is not on show. */
+  wasWithdrawn(turnId: string): boolean {
+    const { items, queued } = this.view.getState().conversation;
+    return this.hasTurn(turnId) && ![...queued, ...items].some((it) => it.turn_id === turnId);
+  }
+
   /** One at a time. A page of an excerpt that has been left meanwhile is dropped. */
   async #loadPage(
     cursor: { before: number } | { after: number },
@@ -231,6 +238,13 @@ export function isRunning({
   const beganEarlier =
     oldest > 0 && !items.some(({ kind }) => kind === "end" || kind === "boundary");
   return beganEarlier && summary.turns - summary.turns_ended > queued.length;
+}
+
+/** How often the agent has finished something that may have changed files. */
+export function stepsDone({ conversation }: SessionView): number {
+  return conversation.items.filter(
+    (item) => item.kind === "end" || (item.kind === "tool" && isFinished(item.call.status)),
+  ).length;
 }
 
 export function isBusy(view: SessionView): boolean {

@@ -65,7 +65,7 @@ export function People({ held }: { held: Held }): ReactNode {
           held={held}
           suggested={["read", "drive", "approve", "settings"]}
           submit={(name, grants) =>
-            client.access.invite({ name, grants }).then(setInvitation).then(reload)
+            client.access.invite({ name, grants }).then(setInvitation).finally(reload)
           }
           onClose={() => setAdding(false)}
         />

@@ -22,17 +22,18 @@ export function Tokens({ held }: { held: Held }): ReactNode {
   const [secret, setSecret] = useState<Secret | null>(null);
 
   async function create(name: string, grants: Grant[]): Promise<void> {
-    const { token } = await client.access.createToken({
-      name,
-      grants,
-      expires_in_seconds: lifetime,
-    });
+    const { token } = await client.access
+      .createToken({
+        name,
+        grants,
+        expires_in_seconds: lifetime,
+      })
+      .finally(reload);
     setSecret({
       title: `Token for ${name}`,
       about: "Copy it now. It will not be shown again.",
       text: token,
     });
-    reload();
   }
 
   async function revoke({ id, name, kind }: CredentialInfo): Promise<void> {

@@ -21,9 +21,11 @@ export default function SharePane(): ReactNode {
   const task = useTask();
 
   async function create(): Promise<void> {
-    const { token } = await client.access.createShare(id, { expires_in_seconds: lifetime });
+    // If the answer is lost the link may still have been made, and the list then shows it.
+    const { token } = await client.access
+      .createShare(id, { expires_in_seconds: lifetime })
+      .finally(reload);
     setLink(`${location.origin}${sharePath(id)}#${token}`);
-    reload();
   }
 
   return (

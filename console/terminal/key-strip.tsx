@@ -14,6 +14,7 @@ const ARROWS = [
 /** A key that took the focus would put the phone's keyboard away. */
 const key = {
   variant: "outline",
+  repeats: true,
   onPointerDown: (event: PointerEvent) => event.preventDefault(),
 } as const;
 

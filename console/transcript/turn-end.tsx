@@ -7,8 +7,9 @@ import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
+import { Failure } from "../ui/failure.tsx";
 import { commandsIn, Message } from "../ui/message.tsx";
-import { attempt } from "../ui/toasts.tsx";
+import { useTask } from "../ui/use-task.ts";
 
 const STOPS = new Map([
   ["cancelled", "Stopped."],
@@ -50,6 +51,8 @@ function TurnFailure({ failure }: { failure: EventOf<"turn_failed"> }): ReactNod
       ? undefined
       : findLast(conversation.items, "prompt", () => true)?.request,
   );
+  const waiting = useSession(({ conversation }) => conversation.queued.length > 0);
+  const task = useTask();
   const remedies = failure.code === "auth_required" ? commandsIn(failure.message) : [];
   return (
     <Banner tone="danger" title={FAILURES.get(failure.code) ?? "The turn failed"}>
@@ -59,9 +62,12 @@ function TurnFailure({ failure }: { failure: EventOf<"turn_failed"> }): ReactNod
       {remedies.slice(-1).map((command) => (
         <CommandLine key={command} command={command} />
       ))}
-      {latest?.turn_id === failure.turn_id && !READ_ONLY && (
-        <Button onClick={() => attempt(() => outbox.sendAgain(latest))}>Send again</Button>
+      {latest?.turn_id === failure.turn_id && !waiting && !READ_ONLY && (
+        <Button busy={task.busy} onClick={() => task.run(() => outbox.sendAgain(latest))}>
+          Send again
+        </Button>
       )}
+      <Failure of={task} />
     </Banner>
   );
 }

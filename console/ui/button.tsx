@@ -7,6 +7,11 @@ interface ButtonProps extends ComponentProps<"button"> {
   icon?: LucideIcon | undefined;
   /** Shows a spinner and takes no more presses. */
   busy?: boolean;
+  /**
+   * Set if pressing it twice means twice. Otherwise the second click of a double click is dropped: it
+   * would repeat work that was quick, or land on whatever has taken the first button's place.
+   */
+  repeats?: boolean;
 }
 
 export function Button(props: ButtonProps): ReactNode {
@@ -14,6 +19,8 @@ export function Button(props: ButtonProps): ReactNode {
     variant = "outline",
     icon: Icon,
     busy,
+    repeats,
+    onClick,
     disabled,
     className = "",
     children,
@@ -25,6 +32,9 @@ export function Button(props: ButtonProps): ReactNode {
       className={`button ${className}`}
       data-variant={variant}
       disabled={disabled || busy}
+      onClick={(event) =>
+        event.detail > 1 && !repeats ? event.preventDefault() : onClick?.(event)
+      }
       {...rest}
     >
       {busy ? <Spinner /> : Icon && <Icon />}

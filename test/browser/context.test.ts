@@ -1,30 +1,15 @@
 import { describe, expect, test } from "vitest";
-import { script } from "../support/follower.ts";
 import { Repository } from "../support/repository.ts";
+import { agentEdits, agentReads, editorOf, linesOf, pressShare } from "./context-pane.ts";
 import { Rig, SIZES } from "./rig.ts";
 
 const rig = new Rig();
-
-const editorOf = ({ page }) => page.getByRole("textbox", { name: "Document", exact: true });
-const linesOf = (tab) => editorOf(tab).locator(".cm-line").allInnerTexts();
-const agentEdits = (session, old_string, new_string) =>
-  session.turn(
-    script({
-      tool: { name: "assistant_document_edit", args: { edits: [{ old_string, new_string }] } },
-    }),
-  );
-
-async function agentReads(session) {
-  const { text } = await session.turn(script({ tool: { name: "assistant_context" } }));
-  return JSON.parse(text).document?.text;
-}
 
 async function share(tab, text) {
   await tab.button("Context").click();
   await editorOf(tab).click();
   await tab.page.keyboard.insertText(text);
-  await tab.button("Share").click();
-  await tab.page.getByText("The agent can read and edit this.").waitFor();
+  await pressShare(tab);
 }
 
 describe.each(SIZES)("on a %s", (size) => {
