@@ -105,17 +105,15 @@ function apply(view: Conversation, event: SessionEvent): void {
       break;
     case "cancel_requested":
       if (!isQueued(view, event.turn_id)) advancePrompt(view, event.turn_id, "stopping");
+      else if (event.cause) {
+        view.queued = view.queued.map((item) =>
+          item.turn_id === event.turn_id ? { ...item, status: "ended" } : item,
+        );
+      }
       break;
     case "turn_completed":
     case "turn_failed":
-      if (event.type === "turn_completed" && isQueued(view, event.turn_id)) {
-        // Withdrawn. An item for it would cut the answer that is being streamed in two.
-        view.queued = view.queued.filter((item) => item.turn_id !== event.turn_id);
-        break;
-      }
-      advancePrompt(view, event.turn_id, "ended");
-      items.push({ ...at, kind: "end", end: event });
-      if (view.running === event.turn_id) view.running = null;
+      endTurn(view, event);
       break;
     case "delta":
     case "thought": {
@@ -172,6 +170,24 @@ const PROGRESS: readonly PromptStatus[] = ["queued", "dispatched", "running", "s
 
 function isQueued(view: Conversation, turn_id: string): boolean {
   return view.queued.some((item) => item.turn_id === turn_id);
+}
+
+/**
+ * A prompt that ends in the queue is dropped if it was withdrawn. Any other stays on show, and joins
+ * `items` only after the open turn, whose answer it would otherwise cut in two.
+ */
+function endTurn(view: Conversation, end: EventOf<"turn_completed" | "turn_failed">): void {
+  const { index, turn_id } = end;
+  if (end.type === "turn_completed" && isQueued(view, turn_id)) {
+    view.queued = view.queued.filter((it) => it.turn_id !== turn_id || it.status === "ended");
+  } else {
+    advancePrompt(view, turn_id, "ended");
+    view.items.push({ index, turn_id, kind: "end", end });
+    if (view.running === turn_id) view.running = null;
+  }
+  if (view.running !== null) return;
+  view.items.push(...view.queued.filter(({ status }) => status === "ended"));
+  view.queued = view.queued.filter(({ status }) => status !== "ended");
 }
 
 function advancePrompt(view: Conversation, turn_id: string, status: PromptStatus): void {

@@ -5,6 +5,7 @@ import { client } from "../app/client.ts";
 import { HOME, sessionPath } from "../app/paths.ts";
 import { askToConfirm, askWhichWay } from "../ui/question.tsx";
 import { titleOf } from "./names.ts";
+import { shellWarning } from "./stop-session.ts";
 
 const TITLE = "Delete this session?";
 
@@ -18,7 +19,9 @@ export async function deleteSession(session: Summary): Promise<void> {
 
 /** Says what will become of the files. Null if the person cancels. */
 async function askAboutDeleting(session: Summary): Promise<DeleteSession | null> {
-  const erased = `“${titleOf(session)}” will be stopped and erased.`;
+  const stopped = `“${titleOf(session)}” will be stopped and erased.`;
+  const killed = await shellWarning(session);
+  const erased = killed ? `${stopped} ${killed}` : stopped;
   async function confirm(files: string, query: DeleteSession): Promise<DeleteSession | null> {
     const question = { title: TITLE, warning: `${erased} ${files}`, verb: "Delete" };
     return (await askToConfirm(question)) ? query : null;

@@ -15,10 +15,10 @@ import { client } from "../app/client.ts";
 import { download } from "../app/download.ts";
 import { forkAction } from "../fork/fork.tsx";
 import type { Action } from "../ui/action.ts";
-import { askForName, askToConfirm } from "../ui/question.tsx";
+import { askForName } from "../ui/question.tsx";
 import { deleteSession } from "./delete-session.ts";
-import { titleOf } from "./names.ts";
 import { regenerateTitle } from "./retitling.ts";
+import { closeAgent, endSession } from "./stop-session.ts";
 
 const EXPORTS: readonly (Pick<Action, "label" | "icon"> & { format: ExportFormat })[] = [
   { label: "Export as Markdown", icon: FileText, format: "md" },
@@ -54,12 +54,12 @@ function whyNoTitle({ turns }: Summary, retitling: boolean): string | undefined 
 
 function lifecycleActions(session: Summary): Action[] {
   const id = session.session_id;
-  const ending = { label: "End session", icon: CircleOff, run: () => end(session) };
+  const ending = { label: "End session", icon: CircleOff, run: () => endSession(id) };
   switch (session.state) {
     case "live":
       return [
         { label: "Restart agent", icon: RotateCw, run: () => client.reload(id) },
-        { label: "Close agent", icon: Pause, run: () => client.close(id) },
+        { label: "Close agent", icon: Pause, run: () => closeAgent(id) },
         ending,
       ];
     case "dormant":
@@ -73,13 +73,4 @@ async function rename({ session_id, title: value }: Summary): Promise<void> {
   const field = { label: "Title", value: value ?? "" };
   const title = await askForName({ title: "Rename session", verb: "Rename", field });
   if (title !== null) await client.update(session_id, { title });
-}
-
-async function end(session: Summary): Promise<void> {
-  const confirmed = await askToConfirm({
-    title: "End this session?",
-    warning: `“${titleOf(session)}” will stop for good. You can still read it.`,
-    verb: "End session",
-  });
-  if (confirmed) await client.end(session.session_id);
 }

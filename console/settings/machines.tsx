@@ -74,7 +74,7 @@ async function rename({ id, name: value }: RunnerInfo): Promise<void> {
 }
 
 async function revoke({ id, name }: RunnerInfo): Promise<void> {
-  const warning = `The agents on “${name}” will be stopped, and its sessions will end. You can still read them. If it is lost, revoke its command line's token too.`;
+  const warning = `The agents and shell commands on “${name}” will be stopped, and its sessions will end. You can still read them. If it is lost, revoke its command line's token too.`;
   if (await askToConfirm({ title: "Revoke this machine?", verb: "Revoke", warning }))
     await client.revokeRunner(id);
 }

@@ -68,6 +68,7 @@ export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
   const { session, outbox } = useScope();
   const { request, status, delivered } = prompt;
   const waiting = !delivered && status !== "ended";
+  const ended = useSession((view) => view.summary.state === "ended");
   const document = request.context?.document;
   const [showsAll, setShowsAll] = useState(unfolded);
   const typed = typedText(request);
@@ -103,6 +104,11 @@ export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
         </span>
       )}
       {!waiting && !delivered && <span>Not delivered</span>}
+      {!waiting && !delivered && !ended && !READ_ONLY && (
+        <button type="button" onClick={() => attempt(() => outbox.takeBack(request))}>
+          Back to draft
+        </button>
+      )}
       {status === "queued" && !READ_ONLY && (
         <button type="button" onClick={() => attempt(() => outbox.withdraw(request))}>
           Withdraw

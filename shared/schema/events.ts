@@ -183,7 +183,13 @@ const decided = [
     context_index: Count.nullable().describe("The event whose context prefaces the prompt."),
     recap_index: Count.optional().describe("The event whose recap goes before the prompt."),
   }),
-  event("cancel_requested", { turn_id: Uuid }),
+  event("cancel_requested", {
+    turn_id: Uuid,
+    cause: z
+      .enum(["close", "interrupt"])
+      .optional()
+      .describe("Set if a queued turn was cancelled by one of these, and not withdrawn."),
+  }),
   event("policy_changed", { permissions: Policy }),
   event("config_requested", { request_id: Uuid, option_id: Name, value: OptionValue }),
   event("context_shared", { context: Context }),

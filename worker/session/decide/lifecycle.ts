@@ -25,7 +25,7 @@ export function requireReloadable(state: SessionState): void {
 /** Cancels every turn and stops the agent. */
 export function close(draft: Draft, reason: string): void {
   const { queue, epoch } = draft.state;
-  for (const { turn_id } of queue) cancelTurn(draft, turn_id);
+  for (const { turn_id } of queue) cancelTurn(draft, turn_id, "close");
   cancelTurn(draft, null);
   if (!epoch || epoch.stopping) return;
   // An agent that has not opened its session has said nothing worth waiting for.

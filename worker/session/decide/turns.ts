@@ -33,10 +33,14 @@ export function acceptTurn(draft: Draft, turn: NewTurn, earlier: NewTurn | undef
     throw busy(front, 'Wait for it, cancel it, or set when_busy to "queue" or "interrupt".');
   }
   draft.add({ type: "request", ...turn });
-  if (front && turn.when_busy === "interrupt") cancelTurn(draft, front);
+  if (front && turn.when_busy === "interrupt") cancelTurn(draft, front, "interrupt");
 }
 
-export function cancelTurn(draft: Draft, wanted: string | null): CancelAccepted {
+export function cancelTurn(
+  draft: Draft,
+  wanted: string | null,
+  cause?: BodyOf<"cancel_requested">["cause"],
+): CancelAccepted {
   const { turn, queue } = draft.state;
   const turn_id = wanted ?? frontTurn(draft.state);
   if (turn?.turn_id === turn_id) {
@@ -46,7 +50,7 @@ export function cancelTurn(draft: Draft, wanted: string | null): CancelAccepted 
   }
   const queued = queue.find((each) => each.turn_id === turn_id);
   if (!queued) return { turn_id: null, was_queued: false };
-  draft.add({ type: "cancel_requested", turn_id: queued.turn_id });
+  draft.add({ type: "cancel_requested", turn_id: queued.turn_id, ...(cause && { cause }) });
   endAsCancelled(draft, queued.turn_id);
   return { turn_id: queued.turn_id, was_queued: true };
 }

@@ -1,0 +1,69 @@
+import { LonglineError, type Summary } from "../../shared/client/index.ts";
+import { counted } from "../../shared/counted.ts";
+import { shorten } from "../../shared/text.ts";
+import { client } from "../app/client.ts";
+import { askToConfirm } from "../ui/question.tsx";
+import { titleOf } from "./names.ts";
+import { useOverview } from "./overview.ts";
+
+/** Closing an agent and ending a session. Each first says what it would cut short. */
+
+const COMMAND_LENGTH = 60;
+
+export async function closeAgent(id: string): Promise<void> {
+  // Read afresh, since another device may have queued a message.
+  const session = await client.get(id);
+  if (session.resumable === false) {
+    const title = "Close the agent and end this session?";
+    const why = "This agent cannot take a session up again. ";
+    if (await confirmEnding(session, title, why)) await client.close(id);
+    return;
+  }
+  const warning = queueWarning(session);
+  if (warning && !(await askToConfirm({ title: "Close the agent?", warning, verb: "Close agent" })))
+    return;
+  await client.close(id);
+}
+
+export async function endSession(id: string): Promise<void> {
+  if (await confirmEnding(await client.get(id), "End this session?")) await client.end(id);
+}
+
+async function confirmEnding(session: Summary, title: string, why = ""): Promise<boolean> {
+  const sentences = [
+    `${why}“${titleOf(session)}” will stop for good. You can still read it.`,
+    queueWarning(session),
+    await shellWarning(session),
+  ];
+  return askToConfirm({ title, warning: sentences.filter(Boolean).join(" "), verb: "End session" });
+}
+
+function queueWarning({ state, turns, turns_ended }: Summary): string | null {
+  const running = state === "live" ? 1 : 0;
+  const queued = turns - turns_ended - running;
+  return queued > 0 ? `${counted(queued, "queued message")} will not be sent.` : null;
+}
+
+/** What stopping the session's shell would kill. Null if it is known that nothing runs there. */
+export async function shellWarning(session: Summary): Promise<string | null> {
+  const runner = useOverview.getState().inventory?.runners.find(({ id }) => id === session.runner);
+  if (session.state === "ended" || runner?.allow.includes("shell") === false) return null;
+  const commands = runner?.online === false ? null : await runningCommands(session.session_id);
+  if (commands === null) return "This will kill any command that is running in its shell.";
+  if (commands.length === 0) return null;
+  const named = commands.map((command) => `“${shorten(command, COMMAND_LENGTH)}”`);
+  return `This will kill what is running in its shell: ${named.join(", ")}.`;
+}
+
+/** Null if the shell cannot be asked, as without the `shell` grant. */
+async function runningCommands(id: string): Promise<string[] | null> {
+  try {
+    const { open, status } = await client.shell.state(id);
+    if (!status) return open ? null : [];
+    const foreground = status.command_running ? [status.command ?? "a command"] : [];
+    return [...foreground, ...status.background.map(({ command }) => command)];
+  } catch (error) {
+    if (error instanceof LonglineError) return null;
+    throw error;
+  }
+}
