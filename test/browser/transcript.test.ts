@@ -27,9 +27,7 @@ test("a turn shows as Markdown, folded steps, a plan and its usage", async () =>
   await tab.button("Thought").click();
   await tab.shows("Quietly");
   expect(await page.getByRole("button", { name: /^Edit/ }).count()).toBe(0);
-  await page
-    .getByRole("button", { name: /^Read 1 file, made 1 edit\s*1 failed$/ })
-    .click();
+  await page.getByRole("button", { name: /^Read 1 file, made 1 edit\s*1 failed$/ }).click();
   await page.getByRole("button", { name: /^Edit src\/tide.js/ }).click();
   await expect
     .poll(() => page.getByRole("insertion").allInnerTexts())

@@ -18,7 +18,13 @@ function desk(...calls) {
   );
   const options = [{ option_id: "once", name: "Allow", kind: "allow_once" }];
   for (const [at, tool_call] of calls.entries()) {
-    approvals.note({ type: "permission_asked", permission_id: `p${at}`, tool_call, options });
+    approvals.note({
+      type: "permission_asked",
+      turn_id: "t",
+      permission_id: `p${at}`,
+      tool_call,
+      options,
+    });
   }
   return { approvals, lines, answers };
 }
@@ -82,7 +88,12 @@ test("a question shows the inputs, places and words that its diff does not", asy
 
 test("a bare question is shown with what its call said", async () => {
   const { approvals, lines } = desk({ call_id: "c", name: "Plan" });
-  approvals.note({ type: "tool_call", call_id: "c", output: "First, drop the table" });
+  approvals.note({
+    type: "tool_call",
+    turn_id: "t",
+    call_id: "c",
+    output: "First, drop the table",
+  });
   await approvals.showNext();
   expect(lines).toContain("  │ First, drop the table");
 });
