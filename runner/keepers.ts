@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { messageOf } from "../shared/errors.ts";
 import { MAX_MESSAGE_LENGTH } from "../shared/limits.ts";
 import type { RunnerFrame, StartOrder } from "../shared/schema/runner-link.ts";
@@ -35,6 +37,8 @@ export class Keepers {
   /** Epochs whose keeper is this process's child, and still running. */
   readonly #children = new Set<string>();
   readonly #salvages = new Map<string, Salvage>();
+  /** Starts for an epoch that had a keeper already. */
+  readonly #repeated = new Map<string, StartOrder>();
   readonly #unreadable = new Set<string>();
 
   constructor(options: KeepersOptions) {
@@ -51,7 +55,10 @@ export class Keepers {
   /** The server wants this epoch running. It says so again whenever the runner connects. */
   async start(order: StartOrder): Promise<void> {
     const dir = EpochDir.of(this.#epochs, order);
-    if (dir.keeper() || this.#children.has(dir.name)) return;
+    if (dir.keeper() || this.#children.has(dir.name)) {
+      this.#repeated.set(dir.name, order);
+      return;
+    }
     try {
       await this.#claim(dir.record() ?? this.#record(dir, order));
     } catch (error) {
@@ -97,6 +104,12 @@ export class Keepers {
         .catch((error) => this.#giveUpOn(dir, record, error))
         .finally(() => this.#salvages.delete(dir.name));
     });
+    // A server restored from a backup counts epochs again, so it may have meant a new keeper.
+    for (const [name, order] of this.#repeated) {
+      if (existsSync(join(this.#epochs, name))) continue;
+      this.#repeated.delete(name);
+      void this.start(order);
+    }
   }
 
   /** The session must not wait for ever on files that are damaged. They are kept, for whoever can read them. */

@@ -2,12 +2,11 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import spawn from "cross-spawn";
-import writeFileAtomic from "write-file-atomic";
 import { serviceEnvironment } from "../../runner/environment.ts";
 import type { Machine } from "../../runner/machine.ts";
 import type { Runner } from "../../runner/runner.ts";
 import { EXPERIMENTAL_VARIABLE } from "../../runner/settings/experimental.ts";
-import { SetupError } from "../../runner/system/files.ts";
+import { PRIVATE_FILE, SetupError, writeWhole } from "../../runner/system/files.ts";
 import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../flags.ts";
 import { shortPath } from "../listing.ts";
 import {
@@ -93,10 +92,10 @@ async function installService(flags: RemoteFlags): Promise<void> {
   };
   mkdirSync(dirname(system.file), { recursive: true });
   // It may hold an agent's API key.
-  writeFileAtomic.sync(
+  writeWhole(
     system.file,
     system.render({ command, env, log: join(machine.paths.root, "service.log") }),
-    { mode: 0o600 },
+    PRIVATE_FILE,
   );
   mustRun(system.start);
   stdout.line(`Installed ${shortPath(system.file)} and started it.`);

@@ -39,7 +39,7 @@ async function askAboutDeleting(session: Summary): Promise<DeleteSession | null>
     );
   const lost = describeWork(work);
   if (lost === null) {
-    const files = `Its worktree and the branch ${branch} have no uncommitted or unmerged work. They will be removed, with any ignored files there.`;
+    const files = `Its worktree and the branch ${branch} have no uncommitted or unmerged work. They will be removed, with any dependencies and build output there.`;
     return confirm(files, {});
   }
   const way = await askWhichWay({

@@ -57,6 +57,7 @@ export class SessionLink {
   /** What this connection is waiting for. */
   #phase: "welcome" | "entries" | "ack" = "welcome";
   #cursor = -1;
+  #acknowledged = 0;
   #welcomed = false;
   #paceMs = 0;
   #lastSentAt = Number.NEGATIVE_INFINITY;
@@ -105,6 +106,7 @@ export class SessionLink {
     this.#send({
       type: "hello",
       after: this.#cursor,
+      acknowledged: this.#acknowledged,
       needs_setup: this.#options.keeper !== null && !this.#welcomed,
       heartbeat_ms: this.#options.heartbeatMs,
       salvage: this.#options.keeper === null,
@@ -142,6 +144,7 @@ export class SessionLink {
         if (frame.seq !== spool.sealed?.seq) break;
         // Orders up to this head were sent before the acknowledgement, on the same socket.
         this.#cursor = Math.max(this.#cursor, frame.head);
+        this.#acknowledged = frame.seq;
         spool.acknowledge();
         this.#phase = "entries";
         break;

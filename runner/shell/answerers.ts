@@ -10,6 +10,7 @@ import {
 } from "../../shared/schema/shell.ts";
 import { requireAllowed } from "../allowance.ts";
 import { harnessEnvironment } from "../environment.ts";
+import { Masker } from "../keeper/masker.ts";
 import type { Machine } from "../machine.ts";
 import { pageOf, requireSame } from "./command-log.ts";
 import { callHost } from "./host-link.ts";
@@ -126,7 +127,8 @@ function admitAgent(
     throw new LonglineError("Forbidden", message);
   }
   const { secrets } = harnessEnvironment(process.env, config, harness, account);
-  if (!secrets.some((secret) => texts.some((text) => text.includes(secret)))) return {};
+  const masker = new Masker(secrets);
+  if (texts.every((text) => masker.text(text) === text)) return {};
   const message = "Nothing was done: that holds a credential. Refer to its variable instead.";
   throw new LonglineError("InvalidRequest", message);
 }

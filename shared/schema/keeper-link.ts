@@ -34,6 +34,8 @@ export const KeeperFrame = z.discriminatedUnion("type", [
     type: z.literal("hello"),
     /** The keeper has every order up to this event. */
     after: z.int().min(-1),
+    /** The number of the last batch that the session has said it stored. */
+    acknowledged: Count.optional(),
     needs_setup: z.boolean(),
     heartbeat_ms: HeartbeatMs,
     /** Set when a runner speaks for a dead keeper, to deliver its spool. It takes no orders. */

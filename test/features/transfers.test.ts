@@ -58,6 +58,7 @@ test.for(["attachment", "zip"])(
   async (kind) => {
     const [id, { library }] = [await create(), stack.client];
     const { attachment_id } = await library.attach(id, { name: "a", content: LARGE });
+    await stack.follow(id).turn("keep", { attachments: [attachment_id] });
     const download = () =>
       kind === "zip" ? library.export(id, "zip") : library.attachment(id, attachment_id);
     await (await download()).cancel();

@@ -8,7 +8,7 @@ import {
 } from "../../shared/schema/keeper-link.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { isOpen, readFrame, type Socket, send } from "../platform/sockets.ts";
-import { allowStop, settleForgotten } from "./decide/epochs.ts";
+import { allowStop, settleAfterRestore, settleForgotten } from "./decide/epochs.ts";
 import { ingest } from "./decide/ingest.ts";
 import { attachmentOf, fenced, type KeeperAttachment } from "./keeper-socket.ts";
 import { ordersAfter } from "./orders.ts";
@@ -57,11 +57,16 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
   }
 
   const attachment = attachmentOf(socket);
-  if (digest) session.facts.set("mcp", { epoch: attachment.epoch, digest });
   const { paceMs: pace_ms, transcript } = session;
+  const stored = transcript.mark.epoch === attachment.epoch ? transcript.mark.seq : 0;
+  // Only a store that has been put back to an earlier time can be behind what it told its keeper.
+  if (hello.after > transcript.state.head || (hello.acknowledged ?? 0) > stored) {
+    session.commit((draft) => settleAfterRestore(draft, transcript.headAtWake));
+    return;
+  }
+  if (digest) session.facts.set("mcp", { epoch: attachment.epoch, digest });
   const setup = token === null ? null : setupFor(session, token);
   const orders = hello.salvage ? [] : ordersAfter(hello.after, transcript);
-  const stored = transcript.mark.epoch === attachment.epoch ? transcript.mark.seq : 0;
   send<SessionFrame>(socket, { type: "welcome", setup, pace_ms, stored });
   send<SessionFrame>(socket, { type: "orders", orders, head: transcript.state.head });
   socket.serializeAttachment({

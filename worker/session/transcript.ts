@@ -31,6 +31,8 @@ export interface PageQuery {
 export class Transcript {
   readonly log: TranscriptLog;
   readonly blobs: BlobStore;
+  /** The last event that was already stored when the object woke. */
+  readonly headAtWake: number;
   readonly #db: Database;
   #state: SessionState;
   #mark: BatchMark;
@@ -42,6 +44,7 @@ export class Transcript {
     this.blobs = new BlobStore(db);
     this.#mark = this.log.mark();
     this.#state = this.#load();
+    this.headAtWake = this.#state.head;
   }
 
   get state(): SessionState {
@@ -133,7 +136,10 @@ export class Transcript {
   requireCursor(after: number | undefined): void {
     const { head } = this.#state;
     if (after === undefined || after <= head) return;
-    throw new LonglineError("InvalidRequest", `after: ${after} is beyond the last event, ${head}.`);
+    throw new LonglineError(
+      "InvalidRequest",
+      `after: ${after} is beyond the last event, ${head}. If the server was restored from a backup, read the session again from its start.`,
+    );
   }
 
   /** Receipts index the transcript, so that a repeated request is found without a search. */

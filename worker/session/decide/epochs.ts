@@ -91,6 +91,22 @@ export function settleForgotten(draft: Draft): void {
   settle(draft, "keeper_lost", "The machine no longer has any record of this agent.");
 }
 
+/**
+ * The store is an older backup, and the keeper has lived through events that it lacks. A turn that
+ * was queued in the backup may have run among them, so it is not run now.
+ */
+export function settleAfterRestore(draft: Draft, restoredHead: number): void {
+  const restored = "The server was restored from an older backup.";
+  draft.warn(
+    "restored_backup",
+    `${restored} What happened after it is missing here, though the agent may remember it and its changes to files remain.`,
+  );
+  settle(draft, "keeper_lost", `${restored} The agent was stopped.`);
+  const message = `${restored} This prompt may already have run. Send it again if it has not.`;
+  for (const { turn_id } of draft.state.queue.filter((turn) => turn.request_index <= restoredHead))
+    endTurn(draft, { type: "turn_failed", turn_id, code: "interrupted", message });
+}
+
 function startFailureCode(cause: ExitCause): string {
   return cause === "auth_required" || cause === "harness_failed" ? cause : "interrupted";
 }
