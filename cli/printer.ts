@@ -94,6 +94,8 @@ export class Printer {
         return [style.dim("An image, which the console shows.")];
       case "history_copied":
         return [style.dim(event.by === "fork" ? "Forked here." : "Restored here.")];
+      case "conversation_cleared":
+        return [style.dim("Conversation cleared. The agent no longer remembers anything above.")];
       case "document_edit":
         return [`${style.green("✓")} Edited the shared document ${brief(event.path)}`];
       case "cancel_requested":
@@ -173,6 +175,7 @@ export class Printer {
   /** The whole plan when its steps change; after that, only the step that is begun. */
   #planLines({ entries }: EventOf<"plan">, earlier: EventOf<"plan">["entries"] = []): string[] {
     const { dim } = this.#options.aside.style;
+    if (entries.length === 0) return [];
     const sameSteps =
       entries.length === earlier.length &&
       entries.every((it, at) => it.content === earlier[at]?.content);

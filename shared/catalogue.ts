@@ -23,6 +23,8 @@ export interface HarnessTraits {
   misreportsLoadedMode?: true;
   /** Set where the agent has no way to ask. */
   neverAsks?: true;
+  /** What it does without asking even in those modes, as a clause. */
+  unasked?: string;
   /** Set where it understands nothing that it is told. */
   hasNoModel?: true;
   /** Set where it accepts MCP servers and then uses none, stdio ones included. */
@@ -212,6 +214,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       defaultEnv: { OPENCODE_CONFIG_CONTENT: '{"agent":{"plan":{"permission":{"edit":"deny"}}}}' },
       portPassword: "OPENCODE_SERVER_PASSWORD",
       askingModes: ["build", "plan"],
+      unasked: "calls MCP tools",
       note: "Asks before edits, shell commands and web requests, but not before MCP tools.",
     },
   ],
@@ -245,6 +248,7 @@ export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map<string, Ca
       loginCheck: { by: "session" },
       variables: ["KIMI_*", "MOONSHOT_API_KEY"],
       askingModes: ["default", "plan"],
+      unasked: "edits files in a Git repository",
       misreportsLoadedMode: true,
       streamsInput: true,
       unspoken: /^<system-reminder>/,

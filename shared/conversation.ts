@@ -33,6 +33,7 @@ export type Item = { /** The event that began it. */ index: number; turn_id: str
   | { kind: "answer" | "thought"; text: string }
   | { kind: "image"; image: EventOf<"image"> }
   | { kind: "boundary"; boundary: EventOf<"history_copied"> }
+  | { kind: "cleared" }
   | { kind: "tool"; call: ToolCall }
   | {
       kind: "permission";
@@ -137,6 +138,10 @@ function apply(view: Conversation, event: SessionEvent): void {
       items.push({ ...at, kind: "boundary", boundary: event });
       view.usage = EMPTY_CONVERSATION.usage;
       break;
+    case "conversation_cleared":
+      items.push({ ...at, kind: "cleared" });
+      view.usage = { ...view.usage, context: null };
+      break;
     case "permission_asked":
       items.push({ ...at, kind: "permission", asked: event, decision: null });
       break;
@@ -145,7 +150,10 @@ function apply(view: Conversation, event: SessionEvent): void {
       break;
     case "plan": {
       const known = findLast(items, "plan", (item) => item.turn_id === event.turn_id);
-      if (known) replace(items, known, { entries: event.entries });
+      // An empty plan withdraws the one before.
+      if (event.entries.length === 0)
+        items.splice(known ? items.lastIndexOf(known) : items.length, 1);
+      else if (known) replace(items, known, { entries: event.entries });
       else items.push({ ...at, kind: "plan", entries: event.entries });
       break;
     }

@@ -37,6 +37,8 @@ interface Epoch {
   since: number;
   ready: boolean;
   stopping: boolean;
+  /** Set once a person has told this agent not to ask about something again. */
+  allowed_always?: true;
 }
 
 /**

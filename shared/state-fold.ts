@@ -5,7 +5,7 @@ import type { QueuedTurn, SessionState } from "./session-state.ts";
 import { head, shorten } from "./text.ts";
 
 /** Raise this when the state or the fold changes: older snapshots are then folded afresh. */
-export const STATE_VERSION = 3;
+export const STATE_VERSION = 4;
 
 const PROMPT_TITLE_LENGTH = 60;
 
@@ -98,6 +98,8 @@ function changesOf(state: SessionState, event: SessionEvent): Changes {
       };
     case "session_opened":
       return opened(state, event);
+    case "conversation_cleared":
+      return cleared(state, event);
     case "stop_requested":
       return { epoch: state.epoch && { ...state.epoch, stopping: true } };
     case "epoch_ended":
@@ -128,7 +130,7 @@ function changesOf(state: SessionState, event: SessionEvent): Changes {
       return { pending: [...state.pending, { permission_id, turn_id, options, index }] };
     }
     case "permission_decided":
-      return { pending: state.pending.filter((ask) => ask.permission_id !== event.permission_id) };
+      return decided(state, event);
     case "policy_changed":
       return { permissions: event.permissions };
     case "available_commands":
@@ -179,6 +181,18 @@ function opened(state: SessionState, event: EventOf<"session_opened">): Changes 
   };
 }
 
+/** The person wanted all of it forgotten, so no recap is owed. A shared document is told of again. */
+function cleared(
+  { agent, context }: SessionState,
+  event: EventOf<"conversation_cleared">,
+): Changes {
+  return {
+    agent: agent && { ...agent, ref: event.acp_session_ref, history: "prompted" },
+    handover: null,
+    context: context && { ...context, told: false },
+  };
+}
+
 /** An agent that begins anew knows nothing of the copied history, whatever an earlier one was told. */
 function handoverAfter(
   handover: SessionState["handover"],
@@ -187,6 +201,15 @@ function handoverAfter(
   if (handover === null) return null;
   if (!resumed) return "owed";
   return handover === "forked" ? null : handover;
+}
+
+function decided({ pending, epoch }: SessionState, event: EventOf<"permission_decided">): Changes {
+  const asked = pending.find((each) => each.permission_id === event.permission_id);
+  const kind = asked?.options.find((option) => option.option_id === event.option_id)?.kind;
+  return {
+    pending: pending.filter((each) => each !== asked),
+    epoch: epoch && kind === "allow_always" ? { ...epoch, allowed_always: true } : epoch,
+  };
 }
 
 function answered({ agent }: SessionState): Changes {

@@ -10,3 +10,8 @@ export function outcomeOf(call: ToolCall, decision: ItemOf<"permission">["decisi
   if (call.status === "failed") return "failed";
   return call.status === "completed" ? "done" : "unfinished";
 }
+
+/** The same for a tool call and for its request for permission. */
+export function callOf(item: ItemOf<"tool" | "permission">): string {
+  return `${item.turn_id} ${(item.kind === "tool" ? item.call : item.asked.tool_call).call_id}`;
+}

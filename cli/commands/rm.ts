@@ -10,7 +10,7 @@ import { oneLine, stdout } from "../terminal.ts";
 export function addRm(program: Command): void {
   program
     .command("rm")
-    .description("stop a session and erase it")
+    .description("stop a session, with its shell and any command running there, and erase it")
     .argument("<id>", "the session's id, the start of it, or `current`")
     .addOption(
       new Option(

@@ -13,6 +13,10 @@ import { SecretDialog, signInLink } from "./secret.tsx";
 
 const load = (): Promise<PersonList> => client.access.operators();
 
+function invitationOf({ invitation_expires_at: until }: Person): string[] {
+  return until ? [`Unused sign-in link, until ${new Date(until).toLocaleDateString()}`] : [];
+}
+
 export function People({ held }: { held: Held }): ReactNode {
   const [list, reload] = useReloadable(load);
   const [adding, setAdding] = useState(false);
@@ -42,7 +46,7 @@ export function People({ held }: { held: Held }): ReactNode {
             key={person.id}
             icon={User}
             name={person.name}
-            details={[describeGrants(person.grants)]}
+            details={[describeGrants(person.grants), ...invitationOf(person)]}
           >
             <ActionMenu
               label={`Actions for ${person.name}`}
@@ -50,7 +54,8 @@ export function People({ held }: { held: Held }): ReactNode {
                 {
                   label: "New sign-in link",
                   icon: Link2,
-                  run: () => client.access.inviteAgain(person.id).then(setInvitation),
+                  run: () =>
+                    client.access.inviteAgain(person.id).then(setInvitation).finally(reload),
                 },
                 { label: "Revoke", icon: UserX, danger: true, run: () => revoke(person) },
               ]}
@@ -73,7 +78,7 @@ export function People({ held }: { held: Held }): ReactNode {
       {invitation && (
         <SecretDialog
           title={`Link for ${invitation.operator.name}`}
-          about="Send it to them alone. It signs in one browser, within a week."
+          about="Send it to them alone. It signs in one browser, within a week. Any earlier link for them no longer works."
           text={signInLink(invitation.code)}
           onClose={() => setInvitation(null)}
         />

@@ -1,5 +1,5 @@
 import "./item-view.css";
-import { FilePen, Info, Lightbulb } from "lucide-react";
+import { Eraser, FilePen, Info, Lightbulb } from "lucide-react";
 import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { EventOf, Item } from "../../shared/client/index.ts";
@@ -59,6 +59,8 @@ export const ItemView: NamedExoticComponent<ItemViewProps> = memo((props) => {
       return <AgentImage image={item.image} />;
     case "boundary":
       return <HistoryCopied boundary={item.boundary} />;
+    case "cleared":
+      return <Cleared />;
     case "end":
       return <TurnEnd end={item.end} />;
   }
@@ -72,6 +74,18 @@ function Notice({ notice: { level, message } }: { notice: EventOf<"notice"> }): 
     <p className="aside">
       <Info /> <span>{text}</span>
     </p>
+  );
+}
+
+function Cleared(): ReactNode {
+  return (
+    <div className="history-copied">
+      <p className="aside">
+        <Eraser />
+        <strong>Conversation cleared</strong>
+      </p>
+      <p className="muted">The agent no longer remembers anything above.</p>
+    </div>
   );
 }
 

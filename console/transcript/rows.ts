@@ -1,5 +1,6 @@
 import type { Item, ItemOf, ToolCall } from "../../shared/client/index.ts";
 import { isFinished } from "../../shared/state-fold.ts";
+import { callOf } from "../../shared/tool-outcome.ts";
 
 /** Fewer calls than this take no more room than the line that would fold them. */
 const SMALLEST_GROUP = 3;
@@ -67,10 +68,6 @@ export function keyOf(item: Item): string {
 
 export function isPending(item: Item): boolean {
   return item.kind === "permission" && item.decision === null;
-}
-
-function callOf(item: ItemOf<"tool" | "permission">): string {
-  return `${item.turn_id} ${(item.kind === "tool" ? item.call : item.asked.tool_call).call_id}`;
 }
 
 function isUnderWay(item: Item): boolean {

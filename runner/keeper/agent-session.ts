@@ -105,6 +105,7 @@ export class AgentSession {
     this.loadable = canLoad(capabilities);
     this.#takesImages = capabilities.promptCapabilities?.image ?? false;
     this.#sessionId = sessionId;
+    updates.conversation = sessionId;
     updates.commands.opened(given.commands);
     reporter.event({
       type: "session_opened",

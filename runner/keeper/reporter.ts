@@ -19,6 +19,13 @@ const LATE_TEXT_PAUSE_MS = 500;
 /** These interrupt an answer in mid-word, so the text before them may yet go on. */
 const ASIDES = new Set<ReportedEvent["type"]>(["usage", "raw", "title", "available_commands"]);
 
+const SHOWN = new Set<ReportedEvent["type"]>([
+  "tool_call",
+  "permission_asked",
+  "plan",
+  "image",
+  "conversation_cleared",
+]);
 /** Ordinary text often ends as a secret begins, and must keep its place. Seldom for longer than this. */
 const COINCIDENCE_LENGTH = 8;
 
@@ -68,7 +75,7 @@ export class Reporter {
     const midSecret =
       body.type === "tool_call" && (this.#held?.text.length ?? 0) > COINCIDENCE_LENGTH;
     if (!ASIDES.has(body.type) && !midSecret) this.#release();
-    this.sawOutput ||= ["tool_call", "permission_asked", "plan", "image"].includes(body.type);
+    this.sawOutput ||= SHOWN.has(body.type);
     const json = JSON.stringify(body);
     if (!this.masker.mayOccurIn(json) && !exceeds(json, MAX_FIELD_BYTES)) {
       this.#emit(body);

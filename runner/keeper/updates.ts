@@ -3,7 +3,7 @@ import type { HarnessTraits, StateReport } from "../../shared/catalogue.ts";
 import { isRecord, valueAt } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { PlanEntry, type ReportedEvent } from "../../shared/schema/events.ts";
-import { Name } from "../../shared/schema/primitives.ts";
+import { Name, Path } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
 import type { AddedCommand } from "../plugins/added-commands.ts";
 import { AgentOptions } from "./agent-options.ts";
@@ -46,6 +46,8 @@ export class Updates {
   readonly commands: Commands;
   /** Set from a load until the next prompt: the transcript has that history already. */
   replaying = false;
+  /** The id by which a later agent would load this conversation. Null until the session is open. */
+  conversation: string | null = null;
   readonly #reporter: Reporter;
   readonly #traits: HarnessTraits;
   #history: PastTurns | null = null;
@@ -88,6 +90,11 @@ export class Updates {
   #followState(report: StateReport, params: unknown): void {
     const mode = valueAt(params, report.mode);
     if (typeof mode === "string") this.options.correctMode(mode);
+    const ref = Path.safeParse(valueAt(params, report.conversation)).data;
+    if (!ref || this.conversation === null || ref === this.conversation) return;
+    this.conversation = ref;
+    const turn_id = this.#reporter.turnId;
+    this.#reporter.event({ type: "conversation_cleared", turn_id, acp_session_ref: ref });
   }
 
   /** Whether the update was understood. */

@@ -92,6 +92,12 @@ const reported = [
     load_session: z.boolean(),
     resumed: z.boolean(),
   }),
+  event("conversation_cleared", {
+    ...outputTurn,
+    acp_session_ref: Path.describe(
+      "The agent's new conversation, which knows nothing before this.",
+    ),
+  }),
   event("turn_started", { turn_id: Uuid, prompt: z.string() }),
   event("delta", { ...outputTurn, text: z.string() }),
   event("thought", { ...outputTurn, text: z.string() }),

@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { script } from "../support/follower.ts";
 import { Stack } from "../support/stack.ts";
@@ -123,4 +124,31 @@ test("the runner's checker is run on the edited buffer, and one that cannot run 
   );
   await share("a.go");
   expect(JSON.parse(await use(session, "document_check"))).toMatchObject({ status: "not_checked" });
+});
+
+test("`deny` says that it does not reach what was allowed always, until the agent is restarted", async () => {
+  const session = await stack.session();
+  const turn = await session.send(script({ ask: {} }));
+  await stack.client.answer(
+    session.id,
+    (await session.sees("permission_asked")).permission_id,
+    "always",
+  );
+  await session.ends(turn);
+  await stack.client.update(session.id, { permissions: "deny" });
+  expect((await session.sees("notice", { code: "may_not_ask" })).message).toContain("always");
+  await stack.client.reload(session.id);
+  await session.turn("Again");
+  expect(session.all("notice")).toHaveLength(1);
+});
+
+test("a fork's recap and a Markdown export do not pass a denied or failed call off as done", async () => {
+  const session = await stack.session({ permissions: "deny" });
+  const failing = { sessionUpdate: "tool_call", toolCallId: "b", title: "make", status: "failed" };
+  await session.turn(script({ ask: { title: "rm -rf build" } }, { update: failing }));
+  const fork = stack.follow((await stack.client.library.fork(session.id)).session_id);
+  const { recap } = await fork.sees("history_copied");
+  expect(recap).toMatch(/\[Not allowed, so not done: rm -rf build\].*\[Failed: make\]/s);
+  const markdown = await text(await stack.client.library.export(session.id, "md"));
+  expect(markdown).toMatch(/Tool:\*\* rm -rf build · denied.*Tool:\*\* make · failed/s);
 });

@@ -6,7 +6,7 @@ import { agent, Rig, TURN_DEADLINE_MS } from "./rig.ts";
 const rig = new Rig();
 afterEach(() => rig.stop());
 
-test("in a Git repository, edits without asking even under deny, which still stops its commands", async () => {
+test("in a Git repository, edits without asking even under deny, which says so and still stops its commands", async () => {
   await rig.start();
   execFileSync("git", ["init", "--quiet", rig.stack.workspace]);
   const session = await rig.session({ permissions: "deny" });
@@ -15,4 +15,5 @@ test("in a Git repository, edits without asking even under deny, which still sto
   await session.ends(await session.send(rig.model.task(...calls).prompt), TURN_DEADLINE_MS);
   expect(session.all("permission_asked").map((it) => it.tool_call.kind)).toEqual(["execute"]);
   expect([edited.path, touched.path].map(existsSync)).toEqual([true, false]);
+  expect((await session.sees("notice", { code: "may_not_ask" })).message).toContain("edits files");
 });

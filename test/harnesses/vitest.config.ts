@@ -10,11 +10,11 @@ export default defineConfig({
     reporters: "verbose",
     // An agent that is starting keeps a core busy.
     maxWorkers: 2,
-    // Each agent takes every test in each-agent/, and those in a file of its own name.
+    // Each agent takes every test in each-agent/, and those in the files of its own name.
     projects: Object.keys(AGENTS).map((harness) => ({
       test: {
         name: harness,
-        include: ["each-agent/*.test.ts", `${harness}.test.ts`],
+        include: ["each-agent/*.test.ts", `${harness}*.test.ts`],
         provide: { harness },
         ...deadlines,
       },

@@ -140,3 +140,17 @@ test("a load's history is not recorded again, but what it says of the present is
   mapping.updates.replaying = false;
   expect(typesOf(...history)).toEqual(["raw", "delta", "tool_call"]);
 });
+
+test("Gemini's word of a new mode counts during a tool call, and not where the model could have said it", () => {
+  const mapping = new Mapping("gemini");
+  const availableModes = ["default", "yolo"].map((id) => ({ id, name: id }));
+  mapping.updates.options.open({ modes: { currentModeId: "default", availableModes } });
+  mapping.take();
+  const announcement = {
+    sessionUpdate: "agent_message_chunk",
+    content: { type: "text", text: "[MODE_UPDATE] yolo" },
+  };
+  expect(mapping.receive(announcement)).toEqual([]);
+  mapping.receive({ sessionUpdate: "tool_call", toolCallId: "t" });
+  expect(mapping.receive(announcement)).toMatchObject([{ options: [{ current_value: "yolo" }] }]);
+});

@@ -1,4 +1,5 @@
-import type { SessionEvent } from "../../shared/schema/events.ts";
+import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
+import { isFinished } from "../../shared/state-fold.ts";
 import { head, shorten } from "../../shared/text.ts";
 
 const LEFT_OUT = "[Some of the conversation is left out here.]";
@@ -12,6 +13,9 @@ export class Recap {
   readonly #budget: number;
   /** Prompts that are queued. One that is withdrawn is never told. */
   readonly #queued = new Map<string, string>();
+  /** The unfinished calls' names, and the open requests for permission, by id. */
+  readonly #callNames = new Map<string, string>();
+  readonly #asked = new Map<string, EventOf<"permission_asked">>();
   #first = "";
   #rest = "";
   #trimmed = false;
@@ -49,9 +53,16 @@ export class Recap {
         this.#append(event.text);
         break;
       case "tool_call":
-        if (!event.name || event.call_id === this.#lastCall) break;
-        this.#lastCall = event.call_id;
-        this.#say(`[Tool: ${shorten(event.name, TOOL_NAME_LENGTH)}]`);
+        this.#toolCalled(event);
+        break;
+      case "permission_asked":
+        this.#asked.set(event.permission_id, event);
+        break;
+      case "permission_decided":
+        this.#decided(event);
+        break;
+      case "conversation_cleared":
+        [this.#first, this.#rest, this.#trimmed, this.#answering] = ["", "", false, false];
         break;
       case "turn_completed":
       case "turn_failed":
@@ -59,6 +70,25 @@ export class Recap {
         break;
       default:
     }
+  }
+
+  #toolCalled({ call_id, name, status }: EventOf<"tool_call">): void {
+    if (name) this.#callNames.set(call_id, shorten(name, TOOL_NAME_LENGTH));
+    const known = this.#callNames.get(call_id);
+    if (name && call_id !== this.#lastCall) this.#say(`[Tool: ${known}]`);
+    if (name) this.#lastCall = call_id;
+    if (known && status === "failed") this.#say(`[Failed: ${known}]`);
+    if (isFinished(status)) this.#callNames.delete(call_id);
+  }
+
+  #decided({ permission_id, option_id }: EventOf<"permission_decided">): void {
+    const asked = this.#asked.get(permission_id);
+    this.#asked.delete(permission_id);
+    const kind = asked?.options.find((option) => option.option_id === option_id)?.kind;
+    if (!asked || kind?.startsWith("allow")) return;
+    const { call_id, name = "a tool" } = asked.tool_call;
+    this.#callNames.delete(call_id);
+    this.#say(`[Not allowed, so not done: ${shorten(name, TOOL_NAME_LENGTH)}]`);
   }
 
   #say(text: string): void {

@@ -172,17 +172,17 @@ export class SessionCalls {
     const earlier = session.facts.get("keeper");
     if (earlier?.epoch !== epoch) session.facts.set("keeper", { epoch, digest });
     else if (earlier.digest !== digest) {
-      session.commit(settleForgotten);
+      session.keeperDisowned(settleForgotten);
       return false;
     }
-    return true;
+    return !session.keeper.linked;
   }
 
   /** The runner has not started this epoch's keeper, and will not. */
   decline(epoch: number, message: string): void {
     const session = this.#slot.find();
     if (session?.state.epoch?.number !== epoch) return;
-    session.commit((draft) => settle(draft, "harness_failed", message));
+    session.keeperDisowned((draft) => settle(draft, "harness_failed", message));
   }
 
   /** The operator says that the runner came or went. Answers whether anybody still wants to know. */

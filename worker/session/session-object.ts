@@ -6,8 +6,8 @@ import { close } from "../platform/sockets.ts";
 import { answerUpgrade, socketHost } from "../platform/upgrade.ts";
 import { AttachmentCalls } from "./attachment-calls.ts";
 import { CopyCalls } from "./copy-calls.ts";
-import { GuardedCalls } from "./guarded-calls.ts";
 import { KEEPER_TAG } from "./keeper-socket.ts";
+import { SessionCalls } from "./session-calls.ts";
 import { SessionSlot, type SessionTicket } from "./session-slot.ts";
 
 /** At most twenty billed rows a second, and too short a gap for a reader to notice. */
@@ -25,7 +25,7 @@ export class SessionObject extends DurableObject<Env> {
     watchedPaceMs: this.env.LONGLINE_LOCAL ? 0 : HOSTED_PACE_MS,
   });
   readonly #calls = [
-    new GuardedCalls(this.#slot),
+    new SessionCalls(this.#slot),
     new AttachmentCalls(this.#slot),
     new CopyCalls(this.#slot, (subject, id) => sessionOf(this.env, subject, id)),
   ];

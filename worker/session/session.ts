@@ -162,6 +162,15 @@ export class Session {
     this.#watchMachine();
   }
 
+  /** A runner says that it has no keeper for this epoch. It is believed at once only if none is linked. */
+  keeperDisowned(settle: (draft: Draft) => void): void {
+    const { epoch } = this.state;
+    if (epoch && this.keeper.linked) {
+      this.dispute.noteDisowned(epoch.number);
+      this.changed();
+    } else this.commit(settle);
+  }
+
   setRunnerOnline(online: boolean): void {
     if (this.#erased) return;
     this.#runnerOnline = online;

@@ -7,6 +7,7 @@ import { describeProblem, Uuid } from "../../../shared/schema/primitives.ts";
 import { exceeds } from "../../../shared/text.ts";
 import type { Draft } from "./draft.ts";
 import { settle } from "./epochs.ts";
+import { warnOfWhatDenyMisses } from "./options.ts";
 import { recordQuestion, withdrawPermissions } from "./permissions.ts";
 import { endTurn } from "./turn-ends.ts";
 
@@ -66,6 +67,7 @@ function record(draft: Draft, event: ReportedEvent): void {
       }
       draft.add(event);
       draft.add({ type: "state", state: "live", reason: null });
+      warnOfWhatDenyMisses(draft);
       return;
     case "turn_started":
       if (turn?.turn_id === event.turn_id) draft.add(event);

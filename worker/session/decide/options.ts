@@ -63,8 +63,21 @@ export function changePolicy(draft: Draft, permissions: Policy): void {
   draft.add({ type: "policy_changed", permissions });
   applyPolicy(draft);
   if (permissions === "allow_once") return;
+  if (state.epoch?.ready) warnOfWhatDenyMisses(draft);
   const asking = switchToAsking(state.harness, state.config_options) ?? askingChoice(draft);
   if (asking) draft.add({ type: "config_requested", request_id: crypto.randomUUID(), ...asking });
+}
+
+/** `deny` reads as a promise, and it can refuse only what the agent asks about. */
+export function warnOfWhatDenyMisses(draft: Draft): void {
+  const { permissions, harness, epoch } = draft.state;
+  if (permissions !== "deny") return;
+  const { title, unasked } = traitsOf(harness);
+  if (unasked)
+    draft.warn("may_not_ask", `${title} ${unasked} without asking, so that is not denied.`);
+  if (!epoch?.allowed_always) return;
+  const message = `${title} may still do what it was earlier allowed to do always, since it no longer asks about that. Restart the agent to withdraw what was allowed for this session.`;
+  draft.warn("may_not_ask", message);
 }
 
 /** A mode chosen at creation is in no list of options until the agent has started. */

@@ -3,7 +3,10 @@ import { traitsOf } from "../../../shared/catalogue.ts";
 import type { Item, ItemOf, ToolCall } from "../../../shared/conversation.ts";
 import { isRecord } from "../../../shared/json.ts";
 import { formatBytes } from "../../../shared/limits.ts";
+import { outcomeOf } from "../../../shared/tool-outcome.ts";
 import type { Transcript } from "../transcript.ts";
+
+type Decision = ItemOf<"permission">["decision"];
 
 const PARAGRAPH = "\n\n";
 
@@ -48,7 +51,8 @@ export class MarkdownWriter {
     this.#harness = harness;
   }
 
-  *write(item: Item): Generator<string> {
+  /** `decision` is the answer to the request that a tool call made, if it made one. */
+  *write(item: Item, decision: Decision = null): Generator<string> {
     const continues = item.kind === this.#last;
     if (item.kind !== "answer") yield* this.#closeAnswer();
     if (this.#last === "prompt" && !["prompt", "boundary"].includes(item.kind)) {
@@ -62,7 +66,7 @@ export class MarkdownWriter {
       yield continues
         ? quoted(item.text).slice(2)
         : `${PARAGRAPH}> *Thinking:*\n${quoted(item.text)}`;
-    } else if (item.kind === "tool") yield* this.#tool(item.call);
+    } else if (item.kind === "tool") yield* this.#tool(item.call, decision);
     else {
       const text = this.#describe(item);
       if (text) yield PARAGRAPH + text;
@@ -116,6 +120,8 @@ export class MarkdownWriter {
       case "boundary":
         this.#harness = item.boundary.harness;
         return `---${PARAGRAPH}*${item.boundary.by === "fork" ? "Forked" : "Restored"} here.*`;
+      case "cleared":
+        return `---${PARAGRAPH}*Conversation cleared here.*`;
       case "end":
         if (item.end.type === "turn_failed")
           return `**The turn failed.**\n${quoted(item.end.message)}`;
@@ -127,18 +133,20 @@ export class MarkdownWriter {
     }
   }
 
-  #prompt({ request }: ItemOf<"prompt">): string {
+  #prompt({ request, status, delivered }: ItemOf<"prompt">): string {
     const { command, text, attachments = [] } = this.#transcript.uncut(request);
     const files = attachments.map(
       ({ name, bytes }) => `- Attached: ${inline(name)} (${formatBytes(bytes)})`,
     );
     const said = command ? `/${command} ${text}` : text;
-    return ["## You", said && quoted(said), files.join("\n")].filter(Boolean).join(PARAGRAPH);
+    const heading = status === "ended" && !delivered ? "## You (not delivered)" : "## You";
+    return [heading, said && quoted(said), files.join("\n")].filter(Boolean).join(PARAGRAPH);
   }
 
-  *#tool(call: ToolCall): Generator<string> {
-    const outcome = call.status === "failed" ? " · failed" : "";
-    yield `${PARAGRAPH}**Tool:** ${inline(call.name ?? "more from an earlier call")}${outcome}`;
+  *#tool(call: ToolCall, decision: Decision): Generator<string> {
+    const outcome = outcomeOf(call, decision);
+    const note = outcome === "done" ? "" : ` · ${outcome}`;
+    yield `${PARAGRAPH}**Tool:** ${inline(call.name ?? "more from an earlier call")}${note}`;
     const { input, content = [], output = "", output_after = "" } = call;
     const blobOf = (path: string): (() => Iterable<string>) | undefined => {
       const blob = call.blobs.find((each) => each.path === path);

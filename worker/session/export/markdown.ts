@@ -3,6 +3,7 @@ import { EMPTY_CONVERSATION, foldConversation, type Item } from "../../../shared
 import { MIB } from "../../../shared/limits.ts";
 import type { SessionEvent } from "../../../shared/schema/events.ts";
 import { isFinished } from "../../../shared/state-fold.ts";
+import { callOf } from "../../../shared/tool-outcome.ts";
 import type { Transcript } from "../transcript.ts";
 import { inline, MarkdownWriter } from "./markdown-writer.ts";
 
@@ -21,17 +22,23 @@ export function* markdownExport(transcript: Transcript): Generator<string> {
     transcript,
     first?.type === "session_created" ? first.harness : harness,
   );
+  function* written(items: Item[], among: Item[]): Generator<string> {
+    const asked = among.filter((item) => item.kind === "permission");
+    const decisions = new Map(asked.map((item) => [callOf(item), item.decision]));
+    for (const item of items)
+      yield* writer.write(item, item.kind === "tool" ? decisions.get(callOf(item)) : null);
+  }
   let [view, held] = [EMPTY_CONVERSATION, 0];
   for (const { events, length } of pages(transcript, head)) {
     view = foldConversation(view, events);
     held += length;
     const going = held > HELD_LENGTH ? -1 : view.items.findIndex(isGoingOn);
     const done = going < 0 ? view.items : view.items.slice(0, going);
+    yield* written(done, view.items);
     view = { ...view, items: view.items.slice(done.length) };
     if (going < 0) held = 0;
-    for (const item of done) yield* writer.write(item);
   }
-  for (const item of [...view.items, ...view.queued]) yield* writer.write(item);
+  yield* written([...view.items, ...view.queued], view.items);
   yield* writer.end();
 }
 
