@@ -10,13 +10,7 @@ export default defineConfig({
     // Most tests wait on other processes, so more files run at once than there are cores.
     maxWorkers: 3,
     projects: [
-      {
-        test: {
-          name: "unit",
-          include: ["test/{console,shared,runner,cli,simulation}/**/*.test.ts"],
-          ...deadlines,
-        },
-      },
+      "test/unit/vitest.config.ts",
       {
         plugins: [
           cloudflareTest({
@@ -34,7 +28,7 @@ export default defineConfig({
           ...deadlines,
         },
       },
-      { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], ...deadlines } },
+      { test: { name: "e2e", include: ["test/e2e/{sessions,set-up}/*.test.ts"], ...deadlines } },
       { test: { name: "releases", include: ["test/releases/*.test.ts"], ...deadlines } },
     ],
   },

@@ -1,7 +1,11 @@
 import type { Client, EventOf, PermissionOption, SessionEvent } from "../runner/node-client.ts";
-import { READING_MS, wholeRequest } from "../shared/approval.ts";
-import { EMPTY_CONVERSATION, findToolCall, foldConversation } from "../shared/conversation.ts";
 import { LonglineError } from "../shared/errors.ts";
+import { READING_MS, wholeRequest } from "../shared/presentation/approval.ts";
+import {
+  EMPTY_CONVERSATION,
+  findToolCall,
+  foldConversation,
+} from "../shared/session/conversation.ts";
 import type { Printer } from "./printer.ts";
 import { type Output, oneLine, spelledOut } from "./terminal.ts";
 import { requestLines } from "./tool-text.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { ALLOWANCES, type Allowance } from "../runner/allowance.ts";
+import { ALLOWANCES, type Allowance } from "../runner/config/allowance.ts";
 import { MAX_NAME_LENGTH } from "../shared/limits.ts";
 import { absolute, DEFAULT_CONFIG_FILE, DEFAULT_DATA } from "./places.ts";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
-import type { LiveAgent } from "../runner/live-agents.ts";
+import { isWithin } from "../runner/config/roots.ts";
+import type { LiveAgent } from "../runner/epochs/live-agents.ts";
 import type { Client, SessionFilter, Summary } from "../runner/node-client.ts";
-import { isWithin } from "../runner/roots.ts";
 import { SetupError } from "../runner/system/files.ts";
 import { counted } from "../shared/counted.ts";
 import { MAX_PAGE_SESSIONS } from "../shared/limits.ts";

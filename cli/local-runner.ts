@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import type { Allowance } from "../runner/allowance.ts";
-import type { Config } from "../runner/config.ts";
-import { runnerPaths } from "../runner/data-dir.ts";
-import { Harnesses } from "../runner/harnesses.ts";
-import { type CredentialSource, savedIdentity } from "../runner/identity.ts";
-import { stopIdleAgents } from "../runner/live-agents.ts";
-import type { Machine } from "../runner/machine.ts";
+import type { Allowance } from "../runner/config/allowance.ts";
+import type { Config } from "../runner/config/config.ts";
+import { Harnesses } from "../runner/config/harnesses.ts";
+import { LiveSettings } from "../runner/config/live-settings.ts";
+import type { Machine } from "../runner/config/machine.ts";
+import { Roots } from "../runner/config/roots.ts";
+import { stopIdleAgents } from "../runner/epochs/live-agents.ts";
+import { type CredentialSource, savedIdentity } from "../runner/link/identity.ts";
 import { Client, type MachineSettings } from "../runner/node-client.ts";
-import { Roots } from "../runner/roots.ts";
 import { Runner } from "../runner/runner.ts";
-import { LiveSettings } from "../runner/settings/live-settings.ts";
 import { ShellDir } from "../runner/shell/shell-dir.ts";
+import { runnerPaths } from "../runner/system/data-dir.ts";
 import type { ServerAddress } from "../runner/system/network.ts";
 import { findServer, noServer, parseAddress, remember } from "./connection.ts";
 import { explain } from "./explain.ts";
@@ -133,7 +133,7 @@ function sayWhatIsWrong({ file, stale, diagnostics }: MachineSettings, wasStale:
 }
 
 /** Stops the runner and its idle agents, and names the shells and agents that go on. */
-export async function seeOff(runner: Runner, machine: Machine): Promise<void> {
+export async function stopAndReport(runner: Runner, machine: Machine): Promise<void> {
   runner.stop();
   const shells = ShellDir.unsettled(machine.paths.sessions).filter(({ open }) => open).length;
   if (shells > 0) {

@@ -6,7 +6,6 @@ import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { boundedFile } from "../runner/log-file.ts";
 import {
   PRIVATE_DIR,
   PRIVATE_FILE,
@@ -15,6 +14,7 @@ import {
   writeWhole,
 } from "../runner/system/files.ts";
 import { lock } from "../runner/system/lock.ts";
+import { boundedFile } from "../runner/system/log-file.ts";
 import { randomSecret } from "../shared/tokens.ts";
 import { parseToken } from "./connection.ts";
 import { built } from "./places.ts";

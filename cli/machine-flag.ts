@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { runnerPaths } from "../runner/data-dir.ts";
-import { describeDiagnostic } from "../runner/diagnostics.ts";
-import { savedIdentity } from "../runner/identity.ts";
+import { savedIdentity } from "../runner/link/identity.ts";
 import type { Client, Diagnostic, RunnerInfo } from "../runner/node-client.ts";
+import { runnerPaths } from "../runner/system/data-dir.ts";
+import { describeDiagnostic } from "../runner/system/diagnostics.ts";
 import { SetupError } from "../runner/system/files.ts";
 import { onOffer } from "../shared/errors.ts";
 import { connect } from "./connect.ts";

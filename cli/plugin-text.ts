@@ -1,5 +1,5 @@
 import type { Plugin, PluginCommand, PluginList, Skill, SkillList } from "../runner/node-client.ts";
-import { contentsOf, originOf, troublesOf, usageOf } from "../shared/plugin-words.ts";
+import { contentsOf, originOf, troublesOf, usageOf } from "../shared/presentation/plugin-words.ts";
 import { shorten } from "../shared/text.ts";
 import { shortPath } from "./listing.ts";
 import { printDiagnostics } from "./machine-flag.ts";

@@ -7,11 +7,11 @@ import {
   type SessionEvent,
   type ToolCall,
 } from "../runner/node-client.ts";
-import { findLast, findToolCall } from "../shared/conversation.ts";
-import { typedText } from "../shared/slash-command.ts";
-import { isFinished } from "../shared/state-fold.ts";
+import { findLast, findToolCall } from "../shared/session/conversation.ts";
+import { typedText } from "../shared/session/slash-command.ts";
+import { isFinished } from "../shared/session/state-fold.ts";
+import { outcomeOf } from "../shared/session/tool-outcome.ts";
 import { shorten } from "../shared/text.ts";
-import { outcomeOf } from "../shared/tool-outcome.ts";
 import { type Output, plain } from "./terminal.ts";
 import { diffLines } from "./tool-text.ts";
 

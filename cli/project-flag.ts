@@ -1,4 +1,4 @@
-import { isWithin } from "../runner/roots.ts";
+import { isWithin } from "../runner/config/roots.ts";
 import type { ChosenMachine } from "./machine-flag.ts";
 import { absolute } from "./places.ts";
 

@@ -1,5 +1,5 @@
 import type { Client, Readiness } from "../runner/node-client.ts";
-import { canBeChecked, readinessLabel } from "../shared/readiness.ts";
+import { canBeChecked, readinessLabel } from "../shared/presentation/readiness.ts";
 import { oneLine, plain, stderr, stdout } from "./terminal.ts";
 
 /** Checks those that can be checked, all at once, and resolves with every one in order. */

@@ -1,10 +1,10 @@
-import { ALLOWANCES } from "../runner/allowance.ts";
+import { ALLOWANCES } from "../runner/config/allowance.ts";
 import { Client } from "../runner/node-client.ts";
 import { CopiedRunnerError } from "../runner/runner.ts";
 import { SIGN_IN_CODE_MS } from "../shared/limits.ts";
 import { remember } from "./connection.ts";
 import { shortPath } from "./listing.ts";
-import { describeMachine, type RunnerFlags, seeOff, startRunner } from "./local-runner.ts";
+import { describeMachine, type RunnerFlags, startRunner, stopAndReport } from "./local-runner.ts";
 import type { LocalServer } from "./local-server.ts";
 import { invocation, stdout } from "./terminal.ts";
 
@@ -36,7 +36,7 @@ export async function runBeside(
   } finally {
     // The agents that a copy finds in its data directory are the original's.
     if (isCopy) runner.stop();
-    else await seeOff(runner, machine);
+    else await stopAndReport(runner, machine);
   }
 }
 

@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
-import { withoutEscapes } from "../runner/escape-sequences.ts";
-import { INVISIBLE } from "../shared/approval.ts";
+import { withoutEscapes } from "../runner/system/escape-sequences.ts";
+import { INVISIBLE } from "../shared/presentation/approval.ts";
 
 /** Control characters other than newline and tab, and the marks that reorder text. */
 const CONTROL = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;

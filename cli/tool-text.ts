@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 import type { ToolCallFields } from "../runner/node-client.ts";
-import { besidesChanges, changesOf, otherLocations } from "../shared/approval.ts";
 import { isRecord, textOf } from "../shared/json.ts";
+import { besidesChanges, changesOf, otherLocations } from "../shared/presentation/approval.ts";
 import type { Style } from "./terminal.ts";
 
 const DIFF_CONTEXT_LINES = 2;

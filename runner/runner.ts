@@ -1,13 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { LonglineError, messageOf } from "../shared/errors.ts";
-import { ControlLink } from "./control-link.ts";
-import { EpochDir } from "./epoch-dir.ts";
-import { type CredentialSource, enrol, type Identity, savedIdentity } from "./identity.ts";
-import { type Log, openLog } from "./log-file.ts";
-import type { Machine } from "./machine.ts";
+import type { Machine } from "./config/machine.ts";
+import { EpochDir } from "./epochs/epoch-dir.ts";
+import { ControlLink } from "./link/control-link.ts";
+import { type CredentialSource, enrol, type Identity, savedIdentity } from "./link/identity.ts";
 import { PRIVATE_DIR, SetupError } from "./system/files.ts";
 import { lock } from "./system/lock.ts";
+import { type Log, openLog } from "./system/log-file.ts";
 import type { ServerAddress } from "./system/network.ts";
 
 export interface RunnerOptions {

@@ -253,7 +253,7 @@ export const MAX_LISTING_BYTES: number = 900 * KIB;
 // Settings and readiness.
 
 /** Agents started outside any session, at once. Each takes up to half a gigabyte. */
-export const MAX_THROWAWAY_AGENTS = 3;
+export const MAX_ONE_SHOT_AGENTS = 3;
 
 /** Readiness checks at once. One less than the above, so that they never hold up other errands. */
 export const MAX_READINESS_CHECKS = 2;

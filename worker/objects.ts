@@ -1,4 +1,4 @@
-import type { AnswerOf, InputOf, Question } from "../shared/schema/runner-link.ts";
+import type { AnswerOf, InputOf, Question } from "../shared/link/runner-link.ts";
 import { OWNER_SUBJECT } from "../shared/tokens.ts";
 import type { Env } from "./env.ts";
 import type { OperatorCalls } from "./operator/operator-calls.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Readiness } from "../../runner/node-client.ts";
-import { describeProgress } from "../../shared/readiness.ts";
+import { describeProgress } from "../../shared/presentation/readiness.ts";
 import { chooseMachine, type MachineFlags, withMachineFlag } from "../machine-flag.ts";
 import { printJson } from "../print-json.ts";
 import { checkEach, describeReadiness } from "../readiness.ts";

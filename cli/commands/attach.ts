@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Client } from "../../runner/node-client.ts";
-import { parseTyped } from "../../shared/slash-command.ts";
+import { parseTyped } from "../../shared/session/slash-command.ts";
 import { connect } from "../connect.ts";
 import { findSession, shortId, shortPath, statusOf } from "../listing.ts";
 import { oneLine, stderr, stdout } from "../terminal.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { runnerPaths } from "../../runner/data-dir.ts";
+import { runnerPaths } from "../../runner/system/data-dir.ts";
 import { DEFAULT_DATA } from "../places.ts";
 
 /** What the `demo` harness launches. It is for runners, so the help does not list it. */

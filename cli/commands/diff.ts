@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ChangedFile, FileDiff } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
-import { NOT_SHOWN } from "../../shared/not-shown.ts";
+import { NOT_SHOWN } from "../../shared/presentation/not-shown.ts";
 import { connect } from "../connect.ts";
 import { findSession, shortPath } from "../listing.ts";
 import { spelledOut, stderr, stdout } from "../terminal.ts";

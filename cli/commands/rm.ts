@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { DeleteSession, UnsavedWork } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
-import { describeWork } from "../../shared/unsaved-work.ts";
+import { describeWork } from "../../shared/presentation/unsaved-work.ts";
 import { connect } from "../connect.ts";
 import { findSession, shortId, shortPath } from "../listing.ts";
 import { oneLine, stdout } from "../terminal.ts";

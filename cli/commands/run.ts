@@ -1,11 +1,11 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { isWithin } from "../../runner/config/roots.ts";
 import type { Client, Policy, SessionEvent, Summary, WhenBusy } from "../../runner/node-client.ts";
-import { isWithin } from "../../runner/roots.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { worktreeIdIn } from "../../shared/schema/worktree.ts";
-import { parseTyped } from "../../shared/slash-command.ts";
+import { parseTyped } from "../../shared/session/slash-command.ts";
 import { readFiles, upload } from "../attachments.ts";
 import { connect } from "../connect.ts";
 import { explain } from "../explain.ts";

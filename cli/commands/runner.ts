@@ -7,8 +7,8 @@ import { shortPath } from "../listing.ts";
 import {
   describeMachine,
   type RemoteFlags,
-  seeOff,
   startRunner,
+  stopAndReport,
   targetOf,
 } from "../local-runner.ts";
 import { stopRequested } from "../signals.ts";
@@ -66,5 +66,5 @@ async function runRunner(flags: RemoteFlags & { service?: boolean }): Promise<vo
   } finally {
     runner.stop();
   }
-  if (!flags.service) await seeOff(runner, machine);
+  if (!flags.service) await stopAndReport(runner, machine);
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { EXPERIMENTAL_VARIABLE } from "../../runner/config/experimental.ts";
 import type { MachineSettings, SettingsChanges } from "../../runner/node-client.ts";
-import { EXPERIMENTAL_VARIABLE } from "../../runner/settings/experimental.ts";
 import { isRecord, parseJson } from "../../shared/json.ts";
 import {
   chooseMachine,

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { runnerPaths } from "../../runner/data-dir.ts";
-import { liveAgents, stopAgents, stopOrphans } from "../../runner/live-agents.ts";
+import { liveAgents, stopAgents, stopOrphans } from "../../runner/epochs/live-agents.ts";
 import { ShellDir } from "../../runner/shell/shell-dir.ts";
+import { runnerPaths } from "../../runner/system/data-dir.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { runnerData } from "../connection.ts";
 import { withLastDataFlag } from "../flags.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Trust } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
-import { MASKED } from "../../shared/mcp-values.ts";
+import { MASKED } from "../../shared/schema/mcp-values.ts";
 import { printDiagnostics, withMachineFlag } from "../machine-flag.ts";
 import { askLine } from "../mcp/asking.ts";
 import { printEntry, printTakesEffect } from "../mcp/printing.ts";

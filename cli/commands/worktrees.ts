@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Client, RunnerInfo, WorktreeStatus } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
-import { standingOf } from "../../shared/unsaved-work.ts";
+import { standingOf } from "../../shared/presentation/unsaved-work.ts";
 import { connect } from "../connect.ts";
 import { shortId, shortPath } from "../listing.ts";
 import { invocation, oneLine, stderr, stdout } from "../terminal.ts";

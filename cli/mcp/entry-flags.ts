@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { SetupError } from "../../runner/system/files.ts";
-import { parsePairs } from "../../shared/mcp-typing.ts";
+import { parsePairs } from "../../shared/presentation/mcp-typing.ts";
 import { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { repeated } from "../flags.ts";

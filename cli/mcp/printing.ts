@@ -1,6 +1,11 @@
 import type { McpEntry, McpServerInfo, McpTestResult } from "../../runner/node-client.ts";
 import { counted } from "../../shared/counted.ts";
-import { mcpDetails, mcpLine, needsSignIn, standingOf } from "../../shared/mcp-words.ts";
+import {
+  mcpDetails,
+  mcpLine,
+  needsSignIn,
+  standingOf,
+} from "../../shared/presentation/mcp-words.ts";
 import { shorten } from "../../shared/text.ts";
 import { invocation, oneLine, plain, spelledOut, stderr, stdout } from "../terminal.ts";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type RunnerPaths, runnerPaths } from "../../runner/data-dir.ts";
+import { Roots } from "../../runner/config/roots.ts";
 import { addServer, removeServer, updateServer } from "../../runner/mcp/changes.ts";
 import { Projects } from "../../runner/mcp/projects.ts";
 import type {
@@ -9,7 +9,7 @@ import type {
   Trust,
   TrustedDirectories,
 } from "../../runner/node-client.ts";
-import { Roots } from "../../runner/roots.ts";
+import { type RunnerPaths, runnerPaths } from "../../runner/system/data-dir.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
 import { runnerData } from "../connection.ts";

@@ -2,7 +2,7 @@ import { ChevronRight, FilePen } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { ChangedFile } from "../../shared/client/index.ts";
-import { NOT_SHOWN } from "../../shared/not-shown.ts";
+import { NOT_SHOWN } from "../../shared/presentation/not-shown.ts";
 import { client } from "../app/client.ts";
 import { sessionPath } from "../app/paths.ts";
 import { openFromWorkspace } from "../context/workspace-file.ts";

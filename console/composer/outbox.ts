@@ -6,7 +6,7 @@ import {
   UnreachableError,
   type WhenBusy,
 } from "../../shared/client/index.ts";
-import { parseTyped, typedText } from "../../shared/slash-command.ts";
+import { parseTyped, typedText } from "../../shared/session/slash-command.ts";
 import { client } from "../app/client.ts";
 import type { SharedBuffer } from "../context/shared-buffer.ts";
 import { mentionedFiles, noteFile } from "../mentions/known-files.ts";

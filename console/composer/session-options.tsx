@@ -1,7 +1,7 @@
 import { Cpu, Route, Shield } from "lucide-react";
 import type { ReactNode } from "react";
-import { isMode } from "../../shared/choices.ts";
 import type { ConfigOption, OptionValue } from "../../shared/client/index.ts";
+import { isMode } from "../../shared/session/choices.ts";
 import { client } from "../app/client.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { choicesOf, isMain } from "../sessions/agent-options.ts";

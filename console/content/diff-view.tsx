@@ -1,6 +1,6 @@
 import "./diff-view.css";
 import { type ReactNode, use, useMemo } from "react";
-import type { Change } from "../../shared/approval.ts";
+import type { Change } from "../../shared/presentation/approval.ts";
 import { type DiffLine, diffLines } from "./diff-lines.ts";
 import { hangingIndent } from "./hanging-indent.ts";
 import Highlighted from "./highlighted.tsx";

@@ -1,5 +1,5 @@
 import { lazy, type ReactNode } from "react";
-import type { Change } from "../../shared/approval.ts";
+import type { Change } from "../../shared/presentation/approval.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Panel, PanelText } from "./panel.tsx";
 

@@ -1,7 +1,7 @@
 import { Check, Undo2 } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import type { Change } from "../../shared/approval.ts";
 import type { SharedDocument } from "../../shared/client/index.ts";
+import type { Change } from "../../shared/presentation/approval.ts";
 import DiffView from "../content/diff-view.tsx";
 import { DrawnWhole } from "../content/panel.tsx";
 import { useScope } from "../session/session-scope.ts";

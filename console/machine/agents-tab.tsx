@@ -12,7 +12,11 @@ import {
 } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
 import type { Readiness, ReadinessList, RunnerInfo } from "../../shared/client/index.ts";
-import { canBeChecked, describeProgress, readinessLabel } from "../../shared/readiness.ts";
+import {
+  canBeChecked,
+  describeProgress,
+  readinessLabel,
+} from "../../shared/presentation/readiness.ts";
 import { client } from "../app/client.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";

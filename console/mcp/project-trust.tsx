@@ -1,8 +1,8 @@
 import { FolderCheck } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { Trust } from "../../shared/client/index.ts";
-import { MASKED } from "../../shared/mcp-values.ts";
-import { mcpDetails, mcpLine } from "../../shared/mcp-words.ts";
+import { mcpDetails, mcpLine } from "../../shared/presentation/mcp-words.ts";
+import { MASKED } from "../../shared/schema/mcp-values.ts";
 import { client } from "../app/client.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";

@@ -1,6 +1,6 @@
 import type { McpEntry, McpEntryInput } from "../../shared/client/index.ts";
-import { parsePairs, parseWords } from "../../shared/mcp-typing.ts";
-import { mcpLine } from "../../shared/mcp-words.ts";
+import { parsePairs, parseWords } from "../../shared/presentation/mcp-typing.ts";
+import { mcpLine } from "../../shared/presentation/mcp-words.ts";
 
 /** An entry as the form holds it: all text, and with both kinds' fields, so that switching loses nothing. */
 export interface Draft {

@@ -1,7 +1,7 @@
 import { Globe, LogIn, LogOut, Pencil, PlugZap, SquareTerminal, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
-import { mcpLine, needsSignIn, standingOf } from "../../shared/mcp-words.ts";
+import { mcpLine, needsSignIn, standingOf } from "../../shared/presentation/mcp-words.ts";
 import { client } from "../app/client.ts";
 import type { Action } from "../ui/action.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,4 +1,4 @@
-import { SIGN_IN_RETURN_PATH } from "../../shared/mcp-values.ts";
+import { SIGN_IN_RETURN_PATH } from "../../shared/schema/mcp-values.ts";
 
 /**
  * The query with which an authorization server sent the browser to this page; null on any other.

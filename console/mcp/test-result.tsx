@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { McpTestResult } from "../../shared/client/index.ts";
 import { counted } from "../../shared/counted.ts";
-import { needsSignIn } from "../../shared/mcp-words.ts";
+import { needsSignIn } from "../../shared/presentation/mcp-words.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Spinner } from "../ui/button.tsx";
 import { Message } from "../ui/message.tsx";

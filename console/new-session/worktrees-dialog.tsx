@@ -2,7 +2,7 @@ import { Trash2 } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo, WorktreeStatus } from "../../shared/client/index.ts";
-import { describeWork, standingOf } from "../../shared/unsaved-work.ts";
+import { describeWork, standingOf } from "../../shared/presentation/unsaved-work.ts";
 import { client } from "../app/client.ts";
 import { sessionPath } from "../app/paths.ts";
 import { Button, IconButton, Spinner } from "../ui/button.tsx";

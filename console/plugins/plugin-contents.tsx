@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Plugin, PluginCommand } from "../../shared/client/index.ts";
-import { originOf } from "../../shared/plugin-words.ts";
+import { originOf } from "../../shared/presentation/plugin-words.ts";
 import { Diagnostics } from "../machine/diagnostics.tsx";
 import { clockTime, relativeTo } from "../ui/format.ts";
 import { Message } from "../ui/message.tsx";

@@ -10,7 +10,7 @@ import {
   type SharedContext,
   type Summary,
 } from "../../shared/client/index.ts";
-import { isFinished } from "../../shared/state-fold.ts";
+import { isFinished } from "../../shared/session/state-fold.ts";
 import { client } from "../app/client.ts";
 import { SHARED_SESSION } from "../app/paths.ts";
 import { onVisibilityChange, onWake } from "../app/waking.ts";

@@ -1,5 +1,5 @@
-import { isMode } from "../../shared/choices.ts";
 import type { ConfigOption, OptionValue } from "../../shared/client/index.ts";
+import { isMode } from "../../shared/session/choices.ts";
 import type { Choice } from "../ui/field.tsx";
 
 /** The model and the mode. An agent may offer several lesser options too. */

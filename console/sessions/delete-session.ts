@@ -1,6 +1,6 @@
 import { navigate } from "wouter/use-browser-location";
 import type { DeleteSession, Summary } from "../../shared/client/index.ts";
-import { describeWork } from "../../shared/unsaved-work.ts";
+import { describeWork } from "../../shared/presentation/unsaved-work.ts";
 import { client } from "../app/client.ts";
 import { HOME, sessionPath } from "../app/paths.ts";
 import { askToConfirm, askWhichWay } from "../ui/question.tsx";

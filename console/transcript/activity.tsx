@@ -1,7 +1,7 @@
 import { CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "zustand";
-import { findLast } from "../../shared/conversation.ts";
+import { findLast } from "../../shared/session/conversation.ts";
 import { isRunning, type SessionView } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { useMachineName } from "../sessions/names.ts";

@@ -1,9 +1,14 @@
 import "./approval.css";
 import { Hand } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
-import { changesOf, otherLocations, READING_MS, wholeRequest } from "../../shared/approval.ts";
 import type { EventOf, PermissionOption, ToolCallFields } from "../../shared/client/index.ts";
-import { findToolCall } from "../../shared/conversation.ts";
+import {
+  changesOf,
+  otherLocations,
+  READING_MS,
+  wholeRequest,
+} from "../../shared/presentation/approval.ts";
+import { findToolCall } from "../../shared/session/conversation.ts";
 import { client } from "../app/client.ts";
 import { Output } from "../content/output.tsx";
 import { DrawnWhole } from "../content/panel.tsx";

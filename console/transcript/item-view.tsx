@@ -3,7 +3,7 @@ import { Eraser, FilePen, Info, Lightbulb } from "lucide-react";
 import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { EventOf, Item } from "../../shared/client/index.ts";
-import { findLast } from "../../shared/conversation.ts";
+import { findLast } from "../../shared/session/conversation.ts";
 import { sessionPath } from "../app/paths.ts";
 import { AgentImage } from "../attachments/agent-image.tsx";
 import { Markdown } from "../content/markdown.tsx";

@@ -1,7 +1,7 @@
 import { AtSign, Check, CloudOff, Paperclip } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { Attachment, ItemOf } from "../../shared/client/index.ts";
-import { typedText } from "../../shared/slash-command.ts";
+import { typedText } from "../../shared/session/slash-command.ts";
 import { shorten } from "../../shared/text.ts";
 import { client } from "../app/client.ts";
 import { FileChip } from "../attachments/file-chip.tsx";

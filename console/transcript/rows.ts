@@ -1,6 +1,6 @@
 import type { Item, ItemOf, ToolCall } from "../../shared/client/index.ts";
-import { isFinished } from "../../shared/state-fold.ts";
-import { callOf } from "../../shared/tool-outcome.ts";
+import { isFinished } from "../../shared/session/state-fold.ts";
+import { callOf } from "../../shared/session/tool-outcome.ts";
 
 /** Fewer calls than this take no more room than the line that would fold them. */
 const SMALLEST_GROUP = 3;

@@ -1,9 +1,9 @@
 import { Download } from "lucide-react";
 import { Fragment, type ReactNode, useEffect, useEffectEvent, useState } from "react";
-import { besidesChanges, changesOf } from "../../shared/approval.ts";
 import type { BlobRef, ToolCall, ToolCallFields } from "../../shared/client/index.ts";
-import { wholeValue } from "../../shared/large-values.ts";
 import { formatBytes } from "../../shared/limits.ts";
+import { besidesChanges, changesOf } from "../../shared/presentation/approval.ts";
+import { wholeValue } from "../../shared/session/large-values.ts";
 import { client } from "../app/client.ts";
 import { Picture } from "../attachments/agent-image.tsx";
 import { CodeBlock } from "../content/code-block.tsx";

@@ -1,8 +1,8 @@
-import { INVISIBLE } from "../../shared/approval.ts";
 import type { ToolCallFields } from "../../shared/client/index.ts";
 import { counted } from "../../shared/counted.ts";
 import { isImage } from "../../shared/files.ts";
 import { isRecord, mapChildren, textOf } from "../../shared/json.ts";
+import { INVISIBLE } from "../../shared/presentation/approval.ts";
 
 /** What can be read from a tool call, whose fields each agent fills in its own way. */
 

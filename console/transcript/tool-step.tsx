@@ -15,7 +15,7 @@ import {
 import type { ReactNode } from "react";
 import type { ToolCall, ToolCallFields } from "../../shared/client/index.ts";
 import { counted } from "../../shared/counted.ts";
-import { type Outcome, outcomeOf } from "../../shared/tool-outcome.ts";
+import { type Outcome, outcomeOf } from "../../shared/session/tool-outcome.ts";
 import { useSession } from "../session/session-scope.ts";
 import { Spinner } from "../ui/button.tsx";
 import { relativeTo } from "../ui/format.ts";

@@ -1,7 +1,7 @@
 import { CircleStop } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EventOf, ItemOf } from "../../shared/client/index.ts";
-import { findLast } from "../../shared/conversation.ts";
+import { findLast } from "../../shared/session/conversation.ts";
 import { ForkFromHere } from "../fork/fork.tsx";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";

@@ -1,8 +1,8 @@
 import type { ClientContext } from "@agentclientprotocol/sdk";
 import { traitsOf } from "../../shared/catalogue.ts";
-import { asksIn, isMode, requireOffered, switchToAsking } from "../../shared/choices.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { Choices, ConfigOption, OptionValue } from "../../shared/schema/offer.ts";
+import { asksIn, isMode, requireOffered, switchToAsking } from "../../shared/session/choices.ts";
 import { readOffer, withMode, withValue } from "./offer.ts";
 import type { Reporter } from "./reporter.ts";
 

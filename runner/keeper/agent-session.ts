@@ -4,16 +4,16 @@ import { type HarnessTraits, traitsOf } from "../../shared/catalogue.ts";
 import { Timer } from "../../shared/clock.ts";
 import { textOf } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import type { Order, Setup } from "../../shared/link/keeper-link.ts";
 import type { ExitCause } from "../../shared/schema/events.ts";
-import type { Order, Setup } from "../../shared/schema/keeper-link.ts";
 import { head } from "../../shared/text.ts";
-import type { KeeperSpec } from "../keeper-spec.ts";
-import { acpStream } from "./acp-stream.ts";
-import { failureOf, ownWords, withDeadline } from "./agent-errors.ts";
-import type { AgentProcess } from "./agent-process.ts";
+import { acpStream } from "../acp/acp-stream.ts";
+import { agentErrorText, failureOf, withDeadline } from "../acp/agent-errors.ts";
+import type { AgentProcess } from "../acp/agent-process.ts";
+import type { KeeperSpec } from "../epochs/keeper-spec.ts";
 import { mcpServersFor } from "./mcp-servers.ts";
 import { canLoad, initialize, openSession } from "./open-session.ts";
-import { PermissionDesk } from "./permission-desk.ts";
+import { PendingRequests } from "./pending-requests.ts";
 import type { PromptFiles } from "./prompt-files.ts";
 import type { Reporter } from "./reporter.ts";
 import { Updates } from "./updates.ts";
@@ -45,7 +45,7 @@ export class AgentSession {
   readonly #traits: HarnessTraits;
   readonly #agent: ClientContext;
   readonly #updates: Updates;
-  readonly #desk: PermissionDesk;
+  readonly #requests: PendingRequests;
   readonly #cancelDeadline = new Timer();
   #sessionId: string | null = null;
   #turn: { turn_id: string; sent: boolean; cancelling: AbortController } | null = null;
@@ -60,22 +60,22 @@ export class AgentSession {
     this.#options = options;
     this.#traits = traitsOf(harness);
     this.#updates = new Updates(reporter, this.#traits, options.spec.commands);
-    this.#desk = new PermissionDesk(reporter, this.#updates.tools, onChange);
+    this.#requests = new PendingRequests(reporter, this.#updates.tools, onChange);
     this.#configuring = new Promise((resolve) => {
       this.#opened = resolve;
     });
     const stream = acpStream(process, this.#updates, reporter, (error) =>
-      giveUp("harness_failed", `The agent's output could not be read: ${ownWords(error)}`),
+      giveUp("harness_failed", `The agent's output could not be read: ${agentErrorText(error)}`),
     );
     this.#agent = client({ name: "longline" })
       .onRequest("session/request_permission", ({ params, signal }) =>
-        this.#desk.ask(params, signal),
+        this.#requests.ask(params, signal),
       )
       .connect(stream).agent;
   }
 
   get idle(): boolean {
-    return this.#sessionId !== null && this.#turn === null && !this.#desk.waiting;
+    return this.#sessionId !== null && this.#turn === null && !this.#requests.waiting;
   }
 
   /** The wait for `setup` is the server's, so it does not count against the agent's deadline. */
@@ -126,7 +126,7 @@ export class AgentSession {
         this.#cancel(order.turn_id);
         break;
       case "decide":
-        this.#desk.decide(order.permission_id, order.option_id);
+        this.#requests.decide(order.permission_id, order.option_id);
         break;
       case "configure":
         this.#configuring = this.#configuring.then(() => this.#configure(order));
@@ -238,7 +238,7 @@ export class AgentSession {
       const setting = options.set(this.#agent, this.#sessionId ?? "", option_id, value);
       await withDeadline(setting, spec.startMs, `set ${option_id}`);
     } catch (cause) {
-      error = reporter.message(ownWords(cause));
+      error = reporter.message(agentErrorText(cause));
       options.restate();
     }
     reporter.event({ type: "config_settled", request_id, option_id, error });

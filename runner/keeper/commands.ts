@@ -2,10 +2,10 @@ import { basename, dirname } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
 import { MAX_OFFER_BYTES } from "../../shared/limits.ts";
 import type { Command } from "../../shared/schema/offer.ts";
-import { ListingBudget } from "../listing-budget.ts";
 import type { AddedCommand } from "../plugins/added-commands.ts";
 import { render } from "../plugins/template.ts";
 import { hasCode } from "../system/files.ts";
+import { ListingBudget } from "../system/listing-budget.ts";
 import type { Reporter } from "./reporter.ts";
 
 /** What agents put before the name of a skill that they found for themselves. */

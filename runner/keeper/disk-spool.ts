@@ -1,5 +1,5 @@
 import { BATCH_TARGET_BYTES } from "../../shared/limits.ts";
-import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
+import type { SpoolEntry } from "../../shared/link/keeper-link.ts";
 import { Segments } from "./segments.ts";
 import { type Batch, joined, type Spool } from "./spool.ts";
 

@@ -6,8 +6,8 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import spawn from "cross-spawn";
 import which from "which";
-import type { Variables } from "../environment.ts";
-import type { Launch } from "../harnesses.ts";
+import type { Variables } from "../config/environment.ts";
+import type { Launch } from "../config/harnesses.ts";
 import { awaitLock } from "../system/await-lock.ts";
 import { readStored, writeStored, writeWhole } from "../system/files.ts";
 

@@ -3,26 +3,26 @@ import { traitsOf } from "../../shared/catalogue.ts";
 import { Timer } from "../../shared/clock.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { formatBytes } from "../../shared/limits.ts";
+import { type Exit, MCP_ROUTE, type Order, type Setup } from "../../shared/link/keeper-link.ts";
 import type { ExitCause, ReasonCode } from "../../shared/schema/events.ts";
-import { type Exit, MCP_ROUTE, type Order, type Setup } from "../../shared/schema/keeper-link.ts";
-import { bypassingProxy, type Variables } from "../environment.ts";
-import type { EpochDir, EpochRecord } from "../epoch-dir.ts";
-import type { KeeperSpec } from "../keeper-spec.ts";
-import type { Log } from "../log-file.ts";
+import { failureOf } from "../acp/agent-errors.ts";
+import { AgentProcess } from "../acp/agent-process.ts";
+import { launchVariables } from "../acp/launch-variables.ts";
+import { Masker } from "../acp/masker.ts";
+import { bypassingProxy, type Variables } from "../config/environment.ts";
+import type { EpochDir, EpochRecord } from "../epochs/epoch-dir.ts";
+import type { KeeperSpec } from "../epochs/keeper-spec.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
+import type { Log } from "../system/log-file.ts";
 import { openLink, type ServerAddress } from "../system/network.ts";
-import { failureOf } from "./agent-errors.ts";
-import { AgentProcess } from "./agent-process.ts";
 import { AgentSession } from "./agent-session.ts";
 import { DiskSpool } from "./disk-spool.ts";
 import { downloadedPrograms, programIn } from "./download.ts";
-import { Gatherer } from "./gatherer.ts";
-import { launchVariables } from "./launch-variables.ts";
-import { Masker } from "./masker.ts";
 import { LoadRefused } from "./open-session.ts";
 import { PromptFiles } from "./prompt-files.ts";
 import { Reporter } from "./reporter.ts";
 import { SessionLink } from "./session-link.ts";
+import { WriteBatcher } from "./write-batcher.ts";
 
 /** How often a working agent's descendants are noted, for whoever must stop them if the keeper dies. */
 const NOTE_EVERY_MS = 2000;
@@ -60,11 +60,11 @@ export class Keeper {
     const { spec, dir, record } = options;
     this.#options = options;
     this.#spool = new DiskSpool(dir.spool);
-    const gatherer = new Gatherer({
+    const batcher = new WriteBatcher({
       report: (entries) => this.#link.report(entries),
       sync: () => this.#record(() => this.#spool.sync()),
     });
-    this.#reporter = new Reporter(new Masker(spec.secrets), (entry) => gatherer.add(entry));
+    this.#reporter = new Reporter(new Masker(spec.secrets), (entry) => batcher.add(entry));
     let onSetup: (setup: Setup) => void = () => undefined;
     const setup = new Promise<Setup>((resolve) => {
       onSetup = resolve;
@@ -240,18 +240,18 @@ export class Keeper {
 
   /** What it wrote before it went still counts, the end of its turn included. */
   #agentEnded(agent: AgentProcess, how: string): void {
-    this.#stopped ??= this.#seeOff(() => `The agent ${how}.${agent.lastWords}`);
+    this.#stopped ??= this.#stopAndReport(() => `The agent ${how}.${agent.lastWords}`);
   }
 
   #stop(cause: ExitCause, message: string, reason_code?: ReasonCode): void {
     this.#why ??= { cause, message, reason_code };
     this.#stopping.abort();
     this.#session?.beginStopping();
-    this.#stopped ??= this.#seeOff(() => message);
+    this.#stopped ??= this.#stopAndReport(() => message);
   }
 
   /** The exit is reported only once nothing of the agent is left. The session answers with the fence. */
-  async #seeOff(otherwise: () => string): Promise<void> {
+  async #stopAndReport(otherwise: () => string): Promise<void> {
     await (this.#process?.stop() ?? stopDescendants(this.#options.record.mark, []));
     this.#session?.finish();
     const why = this.#why ?? { cause: "harness_failed", message: otherwise() };

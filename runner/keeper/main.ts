@@ -1,8 +1,8 @@
 import { json } from "node:stream/consumers";
 import { setFlagsFromString } from "node:v8";
-import { EpochDir } from "../epoch-dir.ts";
-import type { KeeperSpec } from "../keeper-spec.ts";
-import { openLog } from "../log-file.ts";
+import { EpochDir } from "../epochs/epoch-dir.ts";
+import type { KeeperSpec } from "../epochs/keeper-spec.ts";
+import { openLog } from "../system/log-file.ts";
 import { Keeper } from "./keeper.ts";
 
 /** A keeper's process. The runner starts it, detached, with its spec on stdin. */

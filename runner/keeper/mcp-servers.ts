@@ -1,8 +1,8 @@
 import type { AgentCapabilities, McpServer } from "@agentclientprotocol/sdk";
 import { traitsOf } from "../../shared/catalogue.ts";
-import { MCP_SERVER_NAME } from "../../shared/schema/keeper-link.ts";
-import type { Variables } from "../environment.ts";
-import type { KeeperSpec } from "../keeper-spec.ts";
+import { MCP_SERVER_NAME } from "../../shared/link/keeper-link.ts";
+import type { Variables } from "../config/environment.ts";
+import type { KeeperSpec } from "../epochs/keeper-spec.ts";
 import type { SuppliedServer } from "../mcp/supply.ts";
 import type { Reporter } from "./reporter.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { isMode } from "../../shared/choices.ts";
 import { MAX_OFFER_BYTES } from "../../shared/limits.ts";
 import type { Command, ConfigOption, OptionValue } from "../../shared/schema/offer.ts";
 import { Name, Path } from "../../shared/schema/primitives.ts";
+import { isMode } from "../../shared/session/choices.ts";
 import { byteLength, shorten } from "../../shared/text.ts";
-import { ListingBudget } from "../listing-budget.ts";
+import { ListingBudget } from "../system/listing-budget.ts";
 
 /** Reads what agents advertise, in ACP's several shapes, into Longline's one. */
 

@@ -5,11 +5,11 @@ import {
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk";
 import type { HarnessTraits } from "../../shared/catalogue.ts";
-import type { Setup } from "../../shared/schema/keeper-link.ts";
+import type { Setup } from "../../shared/link/keeper-link.ts";
 import { VERSION } from "../../shared/version.ts";
-import type { Variables } from "../environment.ts";
-import { needsLogin, ownWords } from "./agent-errors.ts";
-import { withKeyLogin } from "./key-login.ts";
+import { agentErrorText, needsLogin } from "../acp/agent-errors.ts";
+import { withKeyLogin } from "../acp/key-login.ts";
+import type { Variables } from "../config/environment.ts";
 import { sessionMeta } from "./session-meta.ts";
 import type { Updates } from "./updates.ts";
 
@@ -82,7 +82,7 @@ async function resumeOrBegin(opening: Opening): Promise<Opened> {
       updates.endHistory();
       return { sessionId, resumed: true, answer };
     } catch (cause) {
-      const message = `The agent could not load its earlier session: ${ownWords(cause)}`;
+      const message = `The agent could not load its earlier session: ${agentErrorText(cause)}`;
       if (needsLogin(cause)) throw new Error(message, { cause });
       // An agent that never answered may have stored nothing, and then nothing is lost by starting anew.
       if (setup.resume.certain) throw new LoadRefused(message, { cause });

@@ -1,5 +1,4 @@
 import { Timer } from "../../shared/clock.ts";
-import { cutLargeFields } from "../../shared/large-values.ts";
 import {
   KIB,
   MAX_BATCH_BYTES,
@@ -7,10 +6,11 @@ import {
   MAX_MESSAGE_LENGTH,
   MAX_TEXT_LENGTH,
 } from "../../shared/limits.ts";
+import type { Exit, SpoolEntry } from "../../shared/link/keeper-link.ts";
 import type { BodyOf, ReportedEvent } from "../../shared/schema/events.ts";
-import type { Exit, SpoolEntry } from "../../shared/schema/keeper-link.ts";
+import { cutLargeFields } from "../../shared/session/large-values.ts";
 import { exceeds, shorten, split } from "../../shared/text.ts";
-import type { Masker } from "./masker.ts";
+import type { Masker } from "../acp/masker.ts";
 
 type Stream = "delta" | "thought";
 

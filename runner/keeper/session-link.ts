@@ -1,14 +1,14 @@
 import { type Clock, systemClock, Timer } from "../../shared/clock.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { BATCH_TARGET_BYTES } from "../../shared/limits.ts";
-import { type Dial, Line } from "../../shared/line.ts";
 import {
   type KeeperFrame,
   type Order,
   SessionFrame,
   type Setup,
   type SpoolEntry,
-} from "../../shared/schema/keeper-link.ts";
+} from "../../shared/link/keeper-link.ts";
+import { type Dial, ReconnectingSocket } from "../../shared/reconnecting-socket.ts";
 import { entriesOf, type Spool } from "./spool.ts";
 
 /** These need a person, or let the session go on, so they never wait for the pace. */
@@ -52,7 +52,7 @@ export interface SessionLinkOptions {
 export class SessionLink {
   readonly #options: SessionLinkOptions;
   readonly #clock: Clock;
-  readonly #line: Line;
+  readonly #socket: ReconnectingSocket;
   readonly #paceTimer: Timer;
   /** What this connection is waiting for. */
   #phase: "welcome" | "entries" | "ack" = "welcome";
@@ -67,7 +67,7 @@ export class SessionLink {
     this.#options = options;
     this.#clock = options.clock ?? systemClock;
     this.#paceTimer = new Timer(this.#clock);
-    this.#line = new Line({
+    this.#socket = new ReconnectingSocket({
       dial: options.dial,
       heartbeatMs: options.heartbeatMs,
       clock: this.#clock,
@@ -95,11 +95,11 @@ export class SessionLink {
   stop(): void {
     this.#phase = "welcome";
     this.#paceTimer.clear();
-    this.#line.stop();
+    this.#socket.stop();
   }
 
   #send(frame: KeeperFrame): void {
-    this.#line.send(JSON.stringify(frame));
+    this.#socket.send(JSON.stringify(frame));
   }
 
   #greet(): void {

@@ -1,6 +1,6 @@
 import { isRecord, parseJson } from "../../shared/json.ts";
 import { MAX_TEXT_LENGTH } from "../../shared/limits.ts";
-import type { SpoolEntry } from "../../shared/schema/keeper-link.ts";
+import type { SpoolEntry } from "../../shared/link/keeper-link.ts";
 
 export interface Batch {
   /** Higher than that of any batch before it. */

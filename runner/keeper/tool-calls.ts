@@ -10,7 +10,7 @@ import {
 } from "../../shared/limits.ts";
 import type { ToolCallFields } from "../../shared/schema/events.ts";
 import { Name } from "../../shared/schema/primitives.ts";
-import { isFinished } from "../../shared/state-fold.ts";
+import { isFinished } from "../../shared/session/state-fold.ts";
 import { head, split } from "../../shared/text.ts";
 import type { Reporter } from "./reporter.ts";
 

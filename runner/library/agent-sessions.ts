@@ -3,12 +3,12 @@ import { z } from "zod";
 import { LonglineError } from "../../shared/errors.ts";
 import { parseJson } from "../../shared/json.ts";
 import { MAX_AGENT_SESSIONS, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import type { AnswerOf } from "../../shared/link/runner-link.ts";
 import { Path } from "../../shared/schema/primitives.ts";
-import type { AnswerOf } from "../../shared/schema/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
+import { type OneShotAgentOptions, withOneShotAgent } from "../acp/one-shot-agent.ts";
+import type { Machine } from "../config/machine.ts";
 import { sessionMeta } from "../keeper/session-meta.ts";
-import type { Machine } from "../machine.ts";
-import { type Errand, withThrowawayAgent } from "../throwaway-agent.ts";
 
 /** The conversations that an agent keeps for itself. */
 
@@ -27,12 +27,12 @@ const Cursor = z.tuple([z.string().nullable(), z.int().nonnegative()]).catch([nu
 
 export function listAgentSessions(
   machine: Machine,
-  errand: Errand,
+  errand: OneShotAgentOptions,
   from: string | null,
 ): Promise<AnswerOf<"agent_sessions">> {
   const { cwd } = errand;
   const [cursor, offset] = Cursor.parse(parseJson(from ?? ""));
-  return withThrowawayAgent(
+  return withOneShotAgent(
     machine,
     errand,
     async ({ agent, capabilities, traits, masker, loggedIn }) => {
@@ -63,10 +63,10 @@ export function listAgentSessions(
 
 export function forkAgentSession(
   machine: Machine,
-  errand: Errand,
+  errand: OneShotAgentOptions,
   sessionId: string,
 ): Promise<AnswerOf<"fork_agent_session">> {
-  return withThrowawayAgent(machine, errand, async ({ agent, capabilities, traits, loggedIn }) => {
+  return withOneShotAgent(machine, errand, async ({ agent, capabilities, traits, loggedIn }) => {
     // Not yet in stable ACP.
     if (!Reflect.get(capabilities.sessionCapabilities ?? {}, "fork")) return { ref: null };
     const request = {

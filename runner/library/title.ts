@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { z } from "zod";
 import { traitsOf } from "../../shared/catalogue.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import type { AnswerOf } from "../../shared/schema/runner-link.ts";
+import type { AnswerOf } from "../../shared/link/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
-import { openLog } from "../log-file.ts";
-import type { Machine } from "../machine.ts";
+import { type OneShotAgentOptions, withOneShotAgent } from "../acp/one-shot-agent.ts";
+import type { Machine } from "../config/machine.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { type Errand, withThrowawayAgent } from "../throwaway-agent.ts";
+import { openLog } from "../system/log-file.ts";
 
 const TITLE_LENGTH = 80;
 const REQUEST =
@@ -25,7 +25,7 @@ const Words = z.object({
 /** The agent works in an empty folder, so the project gains no conversation and has nothing to lose. */
 export function suggestTitle(
   machine: Machine,
-  errand: Omit<Errand, "cwd">,
+  errand: Omit<OneShotAgentOptions, "cwd">,
   conversation: string,
 ): Promise<AnswerOf<"suggest_title">> {
   const traits = traitsOf(errand.harness);
@@ -40,7 +40,7 @@ export function suggestTitle(
     const text = Words.safeParse(params).data?.update.content.text ?? "";
     if (!traits.bookkeeping?.test(text)) said += text;
   };
-  return withThrowawayAgent(machine, { ...errand, cwd, onNotification }, async (throwaway) => {
+  return withOneShotAgent(machine, { ...errand, cwd, onNotification }, async (throwaway) => {
     const { agent, capabilities, masker, loggedIn } = throwaway;
     const { sessionId } = await loggedIn(() =>
       agent.request("session/new", { cwd, mcpServers: [] }),

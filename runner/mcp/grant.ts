@@ -7,7 +7,7 @@ import type {
   OAuthTokens,
 } from "@modelcontextprotocol/client";
 import type { McpAuth } from "../../shared/schema/mcp.ts";
-import type { RunnerPaths } from "../data-dir.ts";
+import type { RunnerPaths } from "../system/data-dir.ts";
 import { unlessAbsent } from "../system/files.ts";
 import { StoredFile } from "./stored-file.ts";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import which from "which";
 import type { StdioEntry } from "../../shared/schema/mcp.ts";
-import type { Variables } from "../environment.ts";
+import type { Variables } from "../config/environment.ts";
 import { expandHome } from "../system/home.ts";
 
 /** How a stdio server is started from `directory`. ACP asks for an absolute path, and has no `cwd`. */

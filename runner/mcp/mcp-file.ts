@@ -11,8 +11,8 @@ import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
 import { McpEntry, McpName, type NamedEntry } from "../../shared/schema/mcp.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { readJsonDefinition } from "../definition-file.ts";
-import { Problems } from "../diagnostics.ts";
+import { readJsonDefinition } from "../system/definition-file.ts";
+import { Problems } from "../system/diagnostics.ts";
 import { unlessAbsent } from "../system/files.ts";
 
 /** The servers that could be read, and a diagnostic for each that could not. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_MCP_SERVERS } from "../../shared/limits.ts";
-import { refuseCredentials, VARIABLE } from "../../shared/mcp-values.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
-import type { RunnerPaths } from "../data-dir.ts";
+import { refuseCredentials, VARIABLE } from "../../shared/schema/mcp-values.ts";
+import type { RunnerPaths } from "../system/data-dir.ts";
 import { StoredFile } from "./stored-file.ts";
 import { isOwnVariable } from "./variables.ts";
 

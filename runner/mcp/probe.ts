@@ -19,11 +19,11 @@ import {
 import type { HttpEntry, McpTestResult, StdioEntry } from "../../shared/schema/mcp.ts";
 import { shorten } from "../../shared/text.ts";
 import { VERSION } from "../../shared/version.ts";
-import type { Variables } from "../environment.ts";
-import { withoutEscapes } from "../escape-sequences.ts";
-import type { Masker } from "../keeper/masker.ts";
+import type { Masker } from "../acp/masker.ts";
+import type { Variables } from "../config/environment.ts";
 import { within } from "../system/deadline.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
+import { withoutEscapes } from "../system/escape-sequences.ts";
 import { launchOf } from "./launch.ts";
 import type { Fetch } from "./outside-fetch.ts";
 

@@ -2,10 +2,10 @@ import { hash } from "node:crypto";
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
-import { shownEntry } from "../../shared/mcp-values.ts";
 import type { NamedEntry, Trust, TrustedDirectories } from "../../shared/schema/mcp.ts";
-import { Problems } from "../diagnostics.ts";
-import type { Machine } from "../machine.ts";
+import { shownEntry } from "../../shared/schema/mcp-values.ts";
+import type { Machine } from "../config/machine.ts";
+import { Problems } from "../system/diagnostics.ts";
 import { mcpFileOf, readMcpFile } from "./mcp-file.ts";
 import { StoredFile } from "./stored-file.ts";
 

@@ -15,8 +15,8 @@ import type {
   McpSignedIn,
   McpSignInLink,
 } from "../../shared/schema/mcp.ts";
-import type { RunnerPaths } from "../data-dir.ts";
-import { Masker } from "../keeper/masker.ts";
+import { Masker } from "../acp/masker.ts";
+import type { RunnerPaths } from "../system/data-dir.ts";
 import {
   allGrants,
   found,

@@ -1,8 +1,8 @@
 import { OAuthError, refreshAuthorization } from "@modelcontextprotocol/client";
 import { messageOf } from "../../shared/errors.ts";
 import { MCP_OAUTH_STEP_MS } from "../../shared/limits.ts";
-import { isMaskable } from "../environment.ts";
-import type { Masker } from "../keeper/masker.ts";
+import type { Masker } from "../acp/masker.ts";
+import { isMaskable } from "../config/environment.ts";
 import {
   found,
   type Grant,

@@ -1,10 +1,10 @@
 import { messageOf } from "../../shared/errors.ts";
-import { needsSignIn } from "../../shared/mcp-words.ts";
+import { needsSignIn } from "../../shared/presentation/mcp-words.ts";
 import type { McpEntry, Trust } from "../../shared/schema/mcp.ts";
-import { describeDiagnostic } from "../diagnostics.ts";
-import { baseEnvironment } from "../environment.ts";
-import { Masker } from "../keeper/masker.ts";
-import type { Machine } from "../machine.ts";
+import { Masker } from "../acp/masker.ts";
+import { baseEnvironment } from "../config/environment.ts";
+import type { Machine } from "../config/machine.ts";
+import { describeDiagnostic } from "../system/diagnostics.ts";
 import { launchOf } from "./launch.ts";
 import { type KnownServer, knownAuth, viewOf } from "./view.ts";
 

@@ -1,6 +1,6 @@
 import type { McpAuth, McpTestResult } from "../../shared/schema/mcp.ts";
-import { secretsOf, type Variables } from "../environment.ts";
-import { Masker } from "../keeper/masker.ts";
+import { Masker } from "../acp/masker.ts";
+import { secretsOf, type Variables } from "../config/environment.ts";
 import { found, type Grant } from "./grant.ts";
 import { outsideFetch } from "./outside-fetch.ts";
 import { connect, failureText, shownListing, start } from "./probe.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
-import { mapCredentials, mapValues, VARIABLE } from "../../shared/mcp-values.ts";
 import { McpEntry, type McpVariable } from "../../shared/schema/mcp.ts";
-import type { RunnerPaths } from "../data-dir.ts";
-import { isMaskable, secretsOf, type Variables } from "../environment.ts";
+import { mapCredentials, mapValues, VARIABLE } from "../../shared/schema/mcp-values.ts";
+import { isMaskable, secretsOf, type Variables } from "../config/environment.ts";
+import type { RunnerPaths } from "../system/data-dir.ts";
 import { StoredFile } from "./stored-file.ts";
 
 const OWN_NAME = /^LONGLINE_/i;

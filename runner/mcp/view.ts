@@ -1,5 +1,4 @@
 import { messageOf } from "../../shared/errors.ts";
-import { shownEntry } from "../../shared/mcp-values.ts";
 import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
 import {
   type McpAuth,
@@ -9,9 +8,10 @@ import {
   type NamedEntry,
   type Trust,
 } from "../../shared/schema/mcp.ts";
-import type { RunnerPaths } from "../data-dir.ts";
-import { Problems } from "../diagnostics.ts";
+import { shownEntry } from "../../shared/schema/mcp-values.ts";
 import { pluginServers } from "../plugins/plugin-servers.ts";
+import type { RunnerPaths } from "../system/data-dir.ts";
+import { Problems } from "../system/diagnostics.ts";
 import { authOf, type GrantFile, grantFor } from "./grant.ts";
 import { plainName } from "./mcp-file.ts";
 import { OwnServers } from "./own-servers.ts";

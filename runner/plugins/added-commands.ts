@@ -1,8 +1,8 @@
 import type { Command } from "../../shared/schema/offer.ts";
 import type { Skill } from "../../shared/schema/plugins.ts";
 import { shorten } from "../../shared/text.ts";
-import { Problems } from "../diagnostics.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../config/machine.ts";
+import { Problems } from "../system/diagnostics.ts";
 import { enabledPlugins } from "./installed-plugin.ts";
 import { PluginStore } from "./plugin-store.ts";
 import { looseSkills } from "./skills.ts";

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { FileProblem } from "../diagnostics.ts";
-import { isWithin } from "../roots.ts";
+import { isWithin } from "../config/roots.ts";
+import { FileProblem } from "../system/diagnostics.ts";
 
 /** A manifest field that takes one value or several. */
 export function listed(field: unknown): unknown[] {

@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import { isRecord } from "../../shared/json.ts";
-import { mapValues, VARIABLE } from "../../shared/mcp-values.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
-import type { Problems } from "../diagnostics.ts";
-import { FileProblem } from "../diagnostics.ts";
+import { mapValues, VARIABLE } from "../../shared/schema/mcp-values.ts";
+import { isWithin } from "../config/roots.ts";
 import { parseServers, readMcpFile, type ServerFile } from "../mcp/mcp-file.ts";
-import { isWithin } from "../roots.ts";
+import type { Problems } from "../system/diagnostics.ts";
+import { FileProblem } from "../system/diagnostics.ts";
 import { declaredPath, listed } from "./declared-paths.ts";
 import type { Manifest } from "./manifest.ts";
 import { type PluginFolders, pluginVariables } from "./template.ts";

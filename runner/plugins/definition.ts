@@ -3,9 +3,9 @@ import { z } from "zod";
 import { MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { readDefinition } from "../definition-file.ts";
-import type { Problems } from "../diagnostics.ts";
-import { FileProblem } from "../diagnostics.ts";
+import { readDefinition } from "../system/definition-file.ts";
+import type { Problems } from "../system/diagnostics.ts";
+import { FileProblem } from "../system/diagnostics.ts";
 import { parseMarkdown } from "./front-matter.ts";
 import { INLINE_SHELL } from "./template.ts";
 

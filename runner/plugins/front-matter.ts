@@ -2,7 +2,7 @@ import { parseDocument } from "yaml";
 import { isRecord } from "../../shared/json.ts";
 import { formatBytes, MAX_FRONT_MATTER_BYTES } from "../../shared/limits.ts";
 import { exceeds } from "../../shared/text.ts";
-import { FileProblem } from "../diagnostics.ts";
+import { FileProblem } from "../system/diagnostics.ts";
 
 export interface Markdown {
   /** Every scalar is a string, so that `name: 2048` and `name: no` are names. */

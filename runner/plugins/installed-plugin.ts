@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Problems } from "../diagnostics.ts";
+import { Problems } from "../system/diagnostics.ts";
 import { type DeclaredServer, readServers } from "./declared-servers.ts";
 import { type Manifest, manifestIn, readManifest } from "./manifest.ts";
 import { type PluginPrompts, readPrompts } from "./plugin-prompts.ts";

@@ -5,8 +5,8 @@ import { MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from "../../shared/limits.ts"
 import { PluginName } from "../../shared/schema/plugins.ts";
 import { describeProblem } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import { readJsonDefinition } from "../definition-file.ts";
-import { FileProblem } from "../diagnostics.ts";
+import { readJsonDefinition } from "../system/definition-file.ts";
+import { FileProblem } from "../system/diagnostics.ts";
 
 /** Where a plugin may have its manifest. Of several, the first is read. */
 export const MANIFESTS = [

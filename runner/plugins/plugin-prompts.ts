@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isRecord } from "../../shared/json.ts";
-import type { Problems } from "../diagnostics.ts";
-import { FileProblem } from "../diagnostics.ts";
+import type { Problems } from "../system/diagnostics.ts";
+import { FileProblem } from "../system/diagnostics.ts";
 import { declaredPath, listed } from "./declared-paths.ts";
 import { type Definition, readCommand, readSkill } from "./definition.ts";
 import type { Manifest } from "./manifest.ts";

@@ -1,6 +1,6 @@
 import { LonglineError, onOffer } from "../../shared/errors.ts";
 import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../config/machine.ts";
 import type { DeclaredServer } from "./declared-servers.ts";
 import { enabledPlugins, InstalledPlugin } from "./installed-plugin.ts";
 import { PluginStore } from "./plugin-store.ts";

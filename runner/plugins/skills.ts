@@ -2,9 +2,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Skill } from "../../shared/schema/plugins.ts";
-import type { Problems } from "../diagnostics.ts";
-import { FileProblem } from "../diagnostics.ts";
-import { isWithin } from "../roots.ts";
+import { isWithin } from "../config/roots.ts";
+import type { Problems } from "../system/diagnostics.ts";
+import { FileProblem } from "../system/diagnostics.ts";
 import { type Definition, readSkill } from "./definition.ts";
 import { skillFilesIn } from "./markdown-search.ts";
 

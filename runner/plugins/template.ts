@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { formatBytes, MAX_PROMPT_BYTES } from "../../shared/limits.ts";
-import { readDefinition } from "../definition-file.ts";
+import { readDefinition } from "../system/definition-file.ts";
 import { parseMarkdown } from "./front-matter.ts";
 
 /** The Markdown behind a skill or a command. It is read each time it is used. */

@@ -1,16 +1,16 @@
 import { basename, join } from "node:path";
 import { MAX_LISTING_BYTES } from "../../shared/limits.ts";
-import { shownEntry } from "../../shared/mcp-values.ts";
-import { mcpLine } from "../../shared/mcp-words.ts";
+import { mcpLine } from "../../shared/presentation/mcp-words.ts";
+import { shownEntry } from "../../shared/schema/mcp-values.ts";
 import {
   type Plugin,
   type PluginList,
   PluginSummary,
   type SkillList,
 } from "../../shared/schema/plugins.ts";
-import { Problems } from "../diagnostics.ts";
-import { ListingBudget } from "../listing-budget.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../config/machine.ts";
+import { Problems } from "../system/diagnostics.ts";
+import { ListingBudget } from "../system/listing-budget.ts";
 import { enabledPlugins, type InstalledPlugin, installedPlugins } from "./installed-plugin.ts";
 import { SKILL_FILE } from "./markdown-search.ts";
 import { PluginStore } from "./plugin-store.ts";

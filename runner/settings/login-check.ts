@@ -6,11 +6,11 @@ import { z } from "zod";
 import { type OtherCommand, traitsOf } from "../../shared/catalogue.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { Readiness } from "../../shared/schema/settings.ts";
-import { withoutEscapes } from "../escape-sequences.ts";
-import { needsLogin, ownWords } from "../keeper/agent-errors.ts";
-import type { Machine } from "../machine.ts";
+import { agentErrorText, needsLogin } from "../acp/agent-errors.ts";
+import { type OneShotAgent, withOneShotAgent } from "../acp/one-shot-agent.ts";
+import type { Machine } from "../config/machine.ts";
+import { withoutEscapes } from "../system/escape-sequences.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { type ThrowawayAgent, withThrowawayAgent } from "../throwaway-agent.ts";
 
 export type Finding = Pick<Readiness, "state" | "detail">;
 
@@ -48,7 +48,7 @@ export async function checkLogin(
   try {
     mkdirSync(cwd, PRIVATE_DIR);
     const errand = { harness, account, cwd, deadlineMs, onNotification };
-    return await withThrowawayAgent(machine, errand, async (throwaway) => {
+    return await withOneShotAgent(machine, errand, async (throwaway) => {
       const { loginCheck } = throwaway.traits;
       const found =
         loginCheck?.by === "status"
@@ -69,7 +69,7 @@ function startsOf(harness: string): number {
 }
 
 async function byStatus(
-  { env }: ThrowawayAgent,
+  { env }: OneShotAgent,
   reported: Promise<Status>,
   overlooked: readonly string[],
 ): Promise<Finding> {
@@ -85,14 +85,14 @@ async function byStatus(
   return key ? { state: "ready", detail: `It has a key in ${key}.` } : LOGGED_OUT;
 }
 
-async function bySession(throwaway: ThrowawayAgent, cwd: string): Promise<Finding> {
+async function bySession(throwaway: OneShotAgent, cwd: string): Promise<Finding> {
   const { agent, capabilities, traits } = throwaway;
   let session: NewSessionResponse;
   try {
     session = await agent.request("session/new", { cwd, mcpServers: [] });
   } catch (error) {
     if (!needsLogin(error)) throw error;
-    const words = ownWords(error).replace(/^Authentication required[.:]?\s*/, "");
+    const words = agentErrorText(error).replace(/^Authentication required[.:]?\s*/, "");
     return { ...LOGGED_OUT, detail: `${LOGGED_OUT.detail} ${words}`.trim() };
   }
   if (capabilities.sessionCapabilities?.delete) {
@@ -109,7 +109,7 @@ async function bySession(throwaway: ThrowawayAgent, cwd: string): Promise<Findin
 }
 
 async function byProviders(
-  { runOther }: ThrowawayAgent,
+  { runOther }: OneShotAgent,
   session: NewSessionResponse,
   printedBy: OtherCommand,
 ): Promise<Finding> {

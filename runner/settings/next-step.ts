@@ -1,6 +1,6 @@
 import { downloadLine, traitsOf } from "../../shared/catalogue.ts";
 import type { Readiness } from "../../shared/schema/settings.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../config/machine.ts";
 
 export type NextStep = NonNullable<Readiness["next_step"]>;
 

@@ -5,7 +5,7 @@ import type {
   ShellRequest,
   ShellStatus,
 } from "../../shared/schema/shell.ts";
-import type { Variables } from "../environment.ts";
+import type { Variables } from "../config/environment.ts";
 
 /**
  * A host is the detached process that holds one session's shell. A runner talks to it in lines of

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { sessionsWithFolders } from "../session-folders.ts";
 import { stopDescendants, withDescendants } from "../system/descendants.ts";
 import { readStored, SetupError, writeStored } from "../system/files.ts";
 import { awaitExit, isAlive, type ProcessId, signal } from "../system/processes.ts";
+import { sessionsWithFolders } from "../system/session-folders.ts";
 import { CommandLog } from "./command-log.ts";
 
 /** It also versions what a runner and a host say to each other. */

@@ -2,10 +2,10 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../../shared/limits.ts";
-import type { Holding } from "../../shared/schema/runner-link.ts";
+import type { LocalSessions } from "../../shared/link/runner-link.ts";
 import type { ShellAttachment, ShellTarget } from "../../shared/schema/shell.ts";
-import type { Machine } from "../machine.ts";
-import { ownerOf, sessionFolder, sessionsWithFolders } from "../session-folders.ts";
+import type { Machine } from "../config/machine.ts";
+import { ownerOf, sessionFolder, sessionsWithFolders } from "../system/session-folders.ts";
 import { launchHost, specFor } from "./launch.ts";
 import { ShellDir } from "./shell-dir.ts";
 
@@ -66,7 +66,7 @@ export class Shells {
     await Promise.all(this.#unsettled().map((id) => this.stop(id)));
   }
 
-  holding(): Holding {
+  holding(): LocalSessions {
     const shells = this.#unsettled().slice(0, MAX_SHELLS);
     const folders = sessionsWithFolders(this.#sessions).filter((id) => this.#owns(id));
     return { shells, folders: [...new Set([...shells, ...folders])].slice(0, MAX_HELD_SESSIONS) };

@@ -2,8 +2,8 @@ import { HttpsProxyAgent } from "https-proxy-agent";
 import { getProxyForUrl } from "proxy-from-env";
 import { WebSocket } from "ws";
 import { parseRefusal } from "../../shared/errors.ts";
-import type { Wire, WireEvents } from "../../shared/line.ts";
-import { LINK_PROTOCOL } from "../../shared/schema/runner-link.ts";
+import { LINK_PROTOCOL } from "../../shared/link/runner-link.ts";
+import type { Wire, WireEvents } from "../../shared/reconnecting-socket.ts";
 
 export interface ServerAddress {
   url: string;

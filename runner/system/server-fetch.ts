@@ -2,7 +2,7 @@ import { HttpsProxyAgent } from "https-proxy-agent";
 import fetch from "node-fetch";
 import { Timer } from "../../shared/clock.ts";
 import { LonglineError, messageOf, parseRefusal } from "../../shared/errors.ts";
-import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/line.ts";
+import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import { proxyFor, type ServerAddress } from "./network.ts";
 
 /** As long as a link may be silent. A laptop that has slept finds its connections open and dead. */

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_CHANGED_FILES, MAX_COMPARED_BYTES, MAX_PATCH_BYTES } from "../../shared/limits.ts";
 import type { ChangedFile, Changes, DiffQuery, FileDiff } from "../../shared/schema/workspace.ts";
-import { fittingFrame } from "../listing-budget.ts";
-import { type Roots, requirePlainPath } from "../roots.ts";
+import { type Roots, requirePlainPath } from "../config/roots.ts";
+import { fittingFrame } from "../system/listing-budget.ts";
 import { Git, type GitOutput, recordsOf } from "./git.ts";
 import { readStatus, type Status, SUBMODULES_BY_COMMIT } from "./git-status.ts";
 import {

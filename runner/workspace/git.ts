@@ -4,8 +4,8 @@ import { devNull } from "node:os";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_GIT_OUTPUT_BYTES, MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
 import { shorten } from "../../shared/text.ts";
-import { baseEnvironment, type Variables } from "../environment.ts";
-import { isWithin } from "../roots.ts";
+import { baseEnvironment, type Variables } from "../config/environment.ts";
+import { isWithin } from "../config/roots.ts";
 import { hasCode } from "../system/files.ts";
 
 /**

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { MAX_INDEXED_DIRECTORIES } from "../../shared/limits.ts";
 import type { FileMatch, FileMatches } from "../../shared/schema/workspace.ts";
-import { fittingFrame } from "../listing-budget.ts";
-import type { Roots } from "../roots.ts";
+import type { Roots } from "../config/roots.ts";
+import { fittingFrame } from "../system/listing-budget.ts";
 import { FileIndex } from "./file-index.ts";
 import { listFiles } from "./file-listing.ts";
 

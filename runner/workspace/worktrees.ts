@@ -2,19 +2,24 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { LonglineError } from "../../shared/errors.ts";
-import type { AnswerOf, InputOf } from "../../shared/schema/runner-link.ts";
+import type { AnswerOf, InputOf } from "../../shared/link/runner-link.ts";
+import { describeWork } from "../../shared/presentation/unsaved-work.ts";
 import type { Worktree } from "../../shared/schema/worktree.ts";
-import { describeWork } from "../../shared/unsaved-work.ts";
-import { liveAgents } from "../live-agents.ts";
-import type { Machine } from "../machine.ts";
-import { isWithin } from "../roots.ts";
+import type { Machine } from "../config/machine.ts";
+import { isWithin } from "../config/roots.ts";
+import {
+  allWorktrees,
+  readWorktree,
+  recordFile,
+  writeWorktree,
+} from "../config/worktree-records.ts";
+import { liveAgents } from "../epochs/live-agents.ts";
 import { ShellDir } from "../shell/shell-dir.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
 import { awaitExit, type ProcessId } from "../system/processes.ts";
 import { notARepository } from "./changes.ts";
 import { Git } from "./git.ts";
 import { unsavedWork } from "./unsaved-work.ts";
-import { allWorktrees, readWorktree, recordFile, writeWorktree } from "./worktree-records.ts";
 
 const SLOW = { deadlineMs: 240_000 };
 /** For the agent and the shell of a session that was just deleted to hear so, and stop. */

@@ -1,4 +1,3 @@
-import { restoreFields } from "../large-values.ts";
 import type { SignIn, SignInCode, SignInState } from "../schema/access.ts";
 import type { ContextInput, SharedContext } from "../schema/context.ts";
 import type { Descriptor, Directory, EnrolRunner, RunnerCredential } from "../schema/descriptor.ts";
@@ -16,6 +15,7 @@ import type {
   UpdateSession,
 } from "../schema/session.ts";
 import type { DeleteSession } from "../schema/worktree.ts";
+import { restoreFields } from "../session/large-values.ts";
 import { AccessClient } from "./access-client.ts";
 import { LibraryClient, type Paging } from "./library-client.ts";
 import { McpClient } from "./mcp-client.ts";

@@ -1,5 +1,5 @@
 import { LonglineError } from "../errors.ts";
-import { Line } from "../line.ts";
+import { ReconnectingSocket } from "../reconnecting-socket.ts";
 import type { Call, Transport } from "./transport.ts";
 
 export interface FollowOptions {
@@ -22,14 +22,14 @@ interface Source {
 export class Follow {
   readonly #options: FollowOptions;
   readonly #source: Source;
-  readonly #line: Line;
+  readonly #socket: ReconnectingSocket;
   #connected: boolean | null = null;
   #closed = false;
 
   constructor(transport: Transport, source: Source, options: FollowOptions) {
     this.#options = options;
     this.#source = source;
-    this.#line = new Line({
+    this.#socket = new ReconnectingSocket({
       dial: (events) => transport.socket(source.path, source.query(), events),
       onOpen: () => this.#setConnected(true),
       onFrame: source.onFrame,
@@ -40,17 +40,17 @@ export class Follow {
 
   /** Replaces the socket now. Call it when the device wakes, since the old one may be dead. */
   reconnect(): void {
-    this.#line.redial();
+    this.#socket.redial();
   }
 
   /** Sends on the present connection, if there is one. */
   protected send(frame: object): void {
-    this.#line.send(JSON.stringify(frame));
+    this.#socket.send(JSON.stringify(frame));
   }
 
   close(): void {
     this.#closed = true;
-    this.#line.stop();
+    this.#socket.stop();
   }
 
   #lost(cause: Error | undefined): void {

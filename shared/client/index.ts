@@ -1,10 +1,7 @@
 /** The SDK, published as `longline/client`. It loads no schema library at run time. */
 
-export type { Conversation, Item, ItemOf, PromptStatus, ToolCall } from "../conversation.ts";
-export { EMPTY_CONVERSATION, foldConversation } from "../conversation.ts";
 export { type ErrorBody, type ErrorType, LonglineError } from "../errors.ts";
 export type { Grant } from "../grants.ts";
-export { composePrompt, prefaceOf } from "../prompt.ts";
 export type * from "../schema/access.ts";
 export type * from "../schema/activity.ts";
 export type * from "../schema/attachment.ts";
@@ -21,6 +18,15 @@ export type * from "../schema/settings.ts";
 export type * from "../schema/shell.ts";
 export type * from "../schema/workspace.ts";
 export type * from "../schema/worktree.ts";
+export type {
+  Conversation,
+  Item,
+  ItemOf,
+  PromptStatus,
+  ToolCall,
+} from "../session/conversation.ts";
+export { EMPTY_CONVERSATION, foldConversation } from "../session/conversation.ts";
+export { composePrompt, prefaceOf } from "../session/prompt.ts";
 export type { AccessClient } from "./access-client.ts";
 export { Client } from "./client.ts";
 export type * from "./library-client.ts";

@@ -1,5 +1,4 @@
 import { LonglineError } from "../errors.ts";
-import { refuseCredentials, SIGN_IN_RETURN_PATH } from "../mcp-values.ts";
 import type {
   McpAuth,
   McpEntryInput,
@@ -11,6 +10,7 @@ import type {
   Trust,
   TrustedDirectories,
 } from "../schema/mcp.ts";
+import { refuseCredentials, SIGN_IN_RETURN_PATH } from "../schema/mcp-values.ts";
 import { runnerRoute, type Transport } from "./transport.ts";
 
 /** With a directory, that project's servers are in view too. */

@@ -1,6 +1,6 @@
 import { LonglineError, messageOf, parseRefusal, tooLarge } from "../errors.ts";
 import { isRecord } from "../json.ts";
-import type { Wire, WireEvents } from "../line.ts";
+import type { Wire, WireEvents } from "../reconnecting-socket.ts";
 
 /** A file's content. A stream is sent as it is read, which only Node can do. */
 export type Upload = Blob | Uint8Array | ReadableStream<Uint8Array>;

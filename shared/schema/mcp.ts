@@ -6,9 +6,9 @@ import {
   MCP_OAUTH_STEP_MS,
   MCP_TEST_MS,
 } from "../limits.ts";
+import { MCP_SERVER_NAME } from "../link/keeper-link.ts";
 import { exceeds } from "../text.ts";
 import { Diagnostic } from "./diagnostic.ts";
-import { MCP_SERVER_NAME } from "./keeper-link.ts";
 import { Count, Message, Name, Path, Time } from "./primitives.ts";
 
 /** MCP servers, signing in to them, and trusting a project's. docs/mcp.md describes them. */

@@ -9,7 +9,7 @@ export interface QuestionShape {
 }
 
 /** The runner's side of a table of questions. A refusal is thrown as a `LonglineError`. */
-export type Answerers<Table extends Record<string, QuestionShape>> = {
+export type Handlers<Table extends Record<string, QuestionShape>> = {
   [Asked in keyof Table]: (
     input: z.infer<Table[Asked]["input"]>,
   ) => z.infer<Table[Asked]["answer"]> | Promise<z.infer<Table[Asked]["answer"]>>;

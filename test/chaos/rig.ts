@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { EpochDir } from "../../runner/epoch-dir.ts";
-import { liveAgents } from "../../runner/live-agents.ts";
+import { EpochDir } from "../../runner/epochs/epoch-dir.ts";
+import { liveAgents } from "../../runner/epochs/live-agents.ts";
 import { Client } from "../../runner/node-client.ts";
 import { withDescendants } from "../../runner/system/descendants.ts";
 import { identify, processes, signal } from "../../runner/system/processes.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { EMPTY_CONVERSATION, foldConversation } from "../../shared/conversation.ts";
+import { EMPTY_CONVERSATION, foldConversation } from "../../shared/session/conversation.ts";
 import { agent, Rig, TURN_DEADLINE_MS } from "./rig.ts";
 
 const rig = new Rig();

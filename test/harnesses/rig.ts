@@ -3,7 +3,7 @@ import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inject } from "vitest";
-import { EMPTY_CONVERSATION, foldConversation } from "../../shared/conversation.ts";
+import { EMPTY_CONVERSATION, foldConversation } from "../../shared/session/conversation.ts";
 import { isTurnEnd } from "../support/follower.ts";
 import { Stack } from "../support/stack.ts";
 import { AGENTS, KEY } from "./agents.ts";

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Timer } from "../../shared/clock.ts";
-import { Line } from "../../shared/line.ts";
+import { ReconnectingSocket } from "../../shared/reconnecting-socket.ts";
 import { disk } from "./disk.ts";
 import { HEARTBEAT_MS, ModelKeeper } from "./model-keeper.ts";
 import { SESSION_ID } from "./server.ts";
@@ -24,7 +24,7 @@ export class Machine {
   readonly #loadable;
   readonly #root = mkdtempSync(join(tmpdir(), "longline-simulation-"));
   readonly #timer;
-  #line = null;
+  #socket = null;
   #records = 0;
 
   constructor(world, loadable) {
@@ -39,9 +39,9 @@ export class Machine {
   }
 
   startRunner() {
-    if (this.#line) return;
+    if (this.#socket) return;
     const { clock, network, server } = this.#world;
-    this.#line = new Line({
+    this.#socket = new ReconnectingSocket({
       dial: (events) => network.dial("runner", server.operator, {}, events),
       heartbeatMs: HEARTBEAT_MS,
       clock,
@@ -52,8 +52,8 @@ export class Machine {
   }
 
   killRunner(downMs) {
-    this.#line?.stop();
-    this.#line = null;
+    this.#socket?.stop();
+    this.#socket = null;
     for (const record of this.epochs.values()) record.salvage?.kill();
     this.#timer.set(downMs, () => this.startRunner());
   }
@@ -89,7 +89,7 @@ export class Machine {
   }
 
   #send(frame) {
-    this.#line.send(JSON.stringify(frame));
+    this.#socket.send(JSON.stringify(frame));
   }
 
   #receive(frame) {

@@ -1,5 +1,5 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
-import { MISSED_HEARTBEATS } from "../../shared/line.ts";
+import { MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import { summaryOf } from "../../worker/session/summary.ts";
 import { HEARTBEAT_MS } from "./model-keeper.ts";
 import { SESSION_ID } from "./server.ts";

@@ -2,7 +2,7 @@ import { Operator } from "../../worker/operator/operator.ts";
 import { callsOn } from "../../worker/operator/operator-calls.ts";
 import { receiveFromRunner } from "../../worker/operator/runner-frames.ts";
 import { close, isOpen, refuseFrame } from "../../worker/platform/sockets.ts";
-import { GuardedCalls } from "../../worker/session/guarded-calls.ts";
+import { SessionCalls } from "../../worker/session/session-calls.ts";
 import { SessionSlot } from "../../worker/session/session-slot.ts";
 import { ObjectRuntime } from "./object-runtime.ts";
 
@@ -56,7 +56,7 @@ function sessionObject(host) {
   const slot = new SessionSlot(host);
   return {
     slot,
-    calls: new GuardedCalls(slot),
+    calls: new SessionCalls(slot),
     admit: (ticket, accept) => slot.admit(ticket, accept),
     message: (socket, text) => slot.receive(socket, text),
     closed(socket) {

@@ -1,4 +1,4 @@
-import { foldState } from "../../shared/state-fold.ts";
+import { foldState } from "../../shared/session/state-fold.ts";
 import { Database } from "../../worker/platform/database.ts";
 import { SESSION_MIGRATIONS } from "../../worker/session/schema.ts";
 import { Transcript } from "../../worker/session/transcript.ts";

@@ -1,4 +1,4 @@
-import { Masker } from "../../runner/keeper/masker.ts";
+import { Masker } from "../../runner/acp/masker.ts";
 import { Reporter } from "../../runner/keeper/reporter.ts";
 import { Updates } from "../../runner/keeper/updates.ts";
 import { traitsOf } from "../../shared/catalogue.ts";

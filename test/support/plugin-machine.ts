@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { runnerPaths } from "../../runner/data-dir.ts";
-import { pluginAnswerers } from "../../runner/plugins/answerers.ts";
-import { Roots } from "../../runner/roots.ts";
+import { Roots } from "../../runner/config/roots.ts";
+import { pluginHandlers } from "../../runner/plugins/handlers.ts";
+import { runnerPaths } from "../../runner/system/data-dir.ts";
 import { PLUGIN_QUESTIONS } from "../../shared/schema/plugins.ts";
 import { writeTree, zipOf } from "./plugin-files.ts";
 
@@ -17,7 +17,7 @@ export class PluginMachine {
   readonly roots = new Roots([this.workspace]);
   readonly config = { allow: ["extensions"], pass_env: [], harnesses: {} };
   readonly settings = { refresh: () => undefined };
-  #answerers = pluginAnswerers(this);
+  #handlers = pluginHandlers(this);
 
   constructor() {
     vi.stubEnv("HOME", this.home);
@@ -28,7 +28,7 @@ export class PluginMachine {
   }
 
   restart() {
-    this.#answerers = pluginAnswerers(this);
+    this.#handlers = pluginHandlers(this);
   }
 
   folder(name = crypto.randomUUID(), tree = {}) {
@@ -46,7 +46,7 @@ export class PluginMachine {
   /** As the server asks: both the question and its answer must be valid. */
   async ask(question, input = {}) {
     const shape = PLUGIN_QUESTIONS[question];
-    return shape.answer.parse(await this.#answerers[question](shape.input.parse(input)));
+    return shape.answer.parse(await this.#handlers[question](shape.input.parse(input)));
   }
 
   /** From a path or URL, or from a directory that holds this tree. */

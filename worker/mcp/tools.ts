@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_DOCUMENT_EDITS } from "../../shared/limits.ts";
-import { oneBased } from "../../shared/prompt.ts";
 import { DocumentEdit, type SharedDocument } from "../../shared/schema/context.ts";
+import { oneBased } from "../../shared/session/prompt.ts";
 import type { OperatorCalls } from "../operator/operator-calls.ts";
 import type { Remote } from "../platform/rpc.ts";
 import { requireDocument } from "../session/decide/context.ts";

@@ -76,7 +76,7 @@ export class AccessCalls {
    */
   welcome(subject: string, grants: readonly Grant[]): Promise<Minted> {
     const operator = this.#operator.establish(subject);
-    if (operator.facts.get("dismissed")) throw noSuchPerson();
+    if (operator.store.get("dismissed")) throw noSuchPerson();
     const root = { id: subject, grants, root: null };
     if (!operator.credentials.get(subject)) {
       const rest = { name: "", session: null, parent: null, expires_at: null };
@@ -101,7 +101,7 @@ export class AccessCalls {
   /** Revokes all that an invited person holds. Their sessions stay stored, where nobody can reach them. */
   dismiss(subject: string): Promise<void> {
     const operator = this.#operator.establish(subject);
-    operator.facts.set("dismissed", true);
+    operator.store.set("dismissed", true);
     return revoke(operator, subject);
   }
 

@@ -2,7 +2,7 @@ import { LonglineError } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
 import { BROWSER_SIGN_IN_MS, MAX_CREDENTIALS, MAX_SIGN_INS } from "../../shared/limits.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
-import { withdrawn } from "../platform/audience.ts";
+import { withdrawn } from "../platform/listener-set.ts";
 import { needsGrant } from "../session/refusals.ts";
 import type { Credential, CredentialKind } from "./credentials.ts";
 import type { Operator } from "./operator.ts";

@@ -1,6 +1,6 @@
 import { LonglineError } from "../../shared/errors.ts";
+import type { ConnectionIds } from "../../shared/link/runner-link.ts";
 import type { UpdateFrame } from "../../shared/schema/descriptor.ts";
-import type { ConnectionIds } from "../../shared/schema/runner-link.ts";
 import type { Entrant } from "../platform/entrant.ts";
 import { send } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";

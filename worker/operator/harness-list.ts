@@ -1,6 +1,6 @@
 import { CATALOGUE, downloadLine, traitsOf } from "../../shared/catalogue.ts";
+import type { HarnessReport } from "../../shared/link/runner-link.ts";
 import type { HarnessInfo, RunnerInfo } from "../../shared/schema/descriptor.ts";
-import type { HarnessReport } from "../../shared/schema/runner-link.ts";
 import type { Operator } from "./operator.ts";
 import type { Runner } from "./runner-registry.ts";
 
@@ -38,7 +38,7 @@ export function describeHarnesses(operator: Operator): HarnessInfo[] {
       accounts: [...new Set(reports.flatMap((report) => report.accounts.map((it) => it.name)))],
       can_ask: !neverAsks,
       note: note ?? null,
-      config_options: operator.facts.get(`offer/${name}`) ?? [],
+      config_options: operator.store.get(`offer/${name}`) ?? [],
     };
   });
 }

@@ -6,8 +6,8 @@ import type {
   SessionPage,
   Summary,
 } from "../../shared/schema/session.ts";
-import type { Digest } from "../session/digest.ts";
 import type { IndexEntry } from "../session/index-sync.ts";
+import type { Digest } from "../session/search-batch.ts";
 import { requireStillGood } from "./access.ts";
 import type { Actor } from "./activity-log.ts";
 import type { Operator } from "./operator.ts";
@@ -42,7 +42,7 @@ export class IndexCalls {
       const entry = await operator.session(session_id).create(subject, first);
       operator.enlist(entry);
       operator.activity.note("started", session_id, by);
-      if (request.harness) operator.facts.set("default_harness", request.harness);
+      if (request.harness) operator.store.set("default_harness", request.harness);
       operator.publishInventory();
       return entry.summary;
     } catch (error) {
@@ -134,8 +134,8 @@ export class IndexCalls {
     if (after?.version !== before.version || after.linked !== before.linked)
       operator.publishSession(after);
     if (entry.summary.state === "live") {
-      operator.facts.set(`offer/${harness}`, config_options);
-      operator.facts.set(offerKey(entry.summary), config_options);
+      operator.store.set(`offer/${harness}`, config_options);
+      operator.store.set(offerKey(entry.summary), config_options);
       operator.publishInventory();
     }
     if (entry.epoch !== null && !operator.runners.isActive(runner))

@@ -1,7 +1,7 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_RUNNERS } from "../../shared/limits.ts";
+import type { AnswerOf, InputOf, Question } from "../../shared/link/runner-link.ts";
 import type { EnrolRunner, RunnerCredential } from "../../shared/schema/descriptor.ts";
-import type { AnswerOf, InputOf, Question } from "../../shared/schema/runner-link.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { anchorOf, type Minter } from "./access.ts";
 import type { Operator } from "./operator.ts";

@@ -2,9 +2,9 @@ import { LonglineError, messageOf } from "../../shared/errors.ts";
 import type { Inventory, UpdateFrame } from "../../shared/schema/descriptor.ts";
 import type { ListedSession } from "../../shared/schema/session.ts";
 import { OWNER_SUBJECT } from "../../shared/tokens.ts";
-import { Audience } from "../platform/audience.ts";
 import { Database, type Storage } from "../platform/database.ts";
-import { Facts } from "../platform/facts.ts";
+import { KeyValueStore } from "../platform/key-value-store.ts";
+import { ListenerSet } from "../platform/listener-set.ts";
 import { log } from "../platform/log.ts";
 import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
@@ -19,7 +19,7 @@ import type { OperatorCalls } from "./operator-calls.ts";
 import { OwnerSecret } from "./owner-secret.ts";
 import { noSuchRunner, RunnerRegistry } from "./runner-registry.ts";
 import { RunnerSockets } from "./runner-sockets.ts";
-import { OPERATOR_MIGRATIONS, type OperatorFacts } from "./schema.ts";
+import { OPERATOR_MIGRATIONS, type OperatorValues } from "./schema.ts";
 import { SearchIndex } from "./search-index.ts";
 import { type Indexed, SessionIndex, startOrderOf } from "./session-index.ts";
 import { UsageLedger } from "./usage-ledger.ts";
@@ -34,7 +34,7 @@ export interface OperatorHost extends SocketHost {
 /** One operator, awake: their sessions' index, their runners and their settings. */
 export class Operator {
   readonly db: Database;
-  readonly facts: OperatorFacts;
+  readonly store: OperatorValues;
   readonly index: SessionIndex;
   readonly search: SearchIndex;
   readonly usage: UsageLedger;
@@ -44,7 +44,7 @@ export class Operator {
   readonly credentials: Credentials;
   readonly secret: OwnerSecret;
   /** The sockets that follow the list. */
-  readonly watchers: Audience;
+  readonly watchers: ListenerSet;
   /** Counts subscribers as they arrive, so that a stale "nobody is following" is not believed. */
   arrivals = 0;
   readonly #host: OperatorHost;
@@ -54,7 +54,7 @@ export class Operator {
   constructor(host: OperatorHost) {
     this.#host = host;
     this.db = new Database(host.storage, OPERATOR_MIGRATIONS);
-    this.facts = new Facts(this.db);
+    this.store = new KeyValueStore(this.db);
     this.index = new SessionIndex(this.db);
     this.search = new SearchIndex(this.db);
     this.usage = new UsageLedger(this.db);
@@ -63,7 +63,7 @@ export class Operator {
     this.sockets = new RunnerSockets(host, (runner) => void this.announceRunner(runner));
     this.credentials = new Credentials(this.db, host.now);
     this.secret = new OwnerSecret(this, host.ownerSecret);
-    this.watchers = new Audience(host, "watcher");
+    this.watchers = new ListenerSet(host, "watcher");
   }
 
   /** Any token can name any subject, so nothing is written until one has been verified. */
@@ -74,7 +74,7 @@ export class Operator {
 
   /** Call it only for an authenticated subject. */
   establish(subject: string): this {
-    if (!this.exists) this.db.create(() => this.facts.set("subject", subject));
+    if (!this.exists) this.db.create(() => this.store.set("subject", subject));
     return this;
   }
 
@@ -85,12 +85,12 @@ export class Operator {
   }
 
   get subject(): string {
-    return this.facts.get("subject") ?? "";
+    return this.store.get("subject") ?? "";
   }
 
   get inventory(): Inventory {
     return {
-      default_harness: this.facts.get("default_harness") ?? null,
+      default_harness: this.store.get("default_harness") ?? null,
       harnesses: describeHarnesses(this),
       runners: describeRunners(this),
     };

@@ -1,4 +1,3 @@
-import { asksIn } from "../../shared/choices.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import type { ActivityEntry } from "../../shared/schema/activity.ts";
 import type {
@@ -11,6 +10,7 @@ import type {
   RestoreSession,
 } from "../../shared/schema/library.ts";
 import type { CreateSession, Summary } from "../../shared/schema/session.ts";
+import { asksIn } from "../../shared/session/choices.ts";
 import { log } from "../platform/log.ts";
 import type { ForkPoint } from "../session/copy/fork.ts";
 import type { IndexEntry } from "../session/index-sync.ts";

@@ -64,7 +64,7 @@ export class OwnerSecret {
   async #takeUpOwn(): Promise<void> {
     this.#ownDigest = await digestOf(this.#own);
     if (!this.#isOwners) return;
-    this.#record = this.#operator.facts.get("secret");
+    this.#record = this.#operator.store.get("secret");
     this.#replaceWith(this.#ownDigest);
     void this.#closeSockets();
   }
@@ -97,7 +97,7 @@ export class OwnerSecret {
   #save(record: SecretRecord): void {
     this.#record = record;
     try {
-      this.#operator.facts.set("secret", record);
+      this.#operator.store.set("secret", record);
     } catch (error) {
       // The refusal is logged. A store that is full must not keep the old secret in force.
       if (!(error instanceof LonglineError)) throw error;

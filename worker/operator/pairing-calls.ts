@@ -120,16 +120,16 @@ export class PairingCalls {
 
   /** Wrong codes are counted in storage, so waiting for the object to be evicted gains nothing. */
   #unconfirmed(subject: string, typed: string): Row {
-    const { facts } = this.#operator.establish(OWNER_SUBJECT);
+    const { store } = this.#operator.establish(OWNER_SUBJECT);
     const now = this.#operator.now();
-    const misses = (facts.get(`misses/${subject}`) ?? []).filter((at) => at > now - PAIRING_MS);
+    const misses = (store.get(`misses/${subject}`) ?? []).filter((at) => at > now - PAIRING_MS);
     if (misses.length >= MAX_PAIRING_GUESSES) {
       const message = `Wrong codes are limited to ${MAX_PAIRING_GUESSES} in ten minutes. Try again later.`;
       throw new LonglineError("RateLimited", message);
     }
     const row = this.#find("code", typed.toUpperCase().replace(/[^\dA-Z]/g, ""));
     if (row?.confirmed === null) return row;
-    facts.set(`misses/${subject}`, [...misses, now]);
+    store.set(`misses/${subject}`, [...misses, now]);
     throw new LonglineError(
       "NotFound",
       "No program is waiting with that code. It may have expired or been used.",

@@ -27,9 +27,9 @@ export class PeopleCalls {
 
   /** Also one who has been revoked. */
   knowsPerson(id: string): boolean {
-    const { exists, db, facts } = this.#operator;
+    const { exists, db, store } = this.#operator;
     if (!exists) return false;
-    return Boolean(db.one("SELECT 1 FROM people WHERE id = ?", id) ?? facts.get(`revoked/${id}`));
+    return Boolean(db.one("SELECT 1 FROM people WHERE id = ?", id) ?? store.get(`revoked/${id}`));
   }
 
   /** `by.id` is the credential whose revocation withdraws this person. */
@@ -87,14 +87,14 @@ export class PeopleCalls {
     await this.#operator.other(id).dismiss(id);
     this.#db.write(() => {
       this.#db.run("DELETE FROM people WHERE id = ?", id);
-      this.#operator.facts.set(`revoked/${id}`, true);
+      this.#operator.store.set(`revoked/${id}`, true);
     });
   }
 
   async #invitation(person: Person): Promise<Invitation> {
     const operator = this.#operator;
     // Noted first, so that an invitation is listed even if its answer is lost.
-    operator.facts.set(`invited_until/${person.id}`, operator.now() + INVITATION_MS);
+    operator.store.set(`invited_until/${person.id}`, operator.now() + INVITATION_MS);
     const minted = await operator.other(person.id).welcome(person.id, person.grants);
     const expires_at = new Date(minted.expires_at ?? 0).toISOString();
     return {
@@ -108,10 +108,10 @@ export class PeopleCalls {
   async #withInvitation(person: Person): Promise<Person> {
     const operator = this.#operator;
     const key = `invited_until/${person.id}` as const;
-    const mayHaveOne = (operator.facts.get(key) ?? Number.POSITIVE_INFINITY) > operator.now();
+    const mayHaveOne = (operator.store.get(key) ?? Number.POSITIVE_INFINITY) > operator.now();
     try {
       const expiry = mayHaveOne ? await operator.other(person.id).invitationExpiry() : null;
-      if (operator.facts.get(key) === undefined) operator.facts.set(key, expiry ?? 0);
+      if (operator.store.get(key) === undefined) operator.store.set(key, expiry ?? 0);
       const invitation_expires_at = expiry === null ? null : new Date(expiry).toISOString();
       return { ...person, invitation_expires_at };
     } catch (error) {

@@ -1,10 +1,10 @@
 import { DEMO_HARNESS } from "../../shared/catalogue.ts";
-import { isMode, requireOffered } from "../../shared/choices.ts";
 import { LonglineError, onOffer } from "../../shared/errors.ts";
 import { isUnder } from "../../shared/files.ts";
+import type { HarnessReport } from "../../shared/link/runner-link.ts";
 import type { BodyOf } from "../../shared/schema/events.ts";
-import type { HarnessReport } from "../../shared/schema/runner-link.ts";
 import type { CreateSession } from "../../shared/schema/session.ts";
+import { isMode, requireOffered } from "../../shared/session/choices.ts";
 import { requireModeAllowed, requirePolicyPossible } from "../session/decide/options.ts";
 import { harnessNames, launchLine, reportOn, START_A_RUNNER } from "./harness-list.ts";
 import type { Operator } from "./operator.ts";
@@ -96,7 +96,7 @@ function candidates(operator: Operator, known: Runner[], request: CreateSession)
 
 /** The last pick; before there is one, an agent that is installed, else the demo. */
 function defaultHarness(operator: Operator, runners: Runner[]): string {
-  const lastPick = operator.facts.get("default_harness");
+  const lastPick = operator.store.get("default_harness");
   if (lastPick) return lastPick;
   const installed = runners
     .flatMap((runner) => runner.report?.harnesses ?? [])
@@ -149,7 +149,7 @@ function requireChoicesAllowed(
   mayApprove: boolean,
 ): void {
   requirePolicyPossible(chosen.harness, chosen.permissions);
-  const offered = operator.facts.get(offerKey(chosen));
+  const offered = operator.store.get(offerKey(chosen));
   for (const [id, value] of Object.entries(chosen.config)) {
     const option = offered ? requireOffered(offered, id, value) : { id, category: null };
     if (isMode(option)) requireModeAllowed(chosen, value, mayApprove);

@@ -29,11 +29,11 @@ export class PushCalls {
 
   /** The keys are made at first use. `origin` is the contact that push services are given. */
   async pushKey(subject: string, origin: string): Promise<string> {
-    const { facts } = this.#operator.establish(subject);
-    const made = facts.get("vapid") ?? (await generateVapid(origin));
+    const { store } = this.#operator.establish(subject);
+    const made = store.get("vapid") ?? (await generateVapid(origin));
     // Another call may have stored its own meanwhile.
-    const vapid = facts.get("vapid") ?? made;
-    facts.set("vapid", vapid);
+    const vapid = store.get("vapid") ?? made;
+    store.set("vapid", vapid);
     return vapid.publicKey;
   }
 
@@ -55,7 +55,7 @@ export class PushCalls {
 
 /** Sends a notice to each of the operator's devices, once. It never rejects. */
 export async function notify(operator: Operator, notice: PushNotice): Promise<void> {
-  const vapid = operator.facts.get("vapid");
+  const vapid = operator.store.get("vapid");
   if (!vapid) return;
   const sending = devicesOf(operator).map(async ({ endpoint, keys }) => {
     try {

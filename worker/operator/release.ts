@@ -1,4 +1,4 @@
-import type { Holding } from "../../shared/schema/runner-link.ts";
+import type { LocalSessions } from "../../shared/link/runner-link.ts";
 import type { Summary } from "../../shared/schema/session.ts";
 import { noSuchSession } from "../session/refusals.ts";
 import type { Operator } from "./operator.ts";
@@ -15,7 +15,7 @@ export function releaseSession(
 }
 
 /** A runner that was away has missed some of those words. On connecting it names what it holds. */
-export function releaseMissed(operator: Operator, runner: string, holding: Holding): void {
+export function releaseMissed(operator: Operator, runner: string, holding: LocalSessions): void {
   for (const session_id of holding.folders) {
     const state = operator.index.find(session_id)?.summary.state;
     if (state === undefined) releaseSession(operator, { runner, session_id }, "deleted");

@@ -1,7 +1,7 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_RUNNER_FRAME_BYTES } from "../../shared/limits.ts";
-import { type OperatorFrame, RunnerFrame } from "../../shared/schema/runner-link.ts";
-import { withdrawn } from "../platform/audience.ts";
+import { type OperatorFrame, RunnerFrame } from "../../shared/link/runner-link.ts";
+import { withdrawn } from "../platform/listener-set.ts";
 import { readFrame, type Socket, send } from "../platform/sockets.ts";
 import type { Operator } from "./operator.ts";
 import { releaseMissed } from "./release.ts";

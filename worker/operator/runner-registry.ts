@@ -1,5 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import type { RunnerReport } from "../../shared/schema/runner-link.ts";
+import type { RunnerReport } from "../../shared/link/runner-link.ts";
 import type { Database } from "../platform/database.ts";
 
 export interface Runner {

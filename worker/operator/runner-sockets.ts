@@ -1,14 +1,14 @@
 import { Timer } from "../../shared/clock.ts";
 import { LonglineError } from "../../shared/errors.ts";
-import { DEFAULT_HEARTBEAT_MS } from "../../shared/line.ts";
-import { describeProblem } from "../../shared/schema/primitives.ts";
 import {
   type AnswerOf,
   type InputOf,
   type OperatorFrame,
   QUESTIONS,
   type Question,
-} from "../../shared/schema/runner-link.ts";
+} from "../../shared/link/runner-link.ts";
+import { DEFAULT_HEARTBEAT_MS } from "../../shared/reconnecting-socket.ts";
+import { describeProblem } from "../../shared/schema/primitives.ts";
 import {
   close,
   liveSockets,

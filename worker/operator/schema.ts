@@ -1,5 +1,5 @@
 import type { ConfigOption } from "../../shared/schema/offer.ts";
-import type { Facts } from "../platform/facts.ts";
+import type { KeyValueStore } from "../platform/key-value-store.ts";
 import type { SecretRecord } from "./owner-secret.ts";
 import type { Vapid } from "./push-calls.ts";
 
@@ -111,7 +111,7 @@ export const OPERATOR_MIGRATIONS: readonly string[] = [
    DROP TABLE old_passages;`,
 ];
 
-export type OperatorFacts = Facts<{
+export type OperatorValues = KeyValueStore<{
   subject: string;
   default_harness: string;
   vapid: Vapid;

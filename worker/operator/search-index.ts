@@ -2,7 +2,7 @@ import type { SearchHit, SearchPage } from "../../shared/schema/library.ts";
 import type { SessionFilter } from "../../shared/schema/session.ts";
 import { shorten } from "../../shared/text.ts";
 import type { Database } from "../platform/database.ts";
-import type { Passage } from "../session/digest.ts";
+import type { Passage } from "../session/search-batch.ts";
 import { conditionsOf } from "./session-index.ts";
 
 /**

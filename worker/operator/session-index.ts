@@ -1,5 +1,5 @@
 import { MAX_DIRECTORY_ENTRIES } from "../../shared/limits.ts";
-import type { StartOrder } from "../../shared/schema/runner-link.ts";
+import type { StartOrder } from "../../shared/link/runner-link.ts";
 import type { SessionFilter, Summary } from "../../shared/schema/session.ts";
 import type { Database, SqlValue } from "../platform/database.ts";
 import type { IndexEntry } from "../session/index-sync.ts";

@@ -1,4 +1,4 @@
-import type { InputOf } from "../../shared/schema/runner-link.ts";
+import type { InputOf } from "../../shared/link/runner-link.ts";
 import type { Summary } from "../../shared/schema/session.ts";
 import type { ShellQuestion } from "../../shared/schema/shell.ts";
 import { noSuchSession } from "../session/refusals.ts";

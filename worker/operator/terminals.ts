@@ -1,9 +1,9 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_INPUT_FRAME_BYTES, MAX_LAG_BYTES } from "../../shared/limits.ts";
-import type { OperatorFrame } from "../../shared/schema/runner-link.ts";
+import type { OperatorFrame } from "../../shared/link/runner-link.ts";
 import { FromTerminal, type ToTerminal } from "../../shared/schema/shell.ts";
-import { Audience, lagged, withdrawn } from "../platform/audience.ts";
-import { type Entrant, isRevoked, type Pass } from "../platform/entrant.ts";
+import { type Entrant, isRevoked, type SocketCredential } from "../platform/entrant.ts";
+import { ListenerSet, lagged, withdrawn } from "../platform/listener-set.ts";
 import {
   close,
   openSockets,
@@ -37,18 +37,18 @@ const attachmentOf = (socket: Socket): Attachment => socket.deserializeAttachmen
 export class Terminals {
   readonly #host: SocketHost;
   readonly #runners: Runners;
-  readonly #audience: Audience;
+  readonly #listeners: ListenerSet;
 
   constructor(host: SocketHost, runners: Runners) {
     this.#host = host;
     this.#runners = runners;
-    this.#audience = new Audience(host, TERMINAL_TAG);
+    this.#listeners = new ListenerSet(host, TERMINAL_TAG);
   }
 
   admit(accept: Accept, entrant: Entrant, runner: string, session_id: string): void {
     const terminal = crypto.randomUUID();
     const tagged: Accept = (tag) => accept(tag, `${TERMINAL_TAG}/${terminal}`);
-    this.#open(this.#audience.admit(tagged, entrant, { terminal, runner, session_id }));
+    this.#open(this.#listeners.admit(tagged, entrant, { terminal, runner, session_id }));
   }
 
   /** A terminal waits, without a word, while its runner is away. It is opened anew on its return. */
@@ -107,10 +107,10 @@ export class Terminals {
   }
 
   #where(matches: (attachment: Attachment) => boolean): Socket[] {
-    return this.#audience.sockets.filter((socket) => matches(attachmentOf(socket)));
+    return this.#listeners.sockets.filter((socket) => matches(attachmentOf(socket)));
   }
 
-  #hasExpired(pass: Pass): boolean {
+  #hasExpired(pass: SocketCredential): boolean {
     return (pass?.expires_at ?? Number.POSITIVE_INFINITY) <= this.#host.now();
   }
 }

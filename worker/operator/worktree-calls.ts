@@ -1,11 +1,11 @@
 import { LonglineError } from "../../shared/errors.ts";
+import { describeWork } from "../../shared/presentation/unsaved-work.ts";
 import type {
   DeleteSession,
   Worktree,
   WorktreeList,
   WorktreeStatus,
 } from "../../shared/schema/worktree.ts";
-import { describeWork } from "../../shared/unsaved-work.ts";
 import type { Operator } from "./operator.ts";
 import { runnerOffline } from "./runner-sockets.ts";
 import { nullIfOffline, type Release, releaseWorktree, sessionsIn } from "./worktree-use.ts";

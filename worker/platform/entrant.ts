@@ -8,11 +8,11 @@ import type { Grant } from "../../shared/grants.ts";
 export type Standing = "operator" | "viewer" | "guest";
 
 /** The stored credential that a socket was opened with. Null for the owner's secret. */
-export type Pass = { id: string; expires_at: number | null } | null;
+export type SocketCredential = { id: string; expires_at: number | null } | null;
 
 /** Who opened a socket. It is kept in the socket's attachment. */
 export interface Entrant {
-  pass: Pass;
+  pass: SocketCredential;
   /** The digest of the owner's secret, if the credential is that or descends from it. */
   root: string | null;
   standing: Standing;

@@ -1,4 +1,4 @@
-import type { BlobPiece } from "../../shared/schema/keeper-link.ts";
+import type { BlobPiece } from "../../shared/link/keeper-link.ts";
 import type { Database } from "../platform/database.ts";
 
 /** Large values, in pieces small enough for a row. */

@@ -1,7 +1,7 @@
 import { messageOf } from "../../shared/errors.ts";
 import type { PushNotice } from "../../shared/schema/push.ts";
 import type { Summary } from "../../shared/schema/session.ts";
-import type { SessionState } from "../../shared/session-state.ts";
+import type { SessionState } from "../../shared/session/session-state.ts";
 import { log } from "../platform/log.ts";
 import { summaryOf } from "./summary.ts";
 

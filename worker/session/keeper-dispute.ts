@@ -1,6 +1,6 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Database } from "../platform/database.ts";
-import { Facts } from "../platform/facts.ts";
+import { KeyValueStore } from "../platform/key-value-store.ts";
 import { fenced, type KeeperSocket } from "./keeper-socket.ts";
 
 /** A salvage that is refused tries again each second. After a longer gap it is another salvage. */
@@ -19,16 +19,16 @@ interface Disowned {
  */
 export class KeeperDispute {
   readonly #keeper: KeeperSocket;
-  readonly #facts: Facts<{ disowned: Disowned | null }>;
+  readonly #store: KeyValueStore<{ disowned: Disowned | null }>;
   readonly #now: () => number;
   #disowned: Disowned | null;
   #salvage: { since: number; last: number } | null = null;
 
   constructor(keeper: KeeperSocket, db: Database, now: () => number) {
     this.#keeper = keeper;
-    this.#facts = new Facts(db);
+    this.#store = new KeyValueStore(db);
     this.#now = now;
-    this.#disowned = this.#facts.get("disowned") ?? null;
+    this.#disowned = this.#store.get("disowned") ?? null;
   }
 
   /** How soon `provesGone` should be asked; null if no keeper has been disowned. */
@@ -74,7 +74,7 @@ export class KeeperDispute {
   }
 
   #save(disowned: Disowned | null): void {
-    this.#facts.set("disowned", disowned);
+    this.#store.set("disowned", disowned);
     this.#disowned = disowned;
   }
 }

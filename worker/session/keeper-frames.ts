@@ -5,7 +5,7 @@ import {
   KeeperFrame,
   type SessionFrame,
   type Setup,
-} from "../../shared/schema/keeper-link.ts";
+} from "../../shared/link/keeper-link.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { isOpen, readFrame, type Socket, send } from "../platform/sockets.ts";
 import { allowStop, settleAfterRestore, settleForgotten } from "./decide/epochs.ts";
@@ -64,7 +64,7 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
     session.commit((draft) => settleAfterRestore(draft, transcript.headAtWake));
     return;
   }
-  if (digest) session.facts.set("mcp", { epoch: attachment.epoch, digest });
+  if (digest) session.store.set("mcp", { epoch: attachment.epoch, digest });
   const setup = token === null ? null : setupFor(session, token);
   const orders = hello.salvage ? [] : ordersAfter(hello.after, transcript);
   send<SessionFrame>(socket, { type: "welcome", setup, pace_ms, stored });

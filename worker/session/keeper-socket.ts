@@ -1,6 +1,6 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/line.ts";
-import type { SessionFrame } from "../../shared/schema/keeper-link.ts";
+import type { SessionFrame } from "../../shared/link/keeper-link.ts";
+import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import {
   close,
   liveSockets,

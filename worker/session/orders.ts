@@ -1,6 +1,6 @@
-import { composePrompt } from "../../shared/prompt.ts";
+import type { Order } from "../../shared/link/keeper-link.ts";
 import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
-import type { Order } from "../../shared/schema/keeper-link.ts";
+import { composePrompt } from "../../shared/session/prompt.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** What these events ask of the keeper. The transcript is the only queue it has. */

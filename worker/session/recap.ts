@@ -1,5 +1,5 @@
 import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
-import { isFinished } from "../../shared/state-fold.ts";
+import { isFinished } from "../../shared/session/state-fold.ts";
 import { head, shorten } from "../../shared/text.ts";
 
 const LEFT_OUT = "[Some of the conversation is left out here.]";

@@ -1,5 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
-import type { SessionState } from "../../shared/session-state.ts";
+import type { SessionState } from "../../shared/session/session-state.ts";
 
 /** The same for a session that is absent and one that is somebody else's. */
 export function noSuchSession(): LonglineError {

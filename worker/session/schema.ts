@@ -1,4 +1,4 @@
-import type { Facts } from "../platform/facts.ts";
+import type { KeyValueStore } from "../platform/key-value-store.ts";
 
 export const SESSION_MIGRATIONS: readonly string[] = [
   // `log` has one row per append: its events, one JSON text a line, keyed by the last one's index.
@@ -44,7 +44,7 @@ interface EpochCredential {
 }
 
 /** What a session keeps outside its transcript, because no subscriber may see it. */
-export type SessionFacts = Facts<{
+export type SessionValues = KeyValueStore<{
   /** Written last. An object without it holds a copy that is not finished, and is no session. */
   subject: string;
   keeper: EpochCredential;

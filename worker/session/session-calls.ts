@@ -169,8 +169,8 @@ export class SessionCalls {
   claim(epoch: number, digest: string): boolean {
     const session = this.#slot.find();
     if (session?.state.epoch?.number !== epoch) return false;
-    const earlier = session.facts.get("keeper");
-    if (earlier?.epoch !== epoch) session.facts.set("keeper", { epoch, digest });
+    const earlier = session.store.get("keeper");
+    if (earlier?.epoch !== epoch) session.store.set("keeper", { epoch, digest });
     else if (earlier.digest !== digest) {
       session.keeperDisowned(settleForgotten);
       return false;
@@ -203,7 +203,7 @@ export class SessionCalls {
   /** Whether this is the digest of the MCP token of the agent that is running now. */
   admitsTools(digest: string): boolean {
     const session = this.#slot.find();
-    const minted = session?.facts.get("mcp");
+    const minted = session?.store.get("mcp");
     return minted?.digest === digest && minted.epoch === session?.state.epoch?.number;
   }
 

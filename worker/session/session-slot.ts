@@ -1,6 +1,6 @@
 import type { BodyOf } from "../../shared/schema/events.ts";
-import { withdrawn } from "../platform/audience.ts";
 import { isRevoked } from "../platform/entrant.ts";
+import { withdrawn } from "../platform/listener-set.ts";
 import { isOpen, refuseFrame, type Socket } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import { type Boundary, Copy } from "./copy/copy.ts";
@@ -119,7 +119,7 @@ export class SessionSlot {
   /** The session, if this is the digest of the secret of its present keeper. */
   requireKeeper(digest: string): { session: Session; epoch: number } {
     const session = this.find();
-    const claimed = session?.facts.get("keeper");
+    const claimed = session?.store.get("keeper");
     if (claimed?.digest !== digest || claimed.epoch !== session?.state.epoch?.number)
       throw fenced();
     return { session, epoch: claimed.epoch };

@@ -1,23 +1,23 @@
 import { LonglineError, messageOf } from "../../shared/errors.ts";
+import type { BlobPiece } from "../../shared/link/keeper-link.ts";
 import type { BodyOf, SessionEvent } from "../../shared/schema/events.ts";
-import type { BlobPiece } from "../../shared/schema/keeper-link.ts";
 import type { Summary } from "../../shared/schema/session.ts";
-import type { SessionState } from "../../shared/session-state.ts";
+import type { SessionState } from "../../shared/session/session-state.ts";
 import type { OperatorCalls } from "../operator/operator-calls.ts";
 import { Database, type Storage } from "../platform/database.ts";
-import { Facts } from "../platform/facts.ts";
+import { KeyValueStore } from "../platform/key-value-store.ts";
 import { log } from "../platform/log.ts";
 import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
 import { Attachments } from "./attachments.ts";
 import { Draft } from "./decide/draft.ts";
 import { advance, settleForgotten } from "./decide/epochs.ts";
-import { digestAfter } from "./digest.ts";
 import { type IndexEntry, IndexSync, indexEntry } from "./index-sync.ts";
 import { KeeperDispute } from "./keeper-dispute.ts";
 import { KeeperSocket } from "./keeper-socket.ts";
 import { ordersIn } from "./orders.ts";
-import { SESSION_MIGRATIONS, type SessionFacts } from "./schema.ts";
+import { SESSION_MIGRATIONS, type SessionValues } from "./schema.ts";
+import { digestAfter } from "./search-batch.ts";
 import { SentAttachments } from "./sent-attachments.ts";
 import { Subscribers } from "./subscribers.ts";
 import { asSeen, hasWorkOutstanding, summaryOf } from "./summary.ts";
@@ -47,7 +47,7 @@ export class Session {
   readonly transcript: Transcript;
   readonly attachments: Attachments;
   readonly sentAttachments: SentAttachments;
-  readonly facts: SessionFacts;
+  readonly store: SessionValues;
   readonly subscribers: Subscribers;
   readonly keeper: KeeperSocket;
   readonly dispute: KeeperDispute;
@@ -63,8 +63,8 @@ export class Session {
   /** The stored session; null, with nothing written, if there is none. */
   static open(host: SessionHost): Session | null {
     const db = new Database(host.storage, SESSION_MIGRATIONS);
-    const facts: SessionFacts = new Facts(db);
-    return db.open() && facts.get("subject") !== undefined ? new Session(host, db) : null;
+    const store: SessionValues = new KeyValueStore(db);
+    return db.open() && store.get("subject") !== undefined ? new Session(host, db) : null;
   }
 
   static create(host: SessionHost, subject: string, first: BodyOf<"session_created">): Session {
@@ -75,8 +75,8 @@ export class Session {
       { index: 1, at, type: "state", state: "dormant", reason: null },
     ];
     db.create(() => {
-      const facts: SessionFacts = new Facts(db);
-      facts.set("subject", subject);
+      const store: SessionValues = new KeyValueStore(db);
+      store.set("subject", subject);
       const lines = events.map((event) => JSON.stringify(event));
       new TranscriptLog(db).insert(0, lines, { epoch: 0, seq: 0 });
     });
@@ -88,8 +88,8 @@ export class Session {
     this.transcript = new Transcript(db);
     this.attachments = new Attachments(db);
     this.sentAttachments = new SentAttachments(db, this.transcript);
-    this.facts = new Facts(db);
-    this.subject = this.facts.get("subject") ?? "";
+    this.store = new KeyValueStore(db);
+    this.subject = this.store.get("subject") ?? "";
     this.subscribers = new Subscribers(host);
     this.keeper = new KeeperSocket(host, () => this.changed());
     this.dispute = new KeeperDispute(this.keeper, db, host.now);

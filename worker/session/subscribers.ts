@@ -1,10 +1,10 @@
 import { isRecord, parseJson } from "../../shared/json.ts";
 import { BATCH_TARGET_BYTES, MAX_LAG_BYTES } from "../../shared/limits.ts";
-import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/line.ts";
+import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import type { SubscriberFrame } from "../../shared/schema/events.ts";
 import type { PushNotice } from "../../shared/schema/push.ts";
-import { Audience, lagged } from "../platform/audience.ts";
 import type { Entrant } from "../platform/entrant.ts";
+import { ListenerSet, lagged } from "../platform/listener-set.ts";
 import { refuse, type Socket, type SocketHost, send, sendText } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import type { Transcript } from "./transcript.ts";
@@ -23,7 +23,7 @@ interface Looking extends Pick<Subscriber, "standing" | "approves"> {
 }
 
 /** The sockets that follow a session's events. */
-export class Subscribers extends Audience {
+export class Subscribers extends ListenerSet {
   /** The presence that all of them were last told. Unknown after waking; each socket knows its own. */
   #online: boolean | undefined;
   readonly #host: SocketHost;

@@ -1,5 +1,5 @@
 import type { Activity, Summary } from "../../shared/schema/session.ts";
-import type { SessionState } from "../../shared/session-state.ts";
+import type { SessionState } from "../../shared/session/session-state.ts";
 
 /** What the session is doing, supposing that its machine can be reached. */
 function activityOf({ pending, turn, queue }: SessionState): Activity {

@@ -1,6 +1,6 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_PAGE_BYTES } from "../../shared/limits.ts";
-import type { AnswerOf } from "../../shared/schema/runner-link.ts";
+import type { AnswerOf } from "../../shared/link/runner-link.ts";
 import { Recap } from "./recap.ts";
 import type { Session } from "./session.ts";
 import { take } from "./transcript-log.ts";

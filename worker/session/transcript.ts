@@ -1,10 +1,10 @@
 import { LonglineError } from "../../shared/errors.ts";
-import { cutLargeFields, restoreFields } from "../../shared/large-values.ts";
 import { KIB, MAX_FIELD_BYTES, MAX_PAGE_BYTES } from "../../shared/limits.ts";
+import type { BlobPiece } from "../../shared/link/keeper-link.ts";
 import type { EventOf, EventType, SessionEvent } from "../../shared/schema/events.ts";
-import type { BlobPiece } from "../../shared/schema/keeper-link.ts";
-import type { SessionState } from "../../shared/session-state.ts";
-import { foldState, STATE_VERSION } from "../../shared/state-fold.ts";
+import { cutLargeFields, restoreFields } from "../../shared/session/large-values.ts";
+import type { SessionState } from "../../shared/session/session-state.ts";
+import { foldState, STATE_VERSION } from "../../shared/session/state-fold.ts";
 import { exceeds } from "../../shared/text.ts";
 import type { Database } from "../platform/database.ts";
 import { BlobStore } from "./blob-store.ts";

@@ -9,8 +9,8 @@ import type {
   InstallPlugin,
   PluginSource,
 } from "../../../shared/schema/plugins.ts";
-import { describeDiagnostic, Problems } from "../../diagnostics.ts";
-import type { Machine } from "../../machine.ts";
+import type { Machine } from "../../config/machine.ts";
+import { describeDiagnostic, Problems } from "../../system/diagnostics.ts";
 import { InstalledPlugin } from "../installed-plugin.ts";
 import { manifestIn, readManifest } from "../manifest.ts";
 import type { PluginStore } from "../plugin-store.ts";

@@ -4,7 +4,7 @@ import { dirname, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { LonglineError, onOffer } from "../../../shared/errors.ts";
 import { MAX_LIST_ITEMS, MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
-import { isWithin } from "../../roots.ts";
+import { isWithin } from "../../config/roots.ts";
 import { hasCode } from "../../system/files.ts";
 import { MANIFESTS } from "../manifest.ts";
 import { type Item, tooManyBytes, tooManyFiles } from "./items.ts";

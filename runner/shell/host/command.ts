@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { MAX_KEPT_OUTPUT_LENGTH } from "../../../shared/limits.ts";
-import { withoutSequences } from "../../escape-sequences.ts";
+import { withoutSequences } from "../../system/escape-sequences.ts";
 import type { CommandRecord, SentCommand } from "../command-log.ts";
 
 /** The exit code that a shell gives a process that this signal ended. */

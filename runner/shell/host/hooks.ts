@@ -1,7 +1,7 @@
 import { readFileSync, renameSync, rmSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { randomSecret } from "../../../shared/tokens.ts";
-import type { Variables } from "../../environment.ts";
+import type { Variables } from "../../config/environment.ts";
 import { unlessAbsent } from "../../system/files.ts";
 import type { Dialect } from "../host-protocol.ts";
 import BASH_HOOKS from "./hooks.bash?raw";

@@ -12,10 +12,10 @@ import {
   type TerminalSize,
   type ToTerminal,
 } from "../../../shared/schema/shell.ts";
-import type { Variables } from "../../environment.ts";
-import { SequenceReader, withoutQueries } from "../../escape-sequences.ts";
-import type { Log } from "../../log-file.ts";
+import type { Variables } from "../../config/environment.ts";
 import { EPOCH_VARIABLE, stopDescendants, withDescendants } from "../../system/descendants.ts";
+import { SequenceReader, withoutQueries } from "../../system/escape-sequences.ts";
+import type { Log } from "../../system/log-file.ts";
 import { awaitExit, identify, type ProcessId, signal } from "../../system/processes.ts";
 import type { HostCalls, HostSpec } from "../host-protocol.ts";
 import { ShellDir, type ShellRecord } from "../shell-dir.ts";

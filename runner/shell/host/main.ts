@@ -2,7 +2,7 @@ import { createServer, type Socket } from "node:net";
 import { json } from "node:stream/consumers";
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
 import type { FromTerminal } from "../../../shared/schema/shell.ts";
-import { openLog } from "../../log-file.ts";
+import { openLog } from "../../system/log-file.ts";
 import { readLines, sendLine } from "../host-link.ts";
 import { type HostCalls, type HostSpec, type Outcome, SOCKET_NAME } from "../host-protocol.ts";
 import { Host } from "./host.ts";

@@ -1,4 +1,4 @@
-import { LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
+import { LINK_PROTOCOL } from "../../../shared/link/runner-link.ts";
 import { digestOf, mintToken, readClaims } from "../../../shared/tokens.ts";
 import { eventually } from "../../support/eventually.ts";
 import { call, dial, ok } from "./api.ts";

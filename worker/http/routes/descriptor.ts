@@ -1,7 +1,7 @@
 import { LonglineError } from "../../../shared/errors.ts";
 import { ALL_GRANTS, GRANTS } from "../../../shared/grants.ts";
+import { MCP_ROUTE, MCP_SERVER_NAME } from "../../../shared/link/keeper-link.ts";
 import { Descriptor, type Inventory } from "../../../shared/schema/descriptor.ts";
-import { MCP_ROUTE, MCP_SERVER_NAME } from "../../../shared/schema/keeper-link.ts";
 import { VERSION } from "../../../shared/version.ts";
 import { toolsOnOffer } from "../../mcp/tools.ts";
 import { operatorOf } from "../../objects.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LonglineError } from "../../../shared/errors.ts";
+import { ConnectionIds, LINK_PROTOCOL } from "../../../shared/link/runner-link.ts";
 import {
   Directory,
   EnrolRunner,
@@ -7,7 +8,6 @@ import {
   RunnerCredential,
 } from "../../../shared/schema/descriptor.ts";
 import { Path } from "../../../shared/schema/primitives.ts";
-import { ConnectionIds, LINK_PROTOCOL } from "../../../shared/schema/runner-link.ts";
 import { askRunner, operatorOf, operatorStub, sessionStub } from "../../objects.ts";
 import type { OperatorTicket } from "../../operator/admission.ts";
 import { upgrade } from "../../platform/upgrade.ts";

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { SIGN_IN_RETURN_PATH } from "../../../shared/mcp-values.ts";
 import {
   BeginMcpSignIn,
   McpAuth,
@@ -13,6 +12,7 @@ import {
   TestMcpEntry,
   UpdateMcpServer,
 } from "../../../shared/schema/mcp.ts";
+import { SIGN_IN_RETURN_PATH } from "../../../shared/schema/mcp-values.ts";
 import { Name, Path } from "../../../shared/schema/primitives.ts";
 import { askRunner } from "../../objects.ts";
 import type { Api } from "../api.ts";

@@ -1,5 +1,5 @@
 import type { ErrorBody } from "../../../shared/errors.ts";
-import { MCP_ROUTE } from "../../../shared/schema/keeper-link.ts";
+import { MCP_ROUTE } from "../../../shared/link/keeper-link.ts";
 import { serveMcp } from "../../mcp/server.ts";
 import { toolsOnOffer } from "../../mcp/tools.ts";
 import { operatorOf, sessionOf } from "../../objects.ts";

@@ -5,8 +5,8 @@ import {
   MAX_DOCUMENT_BYTES,
   MAX_SUGGESTIONS,
 } from "../../../shared/limits.ts";
+import type { AnswerOf, InputOf } from "../../../shared/link/runner-link.ts";
 import { Path } from "../../../shared/schema/primitives.ts";
-import type { AnswerOf, InputOf } from "../../../shared/schema/runner-link.ts";
 import {
   Changes,
   DiffQuery,

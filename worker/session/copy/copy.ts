@@ -5,12 +5,12 @@ import {
   MAX_ROW_LENGTH,
   RECAP_LENGTH,
 } from "../../../shared/limits.ts";
+import type { BlobPiece } from "../../../shared/link/keeper-link.ts";
 import type { BodyOf, SessionEvent } from "../../../shared/schema/events.ts";
-import type { BlobPiece } from "../../../shared/schema/keeper-link.ts";
-import type { SessionState } from "../../../shared/session-state.ts";
-import { foldState } from "../../../shared/state-fold.ts";
+import type { SessionState } from "../../../shared/session/session-state.ts";
+import { foldState } from "../../../shared/session/state-fold.ts";
 import { Database } from "../../platform/database.ts";
-import { Facts } from "../../platform/facts.ts";
+import { KeyValueStore } from "../../platform/key-value-store.ts";
 import { Attachments } from "../attachments.ts";
 import { BlobStore } from "../blob-store.ts";
 import { Draft } from "../decide/draft.ts";
@@ -18,7 +18,7 @@ import { endEpoch } from "../decide/epochs.ts";
 import { failQueuedTurns } from "../decide/turn-ends.ts";
 import { FileStore } from "../file-store.ts";
 import { Recap } from "../recap.ts";
-import { SESSION_MIGRATIONS, type SessionFacts } from "../schema.ts";
+import { SESSION_MIGRATIONS, type SessionValues } from "../schema.ts";
 import type { SessionHost } from "../session.ts";
 import { Transcript } from "../transcript.ts";
 import { TranscriptLog } from "../transcript-log.ts";
@@ -103,8 +103,8 @@ export class Copy {
     draft.add({ type: "history_copied", ...boundary, handover, recap });
     draft.add({ type: "state", state: "dormant", reason: null });
     transcript.append({ events: draft.events, state: draft.state });
-    const facts: SessionFacts = new Facts(this.#db);
-    facts.set("subject", subject);
+    const store: SessionValues = new KeyValueStore(this.#db);
+    store.set("subject", subject);
   }
 
   async #spend(length: number): Promise<void> {

@@ -1,9 +1,9 @@
 import { counted } from "../../../shared/counted.ts";
 import { LonglineError } from "../../../shared/errors.ts";
 import { MIB } from "../../../shared/limits.ts";
+import type { BlobPiece } from "../../../shared/link/keeper-link.ts";
 import type { Attachment } from "../../../shared/schema/attachment.ts";
 import type { SessionEvent } from "../../../shared/schema/events.ts";
-import type { BlobPiece } from "../../../shared/schema/keeper-link.ts";
 import type { ForkSession } from "../../../shared/schema/library.ts";
 import type { Choices } from "../../../shared/schema/offer.ts";
 import type { Summary } from "../../../shared/schema/session.ts";

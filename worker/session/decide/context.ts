@@ -6,7 +6,7 @@ import type {
   SharedContext,
   SharedDocument,
 } from "../../../shared/schema/context.ts";
-import type { SessionState } from "../../../shared/session-state.ts";
+import type { SessionState } from "../../../shared/session/session-state.ts";
 import { exceeds } from "../../../shared/text.ts";
 import { requireNotEnded } from "../refusals.ts";
 import type { Draft } from "./draft.ts";

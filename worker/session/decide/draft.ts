@@ -1,6 +1,6 @@
 import type { EventBody, SessionEvent } from "../../../shared/schema/events.ts";
-import type { SessionState } from "../../../shared/session-state.ts";
-import { foldState } from "../../../shared/state-fold.ts";
+import type { SessionState } from "../../../shared/session/session-state.ts";
+import { foldState } from "../../../shared/session/state-fold.ts";
 
 /**
  * Events that are decided but not yet stored, and the state they would lead to. The functions in

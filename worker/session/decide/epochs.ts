@@ -1,5 +1,5 @@
 import type { ExitCause, ReasonCode } from "../../../shared/schema/events.ts";
-import type { QueuedTurn, SessionState } from "../../../shared/session-state.ts";
+import type { QueuedTurn, SessionState } from "../../../shared/session/session-state.ts";
 import { hasWorkOutstanding } from "../summary.ts";
 import type { Draft } from "./draft.ts";
 import { withdrawPermissions } from "./permissions.ts";

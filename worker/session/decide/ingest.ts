@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isTooDeep } from "../../../shared/json.ts";
 import { MAX_JSON_DEPTH, MAX_OFFER_BYTES } from "../../../shared/limits.ts";
+import { BlobPiece, Exit } from "../../../shared/link/keeper-link.ts";
 import { type BodyOf, ReportedEvent } from "../../../shared/schema/events.ts";
-import { BlobPiece, Exit } from "../../../shared/schema/keeper-link.ts";
 import { describeProblem, Uuid } from "../../../shared/schema/primitives.ts";
 import { exceeds } from "../../../shared/text.ts";
 import type { Draft } from "./draft.ts";

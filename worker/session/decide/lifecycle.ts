@@ -1,5 +1,5 @@
 import { LonglineError } from "../../../shared/errors.ts";
-import type { SessionState } from "../../../shared/session-state.ts";
+import type { SessionState } from "../../../shared/session/session-state.ts";
 import { requireNotEnded } from "../refusals.ts";
 import type { Draft } from "./draft.ts";
 import { endEpoch, requestEpoch } from "./epochs.ts";

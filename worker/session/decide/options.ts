@@ -1,14 +1,14 @@
 import { traitsOf } from "../../../shared/catalogue.ts";
+import { LonglineError } from "../../../shared/errors.ts";
+import type { BodyOf, Policy } from "../../../shared/schema/events.ts";
+import type { OptionValue } from "../../../shared/schema/offer.ts";
 import {
   asksIn,
   isMode,
   requireOffered,
   switchToAsking,
   typedFor,
-} from "../../../shared/choices.ts";
-import { LonglineError } from "../../../shared/errors.ts";
-import type { BodyOf, Policy } from "../../../shared/schema/events.ts";
-import type { OptionValue } from "../../../shared/schema/offer.ts";
+} from "../../../shared/session/choices.ts";
 import { needsGrant, requireNotEnded } from "../refusals.ts";
 import type { Draft } from "./draft.ts";
 import { applyPolicy } from "./permissions.ts";

@@ -1,7 +1,7 @@
 import { LonglineError, onOffer } from "../../../shared/errors.ts";
 import { MAX_PENDING_PERMISSIONS } from "../../../shared/limits.ts";
 import type { BodyOf, Policy } from "../../../shared/schema/events.ts";
-import type { PendingPermission } from "../../../shared/session-state.ts";
+import type { PendingPermission } from "../../../shared/session/session-state.ts";
 import type { Draft } from "./draft.ts";
 
 /** The kinds of option a policy takes, best first. Neither ever allows for always. */

@@ -2,7 +2,7 @@ import { LonglineError, onOffer } from "../../../shared/errors.ts";
 import { formatBytes, MAX_PROMPT_BYTES, MAX_QUEUED_TURNS } from "../../../shared/limits.ts";
 import type { BodyOf } from "../../../shared/schema/events.ts";
 import type { CancelAccepted } from "../../../shared/schema/session.ts";
-import type { SessionState } from "../../../shared/session-state.ts";
+import type { SessionState } from "../../../shared/session/session-state.ts";
 import { exceeds } from "../../../shared/text.ts";
 import { requireNotEnded } from "../refusals.ts";
 import { requireDocumentFits } from "./context.ts";

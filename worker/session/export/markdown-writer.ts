@@ -1,9 +1,9 @@
 import { createPatch, FILE_HEADERS_ONLY } from "diff";
 import { traitsOf } from "../../../shared/catalogue.ts";
-import type { Item, ItemOf, ToolCall } from "../../../shared/conversation.ts";
 import { isRecord } from "../../../shared/json.ts";
 import { formatBytes } from "../../../shared/limits.ts";
-import { outcomeOf } from "../../../shared/tool-outcome.ts";
+import type { Item, ItemOf, ToolCall } from "../../../shared/session/conversation.ts";
+import { outcomeOf } from "../../../shared/session/tool-outcome.ts";
 import type { Transcript } from "../transcript.ts";
 
 type Decision = ItemOf<"permission">["decision"];

@@ -1,9 +1,13 @@
 import { traitsOf } from "../../../shared/catalogue.ts";
-import { EMPTY_CONVERSATION, foldConversation, type Item } from "../../../shared/conversation.ts";
 import { MIB } from "../../../shared/limits.ts";
 import type { SessionEvent } from "../../../shared/schema/events.ts";
-import { isFinished } from "../../../shared/state-fold.ts";
-import { callOf } from "../../../shared/tool-outcome.ts";
+import {
+  EMPTY_CONVERSATION,
+  foldConversation,
+  type Item,
+} from "../../../shared/session/conversation.ts";
+import { isFinished } from "../../../shared/session/state-fold.ts";
+import { callOf } from "../../../shared/session/tool-outcome.ts";
 import type { Transcript } from "../transcript.ts";
 import { inline, MarkdownWriter } from "./markdown-writer.ts";
 

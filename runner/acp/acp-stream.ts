@@ -1,0 +1,91 @@
+import { setImmediate as nextTask } from "node:timers/promises";
+import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol/sdk";
+import { messageOf } from "../../shared/errors.ts";
+import { isRecord } from "../../shared/json.ts";
+import type { Reporter } from "../keeper/reporter.ts";
+import type { Updates } from "../keeper/updates.ts";
+import type { AgentProcess } from "./agent-process.ts";
+import { FrameParser } from "./frame-parser.ts";
+import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
+
+/**
+ * The agent's stdio as the ACP SDK wants it. Requests and responses go to the SDK. Notifications
+ * are read here, as they were sent, because the SDK drops kinds and fields that it does not know.
+ */
+export function acpStream(
+  agent: AgentProcess,
+  updates: Pick<Updates, "receive">,
+  reporter: Pick<Reporter, "notice">,
+  onFailure: (error: unknown) => void,
+): Stream {
+  const parser = new FrameParser();
+  const send = (message: unknown): void => agent.write(JSON.stringify(message));
+
+  function frameIn({ text, cut }: FrameLine): unknown {
+    if (cut) {
+      const what = cut === "all" ? "It was dropped" : "Its long values were cut";
+      reporter.notice(
+        "warning",
+        "frame_cut",
+        `The agent sent a frame past the limit of ${FRAME_LIMIT}. ${what}.`,
+      );
+    }
+    if (cut !== "all") return parser.parse(text.trim());
+    // Whoever is waiting on the dropped frame gets an error instead.
+    const [, id, key] =
+      /"id"\s*:\s*(\d+|"[^"\\]*").*?"(method|result)"/.exec(text.slice(0, 200)) ?? [];
+    if (!id) return undefined;
+    const { code } = RequestError.internalError();
+    const failure = {
+      jsonrpc: "2.0",
+      id: JSON.parse(id),
+      error: { code, message: `The frame was over ${FRAME_LIMIT}.` },
+    };
+    if (key === "result") return failure;
+    send(failure);
+    return undefined;
+  }
+
+  function receive(
+    line: FrameLine,
+    toSdk: (message: AnyMessage) => void,
+  ): Promise<void> | undefined {
+    const frame = frameIn(line);
+    if (!isRecord(frame) || frame.jsonrpc !== "2.0") agent.noise(line.text);
+    else if (
+      typeof frame.method === "string" &&
+      !("id" in frame) &&
+      !frame.method.startsWith("$/")
+    ) {
+      updates.receive(frame.method, frame.params);
+    } else {
+      toSdk(frame as AnyMessage);
+      // The SDK acts on it some microtasks later. Waiting keeps events in the order of their frames.
+      return nextTask();
+    }
+    return undefined;
+  }
+
+  /** A frame that cannot be handled costs only itself. */
+  function receiveOrSkip(...frame: Parameters<typeof receive>): Promise<void> | undefined {
+    try {
+      return receive(...frame);
+    } catch (error) {
+      const message = `An update from the agent could not be read (${messageOf(error)}).`;
+      reporter.notice("warning", "invalid_event", message);
+      return undefined;
+    }
+  }
+
+  return {
+    writable: new WritableStream({ write: send }),
+    // It is never closed: the agent's exit is reported once, by the keeper, not by each open request.
+    readable: new ReadableStream({
+      start(controller) {
+        agent
+          .read((line) => receiveOrSkip(line, (message) => controller.enqueue(message)))
+          .catch(onFailure);
+      },
+    }),
+  };
+}

@@ -1,0 +1,42 @@
+import { RequestError } from "@agentclientprotocol/sdk";
+import { type HarnessTraits, loginAdvice } from "../../shared/catalogue.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { within } from "../system/deadline.ts";
+
+export interface Failure {
+  code: "auth_required" | "harness_failed";
+  message: string;
+}
+
+const AUTH_REQUIRED = RequestError.authRequired().code;
+/** Not ACP's, but some agents pass on their provider's HTTP status as the code. */
+const HTTP_UNAUTHORIZED = 401;
+
+export function needsLogin(error: unknown): boolean {
+  if (error instanceof RequestError) return [AUTH_REQUIRED, HTTP_UNAUTHORIZED].includes(error.code);
+  return error instanceof Error && needsLogin(error.cause);
+}
+
+/** The agent's own error. Agents put the telling part in `data` as often as in the message. */
+export function agentErrorText(error: unknown): string {
+  const data = error instanceof RequestError ? error.data : undefined;
+  if (data === undefined || data === null || needsLogin(error)) return messageOf(error);
+  return `${messageOf(error)} (${typeof data === "string" ? data : JSON.stringify(data)})`;
+}
+
+export function failureOf(error: unknown, traits: HarnessTraits): Failure {
+  if (!needsLogin(error)) return { code: "harness_failed", message: agentErrorText(error) };
+  const remedy = `On its machine, ${loginAdvice(traits)}, then try again.`;
+  return {
+    code: "auth_required",
+    message: `${traits.title} is not logged in (${agentErrorText(error)}). ${remedy}`,
+  };
+}
+
+export function withDeadline<Value>(
+  work: Promise<Value>,
+  ms: number,
+  what: string,
+): Promise<Value> {
+  return within(ms, work, `The agent did not ${what} within ${ms / 1000} s.`);
+}

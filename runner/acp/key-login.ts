@@ -1,0 +1,19 @@
+import type { ClientContext } from "@agentclientprotocol/sdk";
+import type { HarnessTraits } from "../../shared/catalogue.ts";
+import type { Variables } from "../config/environment.ts";
+import { needsLogin } from "./agent-errors.ts";
+
+/** Runs `work`. An agent that has a key but wants to be told to use it is told, and asked again. */
+export async function withKeyLogin<Value>(
+  { agent, traits, env }: { agent: ClientContext; traits: HarnessTraits; env: Variables },
+  work: () => Promise<Value>,
+): Promise<Value> {
+  try {
+    return await work();
+  } catch (error) {
+    const { keyLogin } = traits;
+    if (!needsLogin(error) || !keyLogin?.variables.some((name) => env[name])) throw error;
+    await agent.request("authenticate", { methodId: keyLogin.method });
+    return work();
+  }
+}

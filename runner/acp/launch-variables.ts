@@ -1,0 +1,87 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import spawn from "cross-spawn";
+import type { HarnessTraits, OtherCommand, PermissionRules } from "../../shared/catalogue.ts";
+import { isRecord, parseJson } from "../../shared/json.ts";
+import type { Variables } from "../config/environment.ts";
+import { EPOCH_VARIABLE } from "../system/descendants.ts";
+import { withoutEscapes } from "../system/escape-sequences.ts";
+import { withDeadline } from "./agent-errors.ts";
+import { askingRules } from "./asking-rules.ts";
+import type { Masker } from "./masker.ts";
+
+const ERROR_LENGTH = 1500;
+
+export interface Launching {
+  program: string;
+  args: readonly string[];
+  cwd: string;
+  env: Variables;
+  mark: string;
+  traits: HarnessTraits;
+  masker: Masker;
+  deadlineMs: number;
+}
+
+/** The agent's environment, with the variables that can be worked out only as it starts. */
+export async function launchVariables(launching: Launching): Promise<Variables> {
+  const { traits, masker } = launching;
+  const env = { ...traits.defaultEnv, ...launching.env };
+  if (traits.portPassword && !env[traits.portPassword]) {
+    const password = randomBytes(24).toString("hex");
+    masker.add(password);
+    env[traits.portPassword] = password;
+  }
+  if (traits.permissionRules) {
+    const { variable, tools } = traits.permissionRules;
+    const given = parseJson(env[variable] ?? "");
+    const own = await ownRules(launching, traits.permissionRules);
+    env[variable] = JSON.stringify({ ...(isRecord(given) && given), ...askingRules(own, tools) });
+  }
+  return env;
+}
+
+/** Rules come from several files, some in the workspace. Only the agent knows how they combine. */
+async function ownRules(launching: Launching, { printedBy }: PermissionRules): Promise<unknown> {
+  const printed = await runOtherCommand(launching, printedBy, "print its settings");
+  if (!printed) return null;
+  const { code, stdout, stderr } = printed;
+  // A plugin may print lines of its own first.
+  const settings = parseJson(stdout.slice(Math.max(0, stdout.lastIndexOf("\n{"))));
+  if (code === 0 && isRecord(settings)) return settings.permission;
+  const words = launching.masker.text(withoutEscapes(stderr)).trim().slice(-ERROR_LENGTH);
+  throw new Error(`The agent did not print its settings (${printedBy.args.join(" ")}).\n${words}`);
+}
+
+export interface Printed {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs the agent's program to its end. Null if its launch line has no place for those arguments. */
+export async function runOtherCommand(
+  { program, args, cwd, env, mark, deadlineMs }: Launching,
+  command: OtherCommand,
+  toDo: string,
+): Promise<Printed | null> {
+  // A runner's config may put a wrapper and its arguments before the agent's own.
+  const at = args.lastIndexOf(command.insteadOf);
+  if (at < 0) return null;
+  const child = spawn(program, [...args.slice(0, at), ...command.args], {
+    cwd,
+    env: { ...env, [EPOCH_VARIABLE]: mark },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const [[code], stdout, stderr] = await withDeadline(
+    Promise.all([
+      once(child, "close"),
+      child.stdout ? text(child.stdout) : "",
+      child.stderr ? text(child.stderr) : "",
+    ]),
+    deadlineMs,
+    toDo,
+  );
+  return { code, stdout, stderr };
+}

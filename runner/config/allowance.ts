@@ -1,0 +1,26 @@
+import { LonglineError } from "../../shared/errors.ts";
+import type { Machine } from "./machine.ts";
+
+export const ALLOWANCES = ["shell", "extensions"] as const;
+export type Allowance = (typeof ALLOWANCES)[number];
+
+/** The machine has the last word on whether the server may open a shell or add extensions. */
+export function requireAllowed({ config }: Machine, allowance: Allowance): void {
+  if (config.allow.includes(allowance)) return;
+  const message =
+    `This machine does not allow "${allowance}". Start its runner with \`--allow ${allowance}\`, ` +
+    "or add that to `allow` in its config file.";
+  throw new LonglineError("Forbidden", message, { allow: allowance });
+}
+
+type Gate = <Input, Answer>(answer: (input: Input) => Answer) => (input: Input) => Answer;
+
+/** Wraps the handlers that change the machine, which must allow `extensions` at that moment. */
+export function extensionsGate(machine: Machine): Gate {
+  return (answer) => (input) => {
+    // An `allow` that has just been taken out of the file counts.
+    machine.settings.refresh();
+    requireAllowed(machine, "extensions");
+    return answer(input);
+  };
+}

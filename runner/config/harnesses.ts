@@ -1,0 +1,178 @@
+import { execFileSync } from "node:child_process";
+import { resolve } from "node:path";
+import which from "which";
+import {
+  CATALOGUE,
+  type CatalogueEntry,
+  DEMO_HARNESS,
+  downloadLine,
+} from "../../shared/catalogue.ts";
+import { LonglineError } from "../../shared/errors.ts";
+import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
+import type { HarnessReport } from "../../shared/link/runner-link.ts";
+import { shorten } from "../../shared/text.ts";
+import { findDownload } from "../keeper/download.ts";
+import type { Config } from "./config.ts";
+
+/** How a harness is started on this machine. */
+export type Launch =
+  | { kind: "installed"; line: string; program: string; args: string[] }
+  | { kind: "download"; line: string; program: string; args: string[]; packages: string[] };
+
+interface Unavailable {
+  kind: "unavailable";
+  line: string;
+  /** The reason and the remedy together. */
+  hint: string;
+  reason: string;
+  remedy: string;
+  /** Set if installing the agent would not help. */
+  unsupported?: true;
+}
+
+type Measured = Launch | Unavailable;
+
+function unavailable(line: string, reason: string, remedy: string): Unavailable {
+  return { kind: "unavailable", line, hint: `${reason} ${remedy}`, reason, remedy };
+}
+
+/** Measures what can be run here, afresh each time, since programs come and go. */
+export class Harnesses {
+  readonly #settings: { readonly config: Config };
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #demo: string[];
+  readonly #adapters: string;
+  readonly #nodeVersions = new Map<string, number[]>();
+
+  /** `demo` is the command that runs the built-in agent, and `adapters` is where downloads are noted. */
+  constructor(
+    settings: { readonly config: Config },
+    env: NodeJS.ProcessEnv,
+    demo: string[],
+    adapters: string,
+  ) {
+    this.#adapters = adapters;
+    this.#settings = settings;
+    this.#env = env;
+    this.#demo = demo;
+  }
+
+  /** The catalogue's, then those that only the config names. */
+  names(): string[] {
+    return [...new Set([...CATALOGUE.keys(), ...Object.keys(this.#settings.config.harnesses)])];
+  }
+
+  report(): HarnessReport[] {
+    return this.names().map((name) => {
+      const measured = this.measure(name);
+      const accounts = Object.keys(this.#settings.config.harnesses[name]?.accounts ?? {});
+      return {
+        name,
+        launch: shorten(measured.line, MAX_MESSAGE_LENGTH),
+        installed: this.isInstalled(measured),
+        install_hint:
+          measured.kind === "unavailable" ? shorten(measured.hint, MAX_MESSAGE_LENGTH) : null,
+        accounts: accounts.map((account) => ({
+          name: account,
+          missing: this.missingFor(name, account),
+        })),
+      };
+    });
+  }
+
+  measure(name: string): Measured {
+    const configured = this.#settings.config.harnesses[name]?.command;
+    const entry = CATALOGUE.get(name);
+    if (configured) return this.#installed(configured) ?? this.#notFound(configured);
+    if (!entry) return unavailable(name, "It is not in the runner's config.", "Add it there.");
+    if (name === DEMO_HARNESS) {
+      const demo = this.#installed(this.#demo) ?? this.#notFound(this.#demo);
+      return { ...demo, line: downloadLine(entry) };
+    }
+    const complete = (entry.companions ?? []).every((program) => this.#find(program));
+    return (complete && this.#installed(entry.command)) || this.#download(entry);
+  }
+
+  /** Whether it starts with no download. */
+  isInstalled(measured: Measured): boolean {
+    if (measured.kind !== "download") return measured.kind === "installed";
+    return findDownload(measured, this.#adapters) !== null;
+  }
+
+  isOnPath(program: string): boolean {
+    return this.#find(program) !== null;
+  }
+
+  /** The runner's variables that an account reads, and that are not set. */
+  missingFor(harness: string, account: string): string[] {
+    const mapping = this.#settings.config.harnesses[harness]?.accounts[account]?.env ?? {};
+    return Object.values(mapping).filter((variable) => !this.#env[variable]);
+  }
+
+  /** Refuses an account that is not in the config, or whose variables are not set. */
+  requireAccount(harness: string, account: string): void {
+    if (!this.#settings.config.harnesses[harness]?.accounts[account]?.env) {
+      const message = `The runner's config has no account "${account}" for ${harness}.`;
+      throw new LonglineError("UnknownAccount", message);
+    }
+    const missing = this.missingFor(harness, account);
+    if (missing.length === 0) return;
+    const message = `The account "${account}" needs ${missing.join(", ")} in the runner's environment.`;
+    throw new LonglineError("AccountEnvironmentAbsent", message, { missing });
+  }
+
+  #find(program: string): string | null {
+    const found = which.sync(program, { nothrow: true, path: this.#env.PATH ?? "" });
+    // A relative entry in PATH must not come to mean the workspace.
+    return found && resolve(found);
+  }
+
+  #installed(command: readonly string[]): Launch | null {
+    const [name = "", ...args] = command;
+    const program = this.#find(name);
+    return program ? { kind: "installed", line: command.join(" "), program, args } : null;
+  }
+
+  #notFound(command: readonly string[]): Measured {
+    const [program = ""] = command;
+    const reason = program.includes("/")
+      ? `${program} does not exist or is not executable.`
+      : this.#whereLooked(`"${program}"`);
+    const remedy = "Install it, or give its full path in the runner's config.";
+    return unavailable(command.join(" "), reason, remedy);
+  }
+
+  #whereLooked(what: string): string {
+    return `The runner did not find ${what} on its PATH (${this.#env.PATH ?? "not set"}).`;
+  }
+
+  #download(entry: CatalogueEntry): Measured {
+    const line = downloadLine(entry);
+    const [program, ...args] = entry.command;
+    if (!this.#find("npx")) {
+      const install = `npm install -g ${entry.packages.join(" ")}`;
+      const reason = this.#whereLooked(`"${program}" or "npx"`);
+      return unavailable(line, reason, `Install it with \`${install}\`.`);
+    }
+    const [major = 0, minor = 0] = entry.needsNode ? this.#nodeVersion() : [];
+    const [needsMajor, needsMinor] = entry.needsNode ?? [0, 0];
+    if (major < needsMajor || (major === needsMajor && minor < needsMinor)) {
+      const reason =
+        `${entry.title} needs Node ${needsMajor}.${needsMinor} or newer, and the runner's PATH ` +
+        `has ${major}.${minor}.`;
+      const remedy = "Install a newer Node and restart the runner.";
+      return { ...unavailable(line, reason, remedy), unsupported: true };
+    }
+    return { kind: "download", line, program, args, packages: [...entry.packages] };
+  }
+
+  /** A package runs on the `node` in PATH, which need not be the one running this. */
+  #nodeVersion(): number[] {
+    const node = this.#find("node") ?? process.execPath;
+    const version =
+      this.#nodeVersions.get(node) ??
+      execFileSync(node, ["--version"], { encoding: "utf8" }).slice(1).split(".").map(Number);
+    this.#nodeVersions.set(node, version);
+    return version;
+  }
+}

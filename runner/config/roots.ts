@@ -1,0 +1,143 @@
+import { realpathSync, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { LonglineError, messageOf } from "../../shared/errors.ts";
+import { MAX_DIRECTORY_ENTRIES } from "../../shared/limits.ts";
+import type { Directory } from "../../shared/schema/descriptor.ts";
+import { hasCode, SetupError } from "../system/files.ts";
+import { expandHome } from "../system/home.ts";
+import { readWorktree } from "./worktree-records.ts";
+
+export function isWithin(root: string, path: string): boolean {
+  const steps = relative(root, path);
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}
+
+/** Refuses a path that, even as text, does not stay below the working directory. */
+export function requirePlainPath(path: string): void {
+  if (path.includes("\0")) {
+    throw new LonglineError("InvalidRequest", "path: a path cannot hold a NUL character.");
+  }
+  if (isAbsolute(path) || path.split(sep === "/" ? "/" : /[\\/]/).includes("..")) {
+    const message = `${path} must be relative to the working directory, with no "..".`;
+    throw new LonglineError("Forbidden", message);
+  }
+}
+
+/** The directory's real path; null if there is no directory there that can be reached. */
+function realDirectory(path: string): string | null {
+  try {
+    return statSync(path).isDirectory() ? realpathSync.native(path) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** A path with the links in it resolved, as far along as it exists. Null if they cannot be followed. */
+function realAsFarAsExists(path: string): string | null {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!hasCode(error, "ENOENT", "ENOTDIR") || dirname(path) === path) return null;
+    const parent = realAsFarAsExists(dirname(path));
+    return parent && join(parent, basename(path));
+  }
+}
+
+/** Where Longline itself keeps things on this machine. */
+export interface OwnPlaces {
+  worktrees: string;
+  /** Files and directories that hold its credentials and its config. */
+  withheld: readonly string[];
+}
+
+/**
+ * The directories that sessions may work in. Paths are judged with their links resolved, and one
+ * in a session's worktree as the same path in the repository that the worktree was made from.
+ */
+export class Roots {
+  readonly paths: string[];
+  readonly #own: OwnPlaces | undefined;
+
+  constructor(given: readonly string[], own?: OwnPlaces) {
+    const real = (path: string): string => realAsFarAsExists(resolve(path)) ?? path;
+    this.#own = own && { worktrees: real(own.worktrees), withheld: own.withheld.map(real) };
+    this.paths = given.map((root) => {
+      const real = realDirectory(resolve(expandHome(root)));
+      if (real === null) throw new SetupError(`The root ${root} is not a directory.`);
+      return real;
+    });
+  }
+
+  /** What makes the same roots in another process. */
+  get recipe(): ConstructorParameters<typeof Roots> {
+    return [this.paths, this.#own];
+  }
+
+  /** A working directory as a real path. A relative one starts at the first root. */
+  resolve(path: string | null): string {
+    const asked = resolve(this.paths[0] ?? "", expandHome(path ?? "."));
+    const real = realDirectory(asked);
+    if (!this.#allows(real ?? asked)) {
+      const message = `${asked} is outside the directories this machine allows: ${this.paths.join(", ")}.`;
+      throw new LonglineError("Forbidden", message, { roots: this.paths });
+    }
+    if (real !== null) return real;
+    throw new LonglineError("InvalidRequest", `workdir: ${asked} is not a directory.`);
+  }
+
+  /** The real path of a file that is named from a resolved working directory. It may not exist. */
+  file(workdir: string, path: string): string {
+    requirePlainPath(path);
+    const real = realAsFarAsExists(join(workdir, path));
+    const refusal = (why: string): LonglineError =>
+      new LonglineError("Forbidden", `${path} ${why}.`, { roots: this.paths });
+    if (real === null) throw refusal("cannot be followed to a file");
+    if (!this.#allows(real)) throw refusal("leads outside the directories this machine allows");
+    // Whoever can write git's config or Longline's can run programs, which takes another grant.
+    if (real.toLowerCase().split(sep).includes(".git")) throw refusal("is one of git's own files");
+    if (this.withholds(real)) throw refusal("is one of Longline's own files");
+    return real;
+  }
+
+  /** Whether a real path is among Longline's own files, as it may be when a root is the home. */
+  withholds(path: string): boolean {
+    const origin = this.originOf(path);
+    return this.#own?.withheld.some((own) => isWithin(own, origin)) ?? false;
+  }
+
+  /** For a real path in a session's worktree, its counterpart in the repository. Else itself. */
+  originOf(path: string): string {
+    const worktrees = this.#own?.worktrees;
+    if (!worktrees || !isWithin(worktrees, path)) return path;
+    const [id = ""] = relative(worktrees, path).split(sep);
+    const record = readWorktree(worktrees, id);
+    if (!record || !isWithin(record.path, path)) return path;
+    return join(record.repository, relative(record.path, path));
+  }
+
+  async browse(asked: string | null): Promise<Directory> {
+    const path = this.resolve(asked);
+    const entries = await readdir(path, { withFileTypes: true }).catch((error) => {
+      throw new LonglineError("Forbidden", `${path} cannot be listed: ${messageOf(error)}`);
+    });
+    const leadsInside = (name: string): boolean => this.#allows(realDirectory(join(path, name)));
+    const names = entries
+      .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && leadsInside(entry.name)))
+      .map(({ name }) => name)
+      .sort(new Intl.Collator("en", { numeric: true }).compare);
+    const parent = dirname(path);
+    return {
+      path,
+      parent: parent !== path && this.#allows(parent) ? parent : null,
+      directories: names.slice(0, MAX_DIRECTORY_ENTRIES),
+      truncated: names.length > MAX_DIRECTORY_ENTRIES,
+    };
+  }
+
+  #allows(path: string | null): boolean {
+    if (path === null) return false;
+    const origin = this.originOf(path);
+    return this.paths.some((root) => isWithin(root, path) || isWithin(root, origin));
+  }
+}

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { MIB } from "../../shared/limits.ts";
+import type { StartOrder } from "../../shared/link/runner-link.ts";
+import type { Config } from "../config/config.ts";
+import {
+  bypassingProxy,
+  harnessEnvironment,
+  npmEnvironment,
+  type Variables,
+} from "../config/environment.ts";
+import type { Launch } from "../config/harnesses.ts";
+import type { Machine } from "../config/machine.ts";
+import type { Roots } from "../config/roots.ts";
+import { RELAY_ORIGIN } from "../mcp/grant.ts";
+import { type McpSupply, mcpSupply } from "../mcp/supply.ts";
+import { type AddedCommand, addedCommands } from "../plugins/added-commands.ts";
+import { EpochDir } from "./epoch-dir.ts";
+
+/** What a runner hands a keeper. It holds credentials, so it goes by stdin and never to disk. */
+export interface KeeperSpec {
+  dir: string;
+  log: string;
+  adapters: string;
+  sessions: string;
+  roots: ConstructorParameters<typeof Roots>;
+  launch: Launch;
+  workdir: string;
+  env: Variables;
+  npmEnv: Variables;
+  secrets: string[];
+  commands: AddedCommand[];
+  mcp: McpSupply;
+  idleMs: number;
+  startMs: number;
+  cancelMs: number;
+  heartbeatMs: number;
+  spoolBytes: number;
+}
+
+export function heartbeatMs({ timeouts }: Config): number {
+  return Math.round(timeouts.heartbeat_seconds * 1000);
+}
+
+/** The server only names things. What they mean is decided here, and refused if it cannot be done. */
+export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
+  const { config, harnesses, roots, paths } = machine;
+  const { harness, account, session_id } = order;
+  const launch = harnesses.measure(harness);
+  if (launch.kind === "unavailable") {
+    throw new Error(`The machine cannot run "${harness}" (${launch.line}). ${launch.hint}`);
+  }
+  if (account !== null) harnesses.requireAccount(harness, account);
+  const workdir = roots.resolve(order.workdir);
+  const { env, secrets } = harnessEnvironment(process.env, config, harness, account);
+  const mcp = mcpSupply(machine, workdir);
+  const relayed = mcp.servers.some(({ grant }) => grant !== null);
+  return {
+    dir: EpochDir.of(paths.epochs, order).path,
+    log: join(paths.logs, `${session_id}.log`),
+    adapters: paths.adapters,
+    sessions: paths.sessions,
+    roots: roots.recipe,
+    launch,
+    workdir,
+    commands: addedCommands(machine, workdir),
+    mcp,
+    env: relayed ? bypassingProxy(env, RELAY_ORIGIN) : env,
+    secrets: [...secrets, ...mcp.servers.flatMap((server) => server.secrets)],
+    npmEnv: npmEnvironment(process.env),
+    idleMs: config.timeouts.idle_minutes * 60_000,
+    startMs: config.timeouts.start_seconds * 1000,
+    cancelMs: config.timeouts.cancel_seconds * 1000,
+    heartbeatMs: heartbeatMs(config),
+    spoolBytes: config.limits.spool_mib * MIB,
+  };
+}

@@ -1,0 +1,218 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../shared/errors.ts";
+import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
+import type { RunnerFrame, StartOrder } from "../../shared/link/runner-link.ts";
+import { shorten } from "../../shared/text.ts";
+import { digestOf, mintToken, readClaims } from "../../shared/tokens.ts";
+import { baseEnvironment } from "../config/environment.ts";
+import type { Machine } from "../config/machine.ts";
+import type { Identity } from "../link/identity.ts";
+import { type Log, pruneLogs } from "../system/log-file.ts";
+import { isAlive } from "../system/processes.ts";
+import { EpochDir, type EpochRecord } from "./epoch-dir.ts";
+import { heartbeatMs, specFor } from "./keeper-spec.ts";
+import { Salvage } from "./salvage.ts";
+
+/** A keeper only passes output through, and a machine may run a hundred. This does not cap its heap. */
+const SMALL_NURSERY = "--max-semi-space-size=2";
+
+export interface KeepersOptions {
+  machine: Machine;
+  identity: Identity;
+  /** The bundle that a keeper runs. */
+  keeperScript: string;
+  send(frame: RunnerFrame): void;
+  log: Log;
+}
+
+/**
+ * Starts keepers and settles the dead ones. Starting is record, claim, spawn; each step can be
+ * repeated, so the runner may die between any two.
+ */
+export class Keepers {
+  readonly #options: KeepersOptions;
+  readonly #epochs: string;
+  /** Epochs whose keeper is this process's child, and still running. */
+  readonly #children = new Set<string>();
+  readonly #salvages = new Map<string, Salvage>();
+  /** Starts for an epoch that had a keeper already. */
+  readonly #repeated = new Map<string, StartOrder>();
+  readonly #unreadable = new Set<string>();
+
+  constructor(options: KeepersOptions) {
+    this.#options = options;
+    this.#epochs = options.machine.paths.epochs;
+    EpochDir.clearLeftovers(this.#epochs);
+    this.#forEachEpoch((dir, record) => {
+      // Keepers read the address before each dial, so they follow a server that has moved.
+      const { server } = options.identity;
+      if (record.server.url !== server.url) dir.saveRecord({ ...record, server });
+    });
+  }
+
+  /** The server wants this epoch running. It says so again whenever the runner connects. */
+  async start(order: StartOrder): Promise<void> {
+    const dir = EpochDir.of(this.#epochs, order);
+    if (dir.keeper() || this.#children.has(dir.name)) {
+      this.#repeated.set(dir.name, order);
+      return;
+    }
+    try {
+      await this.#claim(dir.record() ?? this.#record(dir, order));
+    } catch (error) {
+      this.#decline(order, messageOf(error));
+    }
+  }
+
+  claimed(epoch: Pick<StartOrder, "session_id" | "epoch">, granted: boolean): void {
+    const dir = EpochDir.of(this.#epochs, epoch);
+    const record = dir.record();
+    if (!record || dir.keeper() || this.#children.has(dir.name)) return;
+    if (!granted) {
+      dir.remove();
+      return;
+    }
+    try {
+      this.#spawn(dir, record.order);
+    } catch (error) {
+      this.#decline(record.order, messageOf(error));
+    }
+  }
+
+  /** Asks again about epochs that were recorded and never spawned, in case they are no longer wanted. */
+  async reclaim(): Promise<void> {
+    const unspawned: EpochRecord[] = [];
+    this.#forEachEpoch((dir, record) => {
+      if (!dir.keeper()) unspawned.push(record);
+    });
+    await Promise.all(unspawned.map((record) => this.#claim(record)));
+  }
+
+  /** Settles the epoch of each keeper that has died. */
+  sweep(): void {
+    const { machine, log } = this.#options;
+    this.#forEachEpoch((dir, record) => {
+      const keeper = dir.keeper();
+      if (!keeper || this.#salvages.has(dir.name) || isAlive(keeper)) return;
+      log("salvaging", { epoch: dir.name });
+      const salvage = new Salvage(dir, record, heartbeatMs(machine.config));
+      this.#salvages.set(dir.name, salvage);
+      salvage
+        .run()
+        .catch((error) => this.#giveUpOn(dir, record, error))
+        .finally(() => this.#salvages.delete(dir.name));
+    });
+    // A server restored from a backup counts epochs again, so it may have meant a new keeper.
+    for (const [name, order] of this.#repeated) {
+      if (existsSync(join(this.#epochs, name))) continue;
+      this.#repeated.delete(name);
+      void this.start(order);
+    }
+  }
+
+  /** The session must not wait for ever on files that are damaged. They are kept, for whoever can read them. */
+  async #giveUpOn(dir: EpochDir, { order }: EpochRecord, error: unknown): Promise<void> {
+    const { log, machine } = this.#options;
+    log("salvage_failed", { epoch: dir.name, reason: messageOf(error) });
+    try {
+      dir.moveTo(machine.paths.damaged);
+      // With no record of the epoch, the claim is a new one, and the session settles the old.
+      await this.start(order);
+    } catch (failure) {
+      log("set_aside_failed", { epoch: dir.name, reason: messageOf(failure) });
+    }
+  }
+
+  /** The keepers go on. What was being salvaged is taken up again by the next runner. */
+  stop(): void {
+    for (const salvage of this.#salvages.values()) salvage.abandon();
+  }
+
+  #forEachEpoch(visit: (dir: EpochDir, record: EpochRecord) => void): void {
+    for (const dir of EpochDir.all(this.#epochs)) {
+      try {
+        const record = dir.record();
+        if (record?.runner === this.#options.identity.id) visit(dir, record);
+      } catch (error) {
+        // It is left as it is, for the Longline that can read it. The others are still looked after.
+        if (this.#unreadable.has(dir.name)) continue;
+        this.#unreadable.add(dir.name);
+        this.#options.log("epoch_unreadable", { epoch: dir.name, reason: messageOf(error) });
+      }
+    }
+  }
+
+  #record(dir: EpochDir, order: StartOrder): EpochRecord {
+    const { identity, machine } = this.#options;
+    const limit = machine.config.limits.live_agents;
+    const live = EpochDir.all(this.#epochs).filter((each) => !this.#salvages.has(each.name));
+    if (live.length >= limit) {
+      throw new Error(
+        `This machine is limited to ${limit} live agents. Close a session, or raise ` +
+          "limits.live_agents in the runner's config.",
+      );
+    }
+    const subject = readClaims("runner", identity.token)?.subject ?? "";
+    const token = mintToken("keeper", { subject, runner: identity.id, session: order.session_id });
+    const record = {
+      order,
+      runner: identity.id,
+      server: identity.server,
+      token,
+      mark: crypto.randomUUID(),
+    };
+    try {
+      dir.create(record);
+    } catch (cause) {
+      throw new Error(`The runner cannot write to its data directory: ${messageOf(cause)}`, {
+        cause,
+      });
+    }
+    return record;
+  }
+
+  async #claim({ order: { session_id, epoch }, token }: EpochRecord): Promise<void> {
+    this.#options.send({ type: "claim", session_id, epoch, digest: await digestOf(token) });
+  }
+
+  #decline(order: StartOrder, why: string): void {
+    const { session_id, epoch } = order;
+    const dir = EpochDir.of(this.#epochs, order);
+    if (dir.keeper()) return;
+    dir.remove();
+    this.#options.log("start_declined", { epoch: dir.name, reason: why });
+    this.#options.send({
+      type: "decline",
+      session_id,
+      epoch,
+      message: shorten(why, MAX_MESSAGE_LENGTH),
+    });
+  }
+
+  #spawn(dir: EpochDir, order: StartOrder): void {
+    const { machine, keeperScript, log } = this.#options;
+    const spec = specFor(machine, order);
+    pruneLogs(machine.paths.logs);
+    // The directory is an argument only so that `ps` shows whose keeper this is.
+    const child = spawn(process.execPath, [SMALL_NURSERY, keeperScript, dir.name], {
+      cwd: machine.paths.root,
+      env: baseEnvironment(process.env),
+      stdio: ["pipe", "ignore", "ignore"],
+      detached: true,
+    });
+    const gone = (how: string): void => {
+      if (!this.#children.delete(dir.name)) return;
+      if (dir.record()) this.#decline(order, `The keeper could not start (${how}).`);
+      this.sweep();
+    };
+    this.#children.add(dir.name);
+    child.on("error", (error) => gone(error.message));
+    child.on("exit", (code, signal) => gone(signal ?? `exit code ${code}`));
+    child.stdin.on("error", (error) => log("spec_not_taken", { reason: error.message }));
+    child.stdin.end(JSON.stringify(spec));
+    child.unref();
+    log("keeper_spawned", { epoch: dir.name, pid: child.pid });
+  }
+}

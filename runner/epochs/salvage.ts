@@ -1,0 +1,41 @@
+import { DiskSpool } from "../keeper/disk-spool.ts";
+import { SessionLink } from "../keeper/session-link.ts";
+import { stopDescendants } from "../system/descendants.ts";
+import { openLink } from "../system/network.ts";
+import type { EpochDir, EpochRecord } from "./epoch-dir.ts";
+
+/** Speaks for a dead keeper: stops what it left running, delivers its spool, and says it is gone. */
+export class Salvage {
+  readonly #dir: EpochDir;
+  readonly #record: EpochRecord;
+  readonly #heartbeatMs: number;
+  #link: SessionLink | null = null;
+
+  constructor(dir: EpochDir, record: EpochRecord, heartbeatMs: number) {
+    this.#dir = dir;
+    this.#record = record;
+    this.#heartbeatMs = heartbeatMs;
+  }
+
+  /** Resolves once the session has settled the epoch, however long the server is away. */
+  async run(): Promise<void> {
+    const { mark, server, token } = this.#record;
+    await stopDescendants(mark, this.#dir.notedProcesses());
+    const spool = new DiskSpool(this.#dir.spool);
+    await new Promise<void>((onFenced) => {
+      this.#link = new SessionLink({
+        spool,
+        dial: (events) => openLink("keeper", server, token, events),
+        heartbeatMs: this.#heartbeatMs,
+        keeper: null,
+        onFenced,
+      });
+    });
+    spool.close();
+    this.#dir.remove();
+  }
+
+  abandon(): void {
+    this.#link?.stop();
+  }
+}

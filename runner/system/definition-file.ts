@@ -1,0 +1,34 @@
+import { readFileSync, statSync } from "node:fs";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { formatBytes, MAX_DEFINITION_BYTES } from "../../shared/limits.ts";
+import { FileProblem } from "./diagnostics.ts";
+import { hasCode } from "./files.ts";
+
+/** The text of a file that defines a plugin, a skill or servers, with plain line ends. */
+export function readDefinition(path: string, maxBytes: number = MAX_DEFINITION_BYTES): string {
+  const stats = statSync(path);
+  // Reading a pipe would never end.
+  if (!stats.isFile()) throw new FileProblem("It is not a regular file.");
+  if (stats.size > maxBytes) {
+    throw new FileProblem(`It is over the limit of ${formatBytes(maxBytes)}.`);
+  }
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return text.replace(/\r\n?/g, "\n");
+  } catch (error) {
+    if (!hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA")) throw error;
+    throw new FileProblem("It is not UTF-8 text. Save it as UTF-8.");
+  }
+}
+
+/** It may have comments and trailing commas. One that is blank gives `undefined`. */
+export function readJsonDefinition(path: string, maxBytes?: number): unknown {
+  const text = readDefinition(path, maxBytes);
+  const errors: ParseError[] = [];
+  const json = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (!errors[0]) return json;
+  // The text itself is not quoted: it may hold a credential.
+  const fault = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
+  const line = text.slice(0, errors[0].offset).split("\n").length;
+  throw new FileProblem(`It is not valid JSON: ${fault.toLowerCase()}.`, line);
+}

@@ -1,0 +1,62 @@
+import type { ApiClient } from "../client/api-client.ts";
+import { isRecord, textOf } from "../json.ts";
+import type { EventOf, ToolCallFields } from "../schema/events.ts";
+import type { ToolCall } from "../session/conversation.ts";
+
+/** What the console and the command line both need in order to put a request before a person. */
+
+/** Characters that could hide or reorder a part of what a person is asked to allow. */
+export const INVISIBLE: RegExp = /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu;
+
+/** Nobody has read a request this soon. An answer that comes sooner was meant for the one before. */
+export const READING_MS = 600;
+
+/**
+ * All that a request asks, with nothing left as a preview. An agent may say what it wants in the
+ * output of its call and leave the request bare, so `call` supplies the output that it lacks.
+ */
+export async function wholeRequest(
+  client: Pick<ApiClient, "whole" | "blob">,
+  sessionId: string,
+  asked: EventOf<"permission_asked">,
+  call: Pick<ToolCall, "output" | "output_after" | "blobs"> | undefined,
+): Promise<ToolCallFields> {
+  const { tool_call } = await client.whole(sessionId, asked);
+  if (tool_call.output !== undefined || call?.output === undefined) return tool_call;
+  const cut = call.blobs.find(({ path }) => path === "output");
+  const start = cut ? await client.blob(sessionId, cut.blob_id) : call.output;
+  return { ...tool_call, output: start + (call.output_after ?? "") };
+}
+
+export interface Change {
+  path: string;
+  before: string;
+  after: string;
+}
+
+export function changesOf({ content = [] }: ToolCallFields): Change[] {
+  return content
+    .filter(isRecord)
+    .filter(({ type }) => type === "diff")
+    .map(({ path, oldText, newText }) => ({
+      path: textOf(path),
+      before: textOf(oldText),
+      after: textOf(newText),
+    }));
+}
+
+/** The inputs of an edit that its diffs do not show, and that are switched on. */
+export function besidesChanges(call: ToolCallFields): object {
+  const shown = changesOf(call).flatMap(({ path, before, after }) => [path, before, after]);
+  const isNews = (value: unknown): boolean =>
+    typeof value === "string" ? !shown.some((text) => text.includes(value)) : Boolean(value);
+  const { diff, ...inputs } = isRecord(call.input) ? call.input : {};
+  return Object.fromEntries(Object.entries(inputs).filter(([, value]) => isNews(value)));
+}
+
+/** The paths that a call says it touches, and that neither its input nor its diffs name. */
+export function otherLocations(call: ToolCallFields): string[] {
+  const named = JSON.stringify([call.input, changesOf(call).map(({ path }) => path)]);
+  const paths = (call.locations ?? []).filter(isRecord).map(({ path }) => textOf(path));
+  return paths.filter((path) => !named.includes(JSON.stringify(path).slice(1, -1)));
+}

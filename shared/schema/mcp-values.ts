@@ -1,0 +1,77 @@
+import { LonglineError } from "../errors.ts";
+import type { McpEntry, McpEntryInput } from "./mcp.ts";
+
+/** The text in an MCP server's entry: variables that it names, and credentials written into it. */
+
+export const VARIABLE: RegExp = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+export const MASKED = "[masked]";
+/** The page of the console at which a sign-in to a server ends. */
+export const SIGN_IN_RETURN_PATH = "/mcp-sign-in";
+
+const CREDENTIAL_NAME =
+  /secret|(key|token|passw(or)?d|credentials?|cookie|authorization|(^|[_-])(auth|pass|pat))$/i;
+/** A switch, a count or a path, though under a name like `USE_AUTH` or `SSH_KEY`. */
+const HARMLESS = /^(true|false|yes|no|on|off|none|\d{0,3}|(~|\.{0,2})\/.*)$/i;
+/** Credentials within other text. Each stops at whatever a shell would act on, so none hides a command. */
+const NAMED_VALUE = /(?<![\w-])([\w-]+)(=|"?: ?"?)([\w.~+/%-]+=*)(?=$|[&;"',#])/g;
+const BEARER = /(\bBearer +)([\w.~+/-]{8,}=*)/g;
+const URL_PASSWORD = /(:\/\/[^/:@\s]*:)([\w.~+%!*=-]+)(?=@)/g;
+const ONE_WORD = /^\w[\w.~+/-]*=*$/;
+
+type Change = (text: string, field: string) => string;
+
+/** A copy with `change` applied to each of its values. A field is named like `env.API_KEY`. */
+export function mapValues<Entry extends McpEntryInput>(entry: Entry, change: Change): Entry {
+  const walk = (value: unknown, field: string): unknown => {
+    if (typeof value === "string") return field === "transport" ? value : change(value, field);
+    if (typeof value !== "object" || value === null) return value;
+    const within = (key: string | number): string => (field ? `${field}.${key}` : String(key));
+    if (Array.isArray(value)) return value.map((item, at) => walk(item, within(at)));
+    return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, walk(item, within(k))]));
+  };
+  return walk(entry, "") as Entry;
+}
+
+/** A copy with `change` applied to whatever, by its name or its form, is a credential. */
+export function mapCredentials<Entry extends McpEntryInput>(entry: Entry, change: Change): Entry {
+  const args = entry.transport === "stdio" ? (entry.args ?? []) : [];
+  return mapValues(entry, (text, field) => {
+    const hide = (value: string): string => (HARMLESS.test(value) ? value : change(value, field));
+    const flag = field.startsWith("args.") && args[Number(field.slice("args.".length)) - 1];
+    const named = flag
+      ? /^--[\w-]+$/.test(flag) && CREDENTIAL_NAME.test(flag) && ONE_WORD.test(text)
+      : CREDENTIAL_NAME.test(field.slice(field.indexOf(".") + 1));
+    if (named && !text.includes("${")) {
+      return text.replace(/^((?:Bearer|Basic|token) +)?(.*)$/is, (_, scheme = "", value) => {
+        return scheme + hide(value);
+      });
+    }
+    return text
+      .replace(VARIABLE, (whole, name, fallback) =>
+        fallback && (named || (CREDENTIAL_NAME.test(name) && ONE_WORD.test(fallback)))
+          ? `\${${name}:-${hide(fallback)}}`
+          : whole,
+      )
+      .replace(NAMED_VALUE, (whole, name, sign, value) =>
+        CREDENTIAL_NAME.test(name) ? name + sign + hide(value) : whole,
+      )
+      .replace(BEARER, (_, before, value) => before + hide(value))
+      .replace(URL_PASSWORD, (_, before, value) => before + hide(value));
+  });
+}
+
+/** An entry as it may leave the machine. */
+export function shownEntry(entry: McpEntry): McpEntry {
+  return mapCredentials(entry, () => MASKED);
+}
+
+/** Clients call it before sending an entry, so that the value does not even cross the server. */
+export function refuseCredentials(entry: McpEntryInput): void {
+  mapCredentials(entry, (_, field) => {
+    const name = field.startsWith("env.") ? field.slice("env.".length) : "MY_SECRET";
+    const message =
+      `${field}: this looks like a secret, and secrets are entered on the machine. ` +
+      `Write \`\${${name}}\` in its place, and there run \`longline mcp secret set ${name}\`.`;
+    throw new LonglineError("InvalidRequest", message);
+  });
+}

@@ -1,0 +1,246 @@
+import type {
+  BlobRef,
+  EventOf,
+  PermissionOption,
+  PlanEntry,
+  SessionEvent,
+  ToolCallFields,
+} from "../schema/events.ts";
+
+/**
+ * The transcript as a person reads it: a fold over events, for the console and the CLI. It may
+ * begin at any event, so a view can open on the newest page. Items it does not change keep their
+ * identity.
+ */
+
+export type PromptStatus = "queued" | "dispatched" | "running" | "stopping" | "ended";
+
+export interface ToolCall extends ToolCallFields {
+  unfinished?: true | undefined;
+  /** Its fields that are previews. Text appended to a cut `output` is in `output_after`. */
+  blobs: BlobRef[];
+  output_after?: string | undefined;
+}
+
+export type Item = { /** The event that began it. */ index: number; turn_id: string | null } & (
+  | {
+      kind: "prompt";
+      request: EventOf<"request">;
+      status: PromptStatus;
+      /** Whether the agent has been handed it. */
+      delivered: boolean;
+    }
+  | { kind: "answer" | "thought"; text: string }
+  | { kind: "image"; image: EventOf<"image"> }
+  | { kind: "boundary"; boundary: EventOf<"history_copied"> }
+  | { kind: "cleared" }
+  | { kind: "tool"; call: ToolCall }
+  | {
+      kind: "permission";
+      asked: EventOf<"permission_asked">;
+      decision: { option: PermissionOption | null; by: "operator" | "policy" | "system" } | null;
+    }
+  | { kind: "plan"; entries: PlanEntry[] }
+  | { kind: "notice"; notice: EventOf<"notice"> }
+  | { kind: "edit"; edit: EventOf<"document_edit"> }
+  | { kind: "end"; end: EventOf<"turn_completed" | "turn_failed"> }
+);
+
+export type ItemOf<Kind extends Item["kind"]> = Item & { kind: Kind };
+
+export interface Conversation {
+  items: Item[];
+  /** Prompts not yet dispatched. Each joins `items` when its turn comes, unless it is withdrawn. */
+  queued: ItemOf<"prompt">[];
+  /** The turn that is open, if it was dispatched within these events. */
+  running: string | null;
+  usage: Pick<EventOf<"usage">, "context" | "cost">;
+}
+
+export const EMPTY_CONVERSATION: Conversation = {
+  items: [],
+  queued: [],
+  running: null,
+  usage: { context: null, cost: null },
+};
+
+export function foldConversation(
+  before: Conversation,
+  events: readonly SessionEvent[],
+): Conversation {
+  const next = { ...before, items: [...before.items] };
+  for (const event of events) apply(next, event);
+  return next;
+}
+
+export function findLast<Kind extends Item["kind"]>(
+  items: readonly Item[],
+  kind: Kind,
+  matches: (item: ItemOf<Kind>) => boolean,
+): ItemOf<Kind> | undefined {
+  return items.findLast(
+    (item): item is ItemOf<Kind> => item.kind === kind && matches(item as ItemOf<Kind>),
+  );
+}
+
+function replace<Old extends Item>(items: Item[], old: Old, change: Partial<Old>): void {
+  items[items.lastIndexOf(old)] = { ...old, ...change };
+}
+
+function apply(view: Conversation, event: SessionEvent): void {
+  const { items } = view;
+  const at = { index: event.index, turn_id: "turn_id" in event ? event.turn_id : null };
+  switch (event.type) {
+    case "request":
+      view.queued = [
+        ...view.queued,
+        { ...at, kind: "prompt", request: event, status: "queued", delivered: false },
+      ];
+      break;
+    case "turn_dispatched":
+      advancePrompt(view, event.turn_id, "dispatched");
+      view.running = event.turn_id;
+      break;
+    case "turn_started":
+      advancePrompt(view, event.turn_id, "running");
+      break;
+    case "cancel_requested":
+      if (!isQueued(view, event.turn_id)) advancePrompt(view, event.turn_id, "stopping");
+      else if (event.cause) {
+        view.queued = view.queued.map((item) =>
+          item.turn_id === event.turn_id ? { ...item, status: "ended" } : item,
+        );
+      }
+      break;
+    case "turn_completed":
+    case "turn_failed":
+      endTurn(view, event);
+      break;
+    case "delta":
+    case "thought": {
+      const kind = event.type === "delta" ? "answer" : "thought";
+      const last = items.at(-1);
+      if (last?.kind === kind && last.turn_id === event.turn_id) {
+        replace(items, last, { text: last.text + event.text });
+      } else items.push({ ...at, kind, text: event.text });
+      break;
+    }
+    case "tool_call": {
+      const known = findToolCall(items, event);
+      if (known) replace(items, known, { call: mergeToolCall(known.call, event) });
+      else items.push({ ...at, kind: "tool", call: mergeToolCall(null, event) });
+      break;
+    }
+    case "image":
+      items.push({ ...at, kind: "image", image: event });
+      break;
+    case "history_copied":
+      items.push({ ...at, kind: "boundary", boundary: event });
+      view.usage = EMPTY_CONVERSATION.usage;
+      break;
+    case "conversation_cleared":
+      items.push({ ...at, kind: "cleared" });
+      view.usage = { ...view.usage, context: null };
+      break;
+    case "permission_asked":
+      items.push({ ...at, kind: "permission", asked: event, decision: null });
+      break;
+    case "permission_decided":
+      decide(items, event);
+      break;
+    case "plan": {
+      const known = findLast(items, "plan", (item) => item.turn_id === event.turn_id);
+      // An empty plan withdraws the one before.
+      if (event.entries.length === 0)
+        items.splice(known ? items.lastIndexOf(known) : items.length, 1);
+      else if (known) replace(items, known, { entries: event.entries });
+      else items.push({ ...at, kind: "plan", entries: event.entries });
+      break;
+    }
+    case "notice":
+      items.push({ ...at, kind: "notice", notice: event });
+      break;
+    case "document_edit":
+      items.push({ ...at, kind: "edit", edit: event });
+      break;
+    case "usage":
+      view.usage = {
+        context: event.context ?? view.usage.context,
+        cost: event.cost ?? view.usage.cost,
+      };
+      break;
+    default:
+    // The rest is bookkeeping, or of a type newer than this client.
+  }
+}
+
+const PROGRESS: readonly PromptStatus[] = ["queued", "dispatched", "running", "stopping", "ended"];
+
+function isQueued(view: Conversation, turn_id: string): boolean {
+  return view.queued.some((item) => item.turn_id === turn_id);
+}
+
+/**
+ * A prompt that ends in the queue is dropped if it was withdrawn. Any other stays on show, and joins
+ * `items` only after the open turn, whose answer it would otherwise cut in two.
+ */
+function endTurn(view: Conversation, end: EventOf<"turn_completed" | "turn_failed">): void {
+  const { index, turn_id } = end;
+  if (end.type === "turn_completed" && isQueued(view, turn_id)) {
+    view.queued = view.queued.filter((it) => it.turn_id !== turn_id || it.status === "ended");
+  } else {
+    advancePrompt(view, turn_id, "ended");
+    view.items.push({ index, turn_id, kind: "end", end });
+    if (view.running === turn_id) view.running = null;
+  }
+  if (view.running !== null) return;
+  view.items.push(...view.queued.filter(({ status }) => status === "ended"));
+  view.queued = view.queued.filter(({ status }) => status !== "ended");
+}
+
+function advancePrompt(view: Conversation, turn_id: string, status: PromptStatus): void {
+  const queued = view.queued.find((item) => item.turn_id === turn_id);
+  if (queued) {
+    view.queued = view.queued.filter((item) => item !== queued);
+    view.items.push(queued);
+  }
+  const prompt = findLast(view.items, "prompt", (item) => item.turn_id === turn_id);
+  if (!prompt) return;
+  const further = PROGRESS.indexOf(status) > PROGRESS.indexOf(prompt.status);
+  replace(view.items, prompt, {
+    status: further ? status : prompt.status,
+    delivered: prompt.delivered || status === "running",
+  });
+}
+
+function decide(items: Item[], event: EventOf<"permission_decided">): void {
+  const item = findLast(
+    items,
+    "permission",
+    (it) => it.asked.permission_id === event.permission_id,
+  );
+  if (!item) return;
+  const option = item.asked.options.find((each) => each.option_id === event.option_id) ?? null;
+  replace(items, item, { decision: { option, by: event.by } });
+}
+
+/** Agents may reuse a call's id in a later turn, so the turn is part of its identity. */
+export function findToolCall(
+  items: readonly Item[],
+  { call_id, turn_id }: { call_id: string; turn_id: string | null },
+): ItemOf<"tool"> | undefined {
+  return findLast(items, "tool", (it) => it.call.call_id === call_id && it.turn_id === turn_id);
+}
+
+function mergeToolCall(known: ToolCall | null, event: EventOf<"tool_call">): ToolCall {
+  const { type, index, at, turn_id, output_append, blobs = [], ...fields } = event;
+  const stillCut = known?.blobs.filter((blob) => !(blob.path in fields)) ?? [];
+  const call: ToolCall = { ...known, ...fields, blobs: [...stillCut, ...blobs] };
+  if (fields.status !== undefined) call.unfinished = fields.unfinished;
+  if (fields.output !== undefined) call.output_after = undefined;
+  if (output_append !== undefined) {
+    const field = call.blobs.some((blob) => blob.path === "output") ? "output_after" : "output";
+    call[field] = (call[field] ?? "") + output_append;
+  }
+  return call;
+}

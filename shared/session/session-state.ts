@@ -1,0 +1,90 @@
+import type {
+  ExitCause,
+  Lifecycle,
+  PermissionOption,
+  Policy,
+  ReasonCode,
+} from "../schema/events.ts";
+import type { Choices, Command, ConfigOption } from "../schema/offer.ts";
+import type { Origin } from "../schema/session.ts";
+import type { Worktree } from "../schema/worktree.ts";
+
+export interface QueuedTurn {
+  turn_id: string;
+  request_index: number;
+  has_context: boolean;
+  is_command: boolean;
+}
+
+interface OpenTurn {
+  turn_id: string;
+  cancelling: boolean;
+  open_calls: string[];
+}
+
+export interface PendingPermission {
+  permission_id: string;
+  turn_id: string | null;
+  options: PermissionOption[];
+  /** The event that asked. */
+  index: number;
+}
+
+/** One spawn of the agent, from being asked for until it is known to be gone. */
+interface Epoch {
+  number: number;
+  /** The index of the event that asked for it. No earlier event is an order to it. */
+  since: number;
+  ready: boolean;
+  stopping: boolean;
+  /** Set once a person has told this agent not to ask about something again. */
+  allowed_always?: true;
+}
+
+/**
+ * What a session must know to decide. It is bounded, whatever the transcript's length, and it
+ * refers to large values by the index of their event, so it never reads a field that may be cut.
+ */
+export interface SessionState {
+  session_id: string;
+  origin: Origin | null;
+  /** The event at which its own history begins. Those before it were copied from another session. */
+  begins_at: number;
+  /** Whether its agent knows of that copied history. Null if there is none, or none to doubt. */
+  handover: "forked" | "owed" | "told" | null;
+  /** Set until an imported session's agent has replayed its history. */
+  importing: boolean;
+  /** The last event that no open turn will add to. Search and usage follow up to here. */
+  settled: number;
+  harness: string;
+  account: string | null;
+  runner: string;
+  workdir: string;
+  worktree: Worktree | null;
+  permissions: Policy;
+  title: { text: string; by: "operator" | "agent" | "prompt" } | null;
+  head: number;
+  created_at: string;
+  updated_at: string;
+  /** When a person last did something with it. */
+  used_at: string;
+  state: Lifecycle;
+  reason: string | null;
+  reason_code: ReasonCode | null;
+  epoch: Epoch | null;
+  last_exit: { epoch: number; cause: ExitCause; message: string } | null;
+  agent: { ref: string; loadable: boolean; history: "none" | "prompted" | "answered" } | null;
+  turns: number;
+  turns_ended: number;
+  /** The latest turn to end other than by being cancelled. */
+  last_end: { index: number; kind: "completed" | "failed" } | null;
+  queue: QueuedTurn[];
+  turn: OpenTurn | null;
+  pending: PendingPermission[];
+  commands: Command[];
+  config_options: ConfigOption[];
+  /** Options the person chose, to be applied again at each start. */
+  choices: Choices;
+  context: { index: number; told: boolean; edit_index: number | null } | null;
+  revision: number;
+}

@@ -1,0 +1,294 @@
+import { MAX_OPEN_TOOL_CALLS } from "../limits.ts";
+import type { EventOf, SessionEvent } from "../schema/events.ts";
+import type { Choices, ConfigOption } from "../schema/offer.ts";
+import { head, shorten } from "../text.ts";
+import type { QueuedTurn, SessionState } from "./session-state.ts";
+
+/** Raise this when the state or the fold changes: older snapshots are then folded afresh. */
+export const STATE_VERSION = 4;
+
+const PROMPT_TITLE_LENGTH = 60;
+
+function initialState(event: EventOf<"session_created" | "history_copied">): SessionState {
+  return {
+    session_id: event.session_id,
+    origin: null,
+    begins_at: event.index,
+    handover: null,
+    importing: false,
+    settled: event.index,
+    harness: event.harness,
+    account: event.account,
+    runner: event.runner,
+    workdir: event.workdir,
+    worktree: event.worktree ?? null,
+    permissions: event.permissions,
+    title: event.title === null ? null : { text: event.title, by: "operator" },
+    head: event.index,
+    created_at: event.at,
+    updated_at: event.at,
+    used_at: event.at,
+    state: "dormant",
+    reason: null,
+    reason_code: null,
+    epoch: null,
+    last_exit: null,
+    agent: null,
+    turns: 0,
+    turns_ended: 0,
+    last_end: null,
+    queue: [],
+    turn: null,
+    pending: [],
+    commands: [],
+    config_options: [],
+    choices: event.config,
+    context: null,
+    revision: 0,
+  };
+}
+
+function created(event: EventOf<"session_created">): SessionState {
+  const { imported_ref: ref } = event;
+  if (ref === undefined) return initialState(event);
+  return {
+    ...initialState(event),
+    origin: { by: "import", source: null },
+    importing: true,
+    agent: { ref, loadable: true, history: "answered" },
+  };
+}
+
+/** A copy keeps what was said and counted. Whatever ran, or waited, stays with its source. */
+function copied(source: SessionState, event: EventOf<"history_copied">): SessionState {
+  const { acp_session_ref: ref, handover } = event;
+  const fresh = initialState(event);
+  return {
+    ...fresh,
+    origin: { by: event.by, source: event.source },
+    title: fresh.title ?? source.title,
+    turns: source.turns,
+    turns_ended: source.turns,
+    revision: source.revision,
+    handover: ({ agent_fork: "forked", recap: "owed", none: null } as const)[handover],
+    // If the fork turns out not to load, the agent begins anew and is owed the recap.
+    agent: ref === null ? null : { ref, loadable: true, history: "prompted" },
+    ...(event.harness === source.harness && { commands: source.commands }),
+  };
+}
+
+/** The state after one more event. Only the first event of a transcript takes a null state. */
+export function foldState(state: SessionState | null, event: SessionEvent): SessionState {
+  if (event.type === "session_created") return created(event);
+  if (!state) throw new Error(`A transcript cannot begin with ${event.type}.`);
+  if (event.type === "history_copied") return copied(state, event);
+  return { ...state, ...changesOf(state, event), head: event.index, updated_at: event.at };
+}
+
+type Changes = Partial<SessionState> | null;
+
+function changesOf(state: SessionState, event: SessionEvent): Changes {
+  switch (event.type) {
+    case "state":
+      return { state: event.state, reason: event.reason, reason_code: event.reason_code ?? null };
+    case "epoch_requested":
+      return {
+        epoch: { number: event.epoch, since: event.index, ready: false, stopping: false },
+        used_at: event.at,
+      };
+    case "session_opened":
+      return opened(state, event);
+    case "conversation_cleared":
+      return cleared(state, event);
+    case "stop_requested":
+      return { epoch: state.epoch && { ...state.epoch, stopping: true } };
+    case "epoch_ended":
+      return {
+        epoch: null,
+        settled: event.index,
+        last_exit: { epoch: event.epoch, cause: event.cause, message: event.message },
+      };
+    case "request":
+      return requested(state, event);
+    case "turn_dispatched":
+      return dispatched(state, event);
+    case "turn_started":
+      if (state.agent?.history !== "none") return null;
+      return { agent: { ...state.agent, history: "prompted" } };
+    case "cancel_requested":
+      if (state.turn?.turn_id !== event.turn_id) return null;
+      return { turn: { ...state.turn, cancelling: true } };
+    case "delta":
+      return answered(state);
+    case "tool_call":
+      return { ...answered(state), ...toolCalled(state, event) };
+    case "turn_completed":
+    case "turn_failed":
+      return turnEnded(state, event);
+    case "permission_asked": {
+      const { permission_id, turn_id, options, index } = event;
+      return { pending: [...state.pending, { permission_id, turn_id, options, index }] };
+    }
+    case "permission_decided":
+      return decided(state, event);
+    case "policy_changed":
+      return { permissions: event.permissions };
+    case "available_commands":
+      return { commands: event.commands };
+    case "config_options":
+      return { config_options: event.options, choices: followAgent(state, event.options) };
+    case "config_requested":
+      return chosen(state, event);
+    case "config_settled": {
+      // A choice that failed a start is forgotten, or no later start could succeed.
+      if (event.error === null || state.epoch?.ready) return null;
+      const { [event.option_id]: _, ...choices } = state.choices;
+      return { choices };
+    }
+    case "title":
+      if (event.by === "agent" && state.title?.by === "operator") return null;
+      return { title: { text: event.title, by: event.by } };
+    case "context_shared":
+      return { context: freshContext(event), used_at: event.at };
+    case "document_edit":
+      return {
+        revision: event.revision,
+        context: state.context && { ...state.context, edit_index: event.index },
+      };
+    case "session_created":
+    case "history_copied":
+    case "image":
+    case "thought":
+    case "plan":
+    case "usage":
+    case "notice":
+    case "raw":
+      return null;
+  }
+}
+
+function freshContext({ index }: SessionEvent): SessionState["context"] {
+  return { index, told: false, edit_index: null };
+}
+
+function opened(state: SessionState, event: EventOf<"session_opened">): Changes {
+  const history = event.resumed ? "answered" : "none";
+  return {
+    epoch: state.epoch && { ...state.epoch, ready: true },
+    agent: { ref: event.acp_session_ref, loadable: event.load_session, history },
+    importing: false,
+    handover: handoverAfter(state.handover, event.resumed),
+  };
+}
+
+/** The person wanted all of it forgotten, so no recap is owed. A shared document is told of again. */
+function cleared(
+  { agent, context }: SessionState,
+  event: EventOf<"conversation_cleared">,
+): Changes {
+  return {
+    agent: agent && { ...agent, ref: event.acp_session_ref, history: "prompted" },
+    handover: null,
+    context: context && { ...context, told: false },
+  };
+}
+
+/** An agent that begins anew knows nothing of the copied history, whatever an earlier one was told. */
+function handoverAfter(
+  handover: SessionState["handover"],
+  resumed: boolean,
+): SessionState["handover"] {
+  if (handover === null) return null;
+  if (!resumed) return "owed";
+  return handover === "forked" ? null : handover;
+}
+
+function decided({ pending, epoch }: SessionState, event: EventOf<"permission_decided">): Changes {
+  const asked = pending.find((each) => each.permission_id === event.permission_id);
+  const kind = asked?.options.find((option) => option.option_id === event.option_id)?.kind;
+  return {
+    pending: pending.filter((each) => each !== asked),
+    epoch: epoch && kind === "allow_always" ? { ...epoch, allowed_always: true } : epoch,
+  };
+}
+
+function answered({ agent }: SessionState): Changes {
+  return agent?.history === "prompted" ? { agent: { ...agent, history: "answered" } } : null;
+}
+
+function requested(state: SessionState, event: EventOf<"request">): Changes {
+  const queued: QueuedTurn = {
+    turn_id: event.turn_id,
+    request_index: event.index,
+    has_context: event.context !== null,
+    is_command: event.command !== null,
+  };
+  return {
+    turns: state.turns + 1,
+    queue: [...state.queue, queued],
+    context: event.context ? freshContext(event) : state.context,
+    title: state.title ?? titleFromPrompt(event),
+    used_at: event.at,
+  };
+}
+
+function titleFromPrompt({
+  command,
+  text,
+  attachments,
+}: EventOf<"request">): SessionState["title"] {
+  const start = head(text.trim() || (attachments?.[0]?.name ?? ""), 4 * PROMPT_TITLE_LENGTH);
+  const line = (command ? `/${command} ${start}` : start).replace(/\s+/g, " ").trim();
+  return line === "" ? null : { text: shorten(line, PROMPT_TITLE_LENGTH), by: "prompt" };
+}
+
+function dispatched(state: SessionState, event: EventOf<"turn_dispatched">): Changes {
+  const { context } = state;
+  return {
+    queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
+    turn: { turn_id: event.turn_id, cancelling: false, open_calls: [] },
+    handover: event.recap_index === undefined ? state.handover : "told",
+    context: context?.index === event.context_index ? { ...context, told: true } : context,
+  };
+}
+
+function turnEnded(state: SessionState, event: EventOf<"turn_completed" | "turn_failed">): Changes {
+  const cancelled = event.type === "turn_completed" && event.stop_reason === "cancelled";
+  const kind = event.type === "turn_failed" ? "failed" : "completed";
+  const turn = state.turn?.turn_id === event.turn_id ? null : state.turn;
+  return {
+    turns_ended: state.turns_ended + 1,
+    last_end: cancelled || state.importing ? state.last_end : { index: event.index, kind },
+    turn,
+    settled: turn ? state.settled : event.index,
+    queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
+  };
+}
+
+export function isFinished(status: string | undefined): boolean {
+  return status === "completed" || status === "failed";
+}
+
+function toolCalled({ turn }: SessionState, event: EventOf<"tool_call">): Changes {
+  if (turn?.turn_id !== event.turn_id || event.status === undefined) return null;
+  const others = turn.open_calls.filter((id) => id !== event.call_id);
+  const open = isFinished(event.status) ? others : [...others, event.call_id];
+  return { turn: { ...turn, open_calls: open.slice(-MAX_OPEN_TOOL_CALLS) } };
+}
+
+function chosen(state: SessionState, event: EventOf<"config_requested">): Changes {
+  const choices = { ...state.choices, [event.option_id]: event.value };
+  if (state.epoch?.ready) return { choices, used_at: event.at };
+  // No agent is there to confirm it, so the summary shows what the next one will be given.
+  const config_options = state.config_options.map((option) =>
+    option.id === event.option_id ? { ...option, current_value: event.value } : option,
+  );
+  return { choices, config_options, used_at: event.at };
+}
+
+/** A running agent may move a chosen option, as when a plan is accepted. The choice moves with it. */
+function followAgent(state: SessionState, options: ConfigOption[]): Choices {
+  if (!state.epoch?.ready) return state.choices;
+  const chosenNow = options.filter((option) => Object.hasOwn(state.choices, option.id));
+  return Object.fromEntries(chosenNow.map((option) => [option.id, option.current_value]));
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/e2e/{library,workspace,shell,extensions}/*.test.ts"],
+    silent: "passed-only",
+    maxWorkers: 3,
+    // Tests wait for conditions. These only end a test that has already failed.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});

@@ -1,0 +1,26 @@
+import { WriteStream } from "node:tty";
+import { afterEach, expect, test, vi } from "vitest";
+import { Output, plain, spelledOut } from "../../../cli/terminal.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+test("colour is for terminals, and NO_COLOR turns it off", () => {
+  for (const name of ["CI", "FORCE_COLOR", "NO_COLOR", "NODE_DISABLE_COLORS"])
+    vi.stubEnv(name, undefined);
+  vi.stubEnv("TERM", "xterm-256color");
+  const red = (isTTY) =>
+    new Output({ isTTY, hasColors: WriteStream.prototype.hasColors }).style.red("x");
+  expect([red(true), red(false)]).toEqual(["\u001b[31mx\u001b[39m", "x"]);
+  vi.stubEnv("NO_COLOR", "1");
+  expect(red(true)).toBe("x");
+});
+
+test("escapes are removed with none of the text around them", () => {
+  expect(plain("\u001b7hello \u001b[31mred\u0007 \u001b]0;title\u0007end")).toBe("hello red end");
+});
+
+test("hidden characters are spelled out so that JSON stays JSON", () => {
+  const text = "a\u200bb\u{e0041}\u202e";
+  const spelled = spelledOut(JSON.stringify(text));
+  expect([spelled, JSON.parse(spelled)]).toEqual(['"a\\u200bb\\udb40\\udc41\\u202e"', text]);
+});

@@ -1,0 +1,39 @@
+import { mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { claimant, lock } from "../../../runner/system/lock.ts";
+import { openLog, pruneLogs } from "../../../runner/system/log-file.ts";
+import { identify, isAlive } from "../../../runner/system/processes.ts";
+import { MAX_LOG_BYTES, MAX_LOG_FILES } from "../../../shared/limits.ts";
+
+let folder;
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), "longline-system-"));
+});
+afterEach(() => rmSync(folder, { recursive: true }));
+
+test("a process id that has been reused is not the process that had it", () => {
+  const me = identify(process.pid);
+  const earlier = { ...me, started: "an earlier boot" };
+  expect([isAlive(me), isAlive(earlier)]).toEqual([true, false]);
+
+  const path = join(folder, "lock");
+  symlinkSync(JSON.stringify(earlier), path);
+  lock(path, "Held");
+  expect(claimant(path)).toEqual(me);
+  expect(() => lock(path, "Held")).toThrow(`Held (process ${process.pid})`);
+});
+
+test("a log is bounded in size, and a folder of logs in number", () => {
+  const log = openLog(join(folder, "a.log"));
+  for (let line = 0; line < 400; line += 1) log("noise", { text: "x".repeat(10_000) });
+  expect(
+    readdirSync(folder).map((name) => statSync(join(folder, name)).size <= MAX_LOG_BYTES),
+  ).toEqual([true, true]);
+
+  for (let file = 0; file < MAX_LOG_FILES + 5; file += 1)
+    openLog(join(folder, `${file}.log`))("started");
+  pruneLogs(folder);
+  expect(readdirSync(folder)).toHaveLength(MAX_LOG_FILES);
+});
