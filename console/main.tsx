@@ -3,11 +3,11 @@ import "./ui/base.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/app.tsx";
-import { SHARED_SESSION } from "./app/paths.ts";
-import { applyTheme } from "./app/theme.ts";
-import { fitVisualViewport } from "./app/viewport.ts";
+import { SHARED_SESSION } from "./browser/paths.ts";
+import { applyTheme } from "./browser/theme.ts";
+import { fitVisualViewport } from "./browser/viewport.ts";
 import { SIGN_IN_RETURN } from "./mcp/sign-in-return.ts";
-import { followSignInLinks } from "./sign-in/access.ts";
+import { followSignInLinks } from "./server/access.ts";
 
 applyTheme();
 fitVisualViewport();

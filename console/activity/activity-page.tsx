@@ -12,11 +12,11 @@ import {
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ActivityEntry, ActivityPage as LogPage } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
-import { Page, PageBody } from "../app/page.tsx";
-import { PagedList } from "../app/paged-list.tsx";
-import { sessionPath } from "../app/paths.ts";
-import { usePages } from "../app/use-pages.ts";
+import { sessionPath } from "../browser/paths.ts";
+import { Page, PageBody } from "../page/page.tsx";
+import { PagedList } from "../page/paged-list.tsx";
+import { client } from "../server/client.ts";
+import { usePages } from "../server/use-pages.ts";
 import { titleOf, useAgentName } from "../sessions/names.ts";
 import { Banner } from "../ui/banner.tsx";
 import { clockTime } from "../ui/format.ts";

@@ -1,9 +1,9 @@
 import { CalendarDays } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { UsageReport } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
+import { useOverview } from "../server/overview.ts";
 import { agentName } from "../sessions/names.ts";
-import { useOverview } from "../sessions/overview.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";

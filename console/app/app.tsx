@@ -1,11 +1,11 @@
 import { lazy, type ReactNode } from "react";
+import { SHARED_SESSION } from "../browser/paths.ts";
 import { SIGN_IN_RETURN } from "../mcp/sign-in-return.ts";
-import { useAccess } from "../sign-in/access.ts";
+import { useAccess } from "../server/access.ts";
 import { SignInPage } from "../sign-in/sign-in-page.tsx";
 import { Boundary } from "../ui/boundary.tsx";
 import { Questions } from "../ui/question.tsx";
 import { Toasts } from "../ui/toasts.tsx";
-import { SHARED_SESSION } from "./paths.ts";
 import { Shell } from "./shell.tsx";
 
 const GuestPage = lazy(() => import("../share/guest-page.tsx"));

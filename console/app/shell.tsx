@@ -3,17 +3,6 @@ import { Compass } from "lucide-react";
 import { lazy, type ReactNode, useEffect } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { AboutPage } from "../about/about-page.tsx";
-import { NewSessionPage } from "../new-session/new-session-page.tsx";
-import { Palette } from "../palette/palette.tsx";
-import { SessionPage } from "../session/session-page.tsx";
-import { reportUnlessOffline, useOverview, watchOverview } from "../sessions/overview.ts";
-import { Sidebar } from "../sessions/sidebar.tsx";
-import { renewPush } from "../settings/push.ts";
-import { Boundary } from "../ui/boundary.tsx";
-import { Spinner } from "../ui/button.tsx";
-import { Empty } from "../ui/empty.tsx";
-import { Overlay } from "./overlay.tsx";
-import { Page } from "./page.tsx";
 import {
   ABOUT,
   ACTIVITY,
@@ -25,7 +14,18 @@ import {
   SEARCH,
   SESSION,
   SETTINGS,
-} from "./paths.ts";
+} from "../browser/paths.ts";
+import { NewSessionPage } from "../new-session/new-session-page.tsx";
+import { Page } from "../page/page.tsx";
+import { Palette } from "../palette/palette.tsx";
+import { reportUnlessOffline, useOverview, watchOverview } from "../server/overview.ts";
+import { renewPush } from "../server/push.ts";
+import { SessionPage } from "../session-page/session-page.tsx";
+import { Sidebar } from "../sidebar/sidebar.tsx";
+import { Boundary } from "../ui/boundary.tsx";
+import { Spinner } from "../ui/button.tsx";
+import { Empty } from "../ui/empty.tsx";
+import { Overlay } from "../ui/overlay.tsx";
 
 const PAGES_ON_DEMAND = Object.entries({
   [SETTINGS]: lazy(() => import("../settings/settings-page.tsx")),

@@ -2,10 +2,10 @@ import { ImageOff } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { EventOf } from "../../shared/client/index.ts";
 import { isImage } from "../../shared/files.ts";
-import { showDialog } from "../app/overlay.tsx";
 import { useScope } from "../session/session-scope.ts";
 import { Spinner } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
+import { showDialog } from "../ui/overlay.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 import { Viewer } from "./viewer.tsx";
 

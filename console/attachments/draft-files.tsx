@@ -1,15 +1,15 @@
 import { Camera, CircleAlert, FolderOpen, Paperclip, RotateCw, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "zustand";
-import { useCommands } from "../palette/commands.ts";
 import { useScope } from "../session/session-scope.ts";
+import type { Upload } from "../session/uploads.ts";
 import { IconButton, Spinner } from "../ui/button.tsx";
 import { chooseFiles } from "../ui/choose-files.ts";
+import { useCommands } from "../ui/commands.ts";
 import { hasTouchKeyboard } from "../ui/keys.ts";
 import { ActionMenu } from "../ui/menu.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { ChipFace, FileChip } from "./file-chip.tsx";
-import type { Upload } from "./uploads.ts";
 
 /** The files that will go with the message. */
 export function DraftFiles(): ReactNode {

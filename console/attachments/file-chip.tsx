@@ -5,8 +5,8 @@ import { useStore } from "zustand";
 import type { Attachment } from "../../shared/client/index.ts";
 import { isImage } from "../../shared/files.ts";
 import { formatBytes } from "../../shared/limits.ts";
-import { showDialog } from "../app/overlay.tsx";
 import { useScope } from "../session/session-scope.ts";
+import { showDialog } from "../ui/overlay.tsx";
 import { usePicture } from "./use-picture.ts";
 
 const FileViewer = lazy(() => import("./file-viewer.tsx"));

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
+import type { Uploads } from "../session/uploads.ts";
 import { attempt } from "../ui/toasts.tsx";
-import type { Uploads } from "./uploads.ts";
 
 /** Spreadsheets and word processors put a picture of the copied text beside it. The text is meant. */
 export function pastedFiles(clipboard: DataTransfer): File[] {

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import type { Attachment } from "../../shared/client/index.ts";
 import { isImage } from "../../shared/files.ts";
-import { reportUnlessOffline } from "../sessions/overview.ts";
-import type { SessionFiles } from "./session-files.ts";
+import { reportUnlessOffline } from "../server/overview.ts";
+import type { SessionFiles } from "../session/session-files.ts";
 
 /** An address for an attachment that is an image. Any other is only checked to be there. */
 export function usePicture(files: SessionFiles, attachment: Attachment): string | null {

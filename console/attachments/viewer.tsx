@@ -1,9 +1,9 @@
 import "./attachments.css";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { closeDialog } from "../app/overlay.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { closeDialog } from "../ui/overlay.tsx";
 
 interface ViewerProps {
   name: string;

@@ -1,9 +1,9 @@
 import { useEffect, useMemo, useState } from "react";
 import type { Changes } from "../../shared/client/index.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { client } from "../app/client.ts";
-import { usePageVisible } from "../app/waking.ts";
-import { keepLatest } from "../session/latest.ts";
+import { usePageVisible } from "../browser/waking.ts";
+import { client } from "../server/client.ts";
+import { keepLatest } from "../server/latest.ts";
 import { stepsDone } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { attempt } from "../ui/toasts.tsx";

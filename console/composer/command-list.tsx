@@ -1,7 +1,7 @@
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Command } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";

@@ -2,7 +2,7 @@ import { Cpu, Route, Shield } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ConfigOption, OptionValue } from "../../shared/client/index.ts";
 import { isMode } from "../../shared/session/choices.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { choicesOf, isMain } from "../sessions/agent-options.ts";
 import { POLICIES } from "../sessions/policies.ts";

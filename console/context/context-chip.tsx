@@ -3,9 +3,9 @@ import { FilePen, FileText } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { SharedDocument } from "../../shared/client/index.ts";
-import { sessionPath } from "../app/paths.ts";
+import { sessionPath } from "../browser/paths.ts";
+import { showsShared } from "../session/buffer-state.ts";
 import { useScope } from "../session/session-scope.ts";
-import { showsShared } from "./buffer-state.ts";
 import { useBuffer } from "./use-buffer.ts";
 
 /** Says, where the person types, that the agent can see their document. */

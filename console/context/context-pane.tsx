@@ -1,8 +1,9 @@
 import "./context-pane.css";
 import type { ReactNode } from "react";
 import { prefaceOf, type SharedDocument } from "../../shared/client/index.ts";
-import { NotKept } from "../app/not-kept.tsx";
+import { NotKept } from "../browser/not-kept.tsx";
 import { Panel, PanelText } from "../content/panel.tsx";
+import type { BufferState } from "../session/buffer-state.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
@@ -12,7 +13,6 @@ import { Failure } from "../ui/failure.tsx";
 import { askToConfirm } from "../ui/question.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
-import type { BufferState } from "./buffer-state.ts";
 import { CollisionReview, EditReview } from "./edit-review.tsx";
 import { Editor } from "./editor.tsx";
 import { OpenFromDevice, OpenFromWorkspace } from "./open-file.tsx";

@@ -4,13 +4,13 @@ import type { SharedDocument } from "../../shared/client/index.ts";
 import type { Change } from "../../shared/presentation/approval.ts";
 import DiffView from "../content/diff-view.tsx";
 import { DrawnWhole } from "../content/panel.tsx";
+import { type BufferState, showsShared } from "../session/buffer-state.ts";
+import { merge } from "../session/merge.ts";
 import { useScope } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { type BufferState, showsShared } from "./buffer-state.ts";
-import { merge } from "./merge.ts";
 
 interface ReviewProps {
   state: BufferState;

@@ -5,10 +5,10 @@ import { formatBytes, MAX_DOCUMENT_BYTES, MAX_NAME_LENGTH } from "../../shared/l
 import { FileOption } from "../mentions/file-option.tsx";
 import { useFileChoice } from "../mentions/use-file-choice.ts";
 import { useFileMatches } from "../mentions/use-file-matches.ts";
-import { useCommands } from "../palette/commands.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { chooseFiles } from "../ui/choose-files.ts";
+import { useCommands } from "../ui/commands.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Listbox, pressUnlessTab } from "../ui/listbox.tsx";

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import { useStore } from "zustand";
+import { type BufferState, bufferState } from "../session/buffer-state.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
-import { type BufferState, bufferState } from "./buffer-state.ts";
 
 export function useBuffer(): BufferState {
   const shared = useSession((view) => view.shared);

@@ -3,10 +3,10 @@ import {
   type SharedDocument,
   type WorkspaceFile,
 } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
+import type { BufferState } from "../session/buffer-state.ts";
 import type { Scope } from "../session/session-scope.ts";
 import { askToConfirm } from "../ui/question.tsx";
-import type { BufferState } from "./buffer-state.ts";
 
 /** Moving a file between the machine's disk and the context pane. */
 

@@ -1,11 +1,11 @@
 import { GitFork } from "lucide-react";
 import { lazy, type ReactNode } from "react";
 import type { Summary } from "../../shared/client/index.ts";
-import { showDialog } from "../app/overlay.tsx";
 import { isBusy } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import type { Action } from "../ui/action.ts";
 import { Button } from "../ui/button.tsx";
+import { showDialog } from "../ui/overlay.tsx";
 import { reportFailure } from "../ui/toasts.tsx";
 
 const ForkDialog = lazy(() => import("./fork-dialog.tsx"));

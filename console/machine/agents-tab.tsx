@@ -17,7 +17,8 @@ import {
   describeProgress,
   readinessLabel,
 } from "../../shared/presentation/readiness.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
+import { usePolled } from "../server/use-polled.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Loading } from "../ui/empty.tsx";
@@ -26,7 +27,6 @@ import { Message } from "../ui/message.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { usePolled } from "./use-polled.ts";
 
 const POLL_WHILE_BUSY_MS = 1000;
 /** A check starts the agent, so opening this tab repeats only one that is older than this. */

@@ -7,7 +7,9 @@ import type {
   RunnerInfo,
   SettingsChanges,
 } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { Diagnostics } from "../content/diagnostics.tsx";
+import { client } from "../server/client.ts";
+import { usePolled } from "../server/use-polled.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Loading } from "../ui/empty.tsx";
@@ -17,9 +19,7 @@ import { Message } from "../ui/message.tsx";
 import { Switch } from "../ui/switch.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { Diagnostics } from "./diagnostics.tsx";
 import { LimitsForm } from "./limits-form.tsx";
-import { usePolled } from "./use-polled.ts";
 
 const SOURCES: Record<ExperimentalFeature["source"], string> = {
   default: "by default",

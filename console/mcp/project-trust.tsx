@@ -3,7 +3,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import type { Trust } from "../../shared/client/index.ts";
 import { mcpDetails, mcpLine } from "../../shared/presentation/mcp-words.ts";
 import { MASKED } from "../../shared/schema/mcp-values.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";

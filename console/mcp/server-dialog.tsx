@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";

@@ -2,7 +2,7 @@ import { Globe, LogIn, LogOut, Pencil, PlugZap, SquareTerminal, Trash2 } from "l
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
 import { mcpLine, needsSignIn, standingOf } from "../../shared/presentation/mcp-words.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import type { Action } from "../ui/action.ts";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";

@@ -1,7 +1,7 @@
 import { ExternalLink } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { McpSignInLink } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Button, Spinner } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Dialog } from "../ui/dialog.tsx";

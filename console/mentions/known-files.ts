@@ -1,5 +1,5 @@
 import type { StoreApi } from "zustand";
-import { remembered } from "../app/remembered.ts";
+import { remembered } from "../browser/remembered.ts";
 import { mentionsIn } from "./mention-text.ts";
 
 const MOST_KNOWN = 200;

@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from "react";
 import type { FileMatch } from "../../shared/client/index.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { client } from "../app/client.ts";
-import { keepLatest } from "../session/latest.ts";
+import { client } from "../server/client.ts";
+import { keepLatest } from "../server/latest.ts";
 import { attempt } from "../ui/toasts.tsx";
 import type { Place } from "./known-files.ts";
 

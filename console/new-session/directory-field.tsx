@@ -1,7 +1,7 @@
 import { CornerLeftUp, Folder, FolderOpen, FolderRoot } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { Directory, RunnerInfo } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";

@@ -1,8 +1,8 @@
 import "./new-session.css";
 import { Laptop } from "lucide-react";
 import type { ReactNode } from "react";
-import { Page, PageBody } from "../app/page.tsx";
-import { useOverview } from "../sessions/overview.ts";
+import { Page, PageBody } from "../page/page.tsx";
+import { useOverview } from "../server/overview.ts";
 import { Spinner } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";

@@ -5,15 +5,15 @@ import { type ReactNode, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { navigate } from "wouter/use-browser-location";
 import type { ListedSession } from "../../shared/client/index.ts";
-import { searchPath, sessionPath } from "../app/paths.ts";
+import { searchPath, sessionPath } from "../browser/paths.ts";
+import { useOverview } from "../server/overview.ts";
 import { placeOf, titleOf } from "../sessions/names.ts";
-import { useOverview } from "../sessions/overview.ts";
 import { inListOrder, needsPerson } from "../sessions/status.ts";
 import { type Action, perform } from "../ui/action.ts";
+import { offeredCommands, openPalette, PALETTE_KEYS, usePaletteOpen } from "../ui/commands.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { keysLabel, keysOf } from "../ui/keys.ts";
 import { Listbox, useSuggestions } from "../ui/listbox.tsx";
-import { offeredCommands, openPalette, PALETTE_KEYS, usePaletteOpen } from "./commands.ts";
 
 const SESSIONS_BEFORE_TYPING = 5;
 const MOST_MATCHES = 30;

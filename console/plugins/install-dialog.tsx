@@ -2,7 +2,7 @@ import { FileArchive, Upload, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { LonglineError, type Plugin, type RunnerInfo } from "../../shared/client/index.ts";
 import { formatBytes, MAX_NAME_LENGTH, MAX_PATH_LENGTH } from "../../shared/limits.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { chooseZip } from "../ui/choose-files.ts";

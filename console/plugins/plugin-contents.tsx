@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Plugin, PluginCommand } from "../../shared/client/index.ts";
 import { originOf } from "../../shared/presentation/plugin-words.ts";
-import { Diagnostics } from "../machine/diagnostics.tsx";
+import { Diagnostics } from "../content/diagnostics.tsx";
 import { clockTime, relativeTo } from "../ui/format.ts";
 import { Message } from "../ui/message.tsx";
 import { Switch } from "../ui/switch.tsx";

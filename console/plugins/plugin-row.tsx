@@ -2,7 +2,7 @@ import { ChevronRight, RefreshCw, Trash2, TriangleAlert } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { PluginSummary } from "../../shared/client/index.ts";
 import { contentsOf, troublesOf } from "../../shared/presentation/plugin-words.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import type { Action } from "../ui/action.ts";
 import { Spinner } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Lifecycle, SessionFilter } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
-import { useOverview } from "../sessions/overview.ts";
+import { client } from "../server/client.ts";
+import { useOverview } from "../server/overview.ts";
 import { Failure } from "../ui/failure.tsx";
 import { type Choice, SelectField } from "../ui/field.tsx";
 import { baseName } from "../ui/format.ts";

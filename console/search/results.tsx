@@ -2,7 +2,7 @@ import { Bot, User } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { SearchHit } from "../../shared/client/index.ts";
-import { placePath, sessionPath } from "../app/paths.ts";
+import { placePath, sessionPath } from "../browser/paths.ts";
 import { placeOf, titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
 import { age } from "../ui/format.ts";
 

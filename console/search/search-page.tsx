@@ -4,11 +4,11 @@ import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef, useStat
 import { navigate, useSearch } from "wouter/use-browser-location";
 import { counted } from "../../shared/counted.ts";
 import { MAX_SEARCH_LENGTH } from "../../shared/limits.ts";
-import { client } from "../app/client.ts";
-import { Page, PageBody } from "../app/page.tsx";
-import { PagedList } from "../app/paged-list.tsx";
-import { SEARCH } from "../app/paths.ts";
-import { usePages } from "../app/use-pages.ts";
+import { SEARCH } from "../browser/paths.ts";
+import { Page, PageBody } from "../page/page.tsx";
+import { PagedList } from "../page/paged-list.tsx";
+import { client } from "../server/client.ts";
+import { usePages } from "../server/use-pages.ts";
 import { Empty } from "../ui/empty.tsx";
 import { Filters, filterIn } from "./filters.tsx";
 import { bySession, type Result, SessionResults } from "./results.tsx";

@@ -5,17 +5,11 @@ import {
   type Item,
   type SessionEvent,
 } from "../../shared/client/index.ts";
+import type { Place } from "../browser/paths.ts";
 import { PAGE_EVENTS } from "./history.ts";
 
 /** How far on to look for the turn of a prompt that waited in the queue. */
 const MOST_PAGES_AHEAD = 10;
-
-/** A place in a transcript that a search has found. */
-export interface Place {
-  /** The event at which the passage begins. */
-  index: number;
-  words: string[];
-}
 
 /** The events on either side of one, which must exist. */
 export async function eventsAround(

@@ -1,12 +1,12 @@
 import { type Context, createContext, use } from "react";
 import { useStore } from "zustand";
-import { SHARED_SESSION } from "../app/paths.ts";
-import { SessionFiles } from "../attachments/session-files.ts";
-import { Uploads } from "../attachments/uploads.ts";
-import { Outbox } from "../composer/outbox.ts";
-import { SharedBuffer } from "../context/shared-buffer.ts";
-import type { Place } from "./excerpt.ts";
+import type { Place } from "../browser/paths.ts";
+import { SHARED_SESSION } from "../browser/paths.ts";
 import { LiveSession, type SessionView } from "./live-session.ts";
+import { Outbox } from "./outbox.ts";
+import { SessionFiles } from "./session-files.ts";
+import { SharedBuffer } from "./shared-buffer.ts";
+import { Uploads } from "./uploads.ts";
 
 /** What everything on a session's page shares. */
 export interface Scope {

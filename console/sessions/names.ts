@@ -1,7 +1,7 @@
 import { traitsOf } from "../../shared/catalogue.ts";
 import type { Inventory, Summary } from "../../shared/client/index.ts";
+import { useOverview } from "../server/overview.ts";
 import { baseName } from "../ui/format.ts";
-import { useOverview } from "./overview.ts";
 
 export function titleOf(session: Pick<Summary, "title">): string {
   return session.title ?? "Untitled session";

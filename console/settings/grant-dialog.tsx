@@ -2,7 +2,7 @@ import "./grant-dialog.css";
 import { type ReactNode, useState } from "react";
 import type { Descriptor, Grant } from "../../shared/client/index.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";

@@ -1,11 +1,11 @@
 import { Bell, BellOff } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { canPush, renewPush, startPush, stopPush } from "../server/push.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { canPush, renewPush, startPush, stopPush } from "./push.ts";
 
 export function Notifications(): ReactNode {
   const [on, setOn] = useState(false);

@@ -1,7 +1,7 @@
 import { Link2, Plus, User, UserX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Invitation, Person, PersonList } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";

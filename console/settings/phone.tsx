@@ -1,6 +1,6 @@
 import { QrCode } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Topic } from "../ui/topic.tsx";

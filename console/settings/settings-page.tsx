@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Grant } from "../../shared/client/index.ts";
-import { Page, PageBody } from "../app/page.tsx";
+import { Page, PageBody } from "../page/page.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 import { loadGrants } from "./grant-dialog.tsx";

@@ -1,7 +1,7 @@
 import { AppWindow, KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { CredentialInfo, CredentialList, Grant } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";

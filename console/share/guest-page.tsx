@@ -1,12 +1,12 @@
 import "./share.css";
 import { Link2Off } from "lucide-react";
 import { type ReactNode, useCallback, useEffect } from "react";
-import { Overlay } from "../app/overlay.tsx";
-import { Page } from "../app/page.tsx";
+import { Page } from "../page/page.tsx";
 import { openScope, SessionScope, useScope, useSession } from "../session/session-scope.ts";
 import { titleOf } from "../sessions/names.ts";
 import { Transcript } from "../transcript/transcript.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
+import { Overlay } from "../ui/overlay.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 
 /** What a share link opens: one transcript, live, with nothing to press. */

@@ -1,8 +1,8 @@
 import "./share.css";
 import { Link2 } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { client } from "../app/client.ts";
-import { sharePath } from "../app/paths.ts";
+import { sharePath } from "../browser/paths.ts";
+import { client } from "../server/client.ts";
 import { useScope } from "../session/session-scope.ts";
 import { DAY, describeExpiry, LifetimeField } from "../settings/lifetime.tsx";
 import { SecretDialog } from "../settings/secret.tsx";

@@ -1,11 +1,11 @@
 import "./sign-in-page.css";
 import { type ReactNode, useState } from "react";
+import { signIn } from "../server/access.ts";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { TextField } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { signIn } from "./access.ts";
 
 export function SignInPage({ problem }: { problem: string | null }): ReactNode {
   const [token, setToken] = useState("");

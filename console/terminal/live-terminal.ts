@@ -1,8 +1,8 @@
 import { createStore, type StoreApi } from "zustand";
 import type { TerminalConnection } from "../../shared/client/index.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { client } from "../app/client.ts";
-import { onWake } from "../app/waking.ts";
+import { onWake } from "../browser/waking.ts";
+import { client } from "../server/client.ts";
 import { hasTouchKeyboard } from "../ui/keys.ts";
 import { reportFailure } from "../ui/toasts.tsx";
 import { Emulator, loadFont } from "./emulator.ts";

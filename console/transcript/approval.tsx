@@ -9,9 +9,9 @@ import {
   wholeRequest,
 } from "../../shared/presentation/approval.ts";
 import { findToolCall } from "../../shared/session/conversation.ts";
-import { client } from "../app/client.ts";
 import { Output } from "../content/output.tsx";
 import { DrawnWhole } from "../content/panel.tsx";
+import { client } from "../server/client.ts";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName } from "../sessions/names.ts";
 import { Button } from "../ui/button.tsx";

@@ -4,11 +4,11 @@ import type { BlobRef, ToolCall, ToolCallFields } from "../../shared/client/inde
 import { formatBytes } from "../../shared/limits.ts";
 import { besidesChanges, changesOf } from "../../shared/presentation/approval.ts";
 import { wholeValue } from "../../shared/session/large-values.ts";
-import { client } from "../app/client.ts";
 import { Picture } from "../attachments/agent-image.tsx";
 import { CodeBlock } from "../content/code-block.tsx";
 import { Diff } from "../content/diff.tsx";
 import { Output } from "../content/output.tsx";
+import { client } from "../server/client.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";

@@ -4,11 +4,11 @@ import { type ReactElement, type ReactNode, useCallback, useEffect, useMemo, use
 import { Virtualizer } from "virtua";
 import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
+import { reportUnlessOffline } from "../server/overview.ts";
 import type { Found } from "../session/excerpt.ts";
 import { isRunning } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName, useMachineName } from "../sessions/names.ts";
-import { reportUnlessOffline } from "../sessions/overview.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Activity } from "./activity.tsx";

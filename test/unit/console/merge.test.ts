@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { merge } from "../../../console/context/merge.ts";
+import { merge } from "../../../console/session/merge.ts";
 
 test.each([
   ["changes to neighbouring lines are joined", "a\nb", "A\nb", "a\nB", "A\nB"],

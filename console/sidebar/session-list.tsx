@@ -3,12 +3,12 @@ import { ArrowDown, ArrowUp } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useRoute } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import { SESSION, sessionPath } from "../app/paths.ts";
-import { useCommands } from "../palette/commands.ts";
+import { SESSION, sessionPath } from "../browser/paths.ts";
+import { loadOlderSessions, reportUnlessOffline, useOverview } from "../server/overview.ts";
+import { inListOrder, sectionOf } from "../sessions/status.ts";
 import { Spinner } from "../ui/button.tsx";
-import { loadOlderSessions, reportUnlessOffline, useOverview } from "./overview.ts";
+import { useCommands } from "../ui/commands.ts";
 import { SessionRow } from "./session-row.tsx";
-import { inListOrder, sectionOf } from "./status.ts";
 
 const CLOCK_TICK_MS = 30_000;
 

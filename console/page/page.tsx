@@ -2,9 +2,9 @@ import "./page.css";
 import { ChevronLeft } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
-import { useOverview } from "../sessions/overview.ts";
+import { HOME } from "../browser/paths.ts";
+import { useOverview } from "../server/overview.ts";
 import { needsPerson } from "../sessions/status.ts";
-import { HOME } from "./paths.ts";
 
 interface PageProps {
   title: string;

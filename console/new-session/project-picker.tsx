@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import type { RunnerInfo } from "../../shared/client/index.ts";
 import { isUnder } from "../../shared/files.ts";
-import { remembered } from "../app/remembered.ts";
-import { DirectoryField } from "../new-session/directory-field.tsx";
+import { remembered } from "../browser/remembered.ts";
+import { DirectoryField } from "./directory-field.tsx";
 
 /** By machine. It shares the new-session form's prefix, so that signing out forgets it too. */
 const chosen = remembered<Record<string, string>>("new-session.projects", {});

@@ -1,10 +1,10 @@
 import { navigate } from "wouter/use-browser-location";
 import type { DeleteSession, Summary } from "../../shared/client/index.ts";
 import { describeWork } from "../../shared/presentation/unsaved-work.ts";
-import { client } from "../app/client.ts";
-import { HOME, sessionPath } from "../app/paths.ts";
+import { HOME, sessionPath } from "../browser/paths.ts";
+import { client } from "../server/client.ts";
+import { titleOf } from "../sessions/names.ts";
 import { askToConfirm, askWhichWay } from "../ui/question.tsx";
-import { titleOf } from "./names.ts";
 import { shellWarning } from "./stop-session.ts";
 
 const TITLE = "Delete this session?";

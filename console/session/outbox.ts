@@ -7,10 +7,8 @@ import {
   type WhenBusy,
 } from "../../shared/client/index.ts";
 import { parseTyped, typedText } from "../../shared/session/slash-command.ts";
-import { client } from "../app/client.ts";
-import type { SharedBuffer } from "../context/shared-buffer.ts";
 import { mentionedFiles, noteFile } from "../mentions/known-files.ts";
-import type { LiveSession } from "../session/live-session.ts";
+import { client } from "../server/client.ts";
 import {
   type Draft,
   draftOf,
@@ -21,7 +19,9 @@ import {
   type Outgoing,
   returnToDraft,
 } from "./draft.ts";
+import type { LiveSession } from "./live-session.ts";
 import { retryIdOf } from "./retry-id.ts";
+import type { SharedBuffer } from "./shared-buffer.ts";
 
 /** A prompt from its draft until the transcript has it. It is never lost, and never run twice. */
 export class Outbox {

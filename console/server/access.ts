@@ -1,9 +1,9 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { client } from "../app/client.ts";
-import { forget } from "../app/remembered.ts";
-import { dropPush, stopPush } from "../settings/push.ts";
+import { forget } from "../browser/remembered.ts";
 import { attempt, reportFailure } from "../ui/toasts.tsx";
+import { client } from "./client.ts";
+import { dropPush, stopPush } from "./push.ts";
 
 interface Access {
   status: "unknown" | "signed-in" | "signed-out";

@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useRef } from "react";
 import { create, type StoreApi, type UseBoundStore } from "zustand";
-import type { Action } from "../ui/action.ts";
+import type { Action } from "./action.ts";
 
 export const PALETTE_KEYS = "Mod+K";
 

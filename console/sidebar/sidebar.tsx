@@ -24,14 +24,14 @@ import {
   NEW_SESSION,
   SEARCH,
   SETTINGS,
-} from "../app/paths.ts";
-import { useThemeActions } from "../app/theme.ts";
-import { openPalette, PALETTE_KEYS, useCommands } from "../palette/commands.ts";
-import { signOut } from "../sign-in/access.ts";
+} from "../browser/paths.ts";
+import { useThemeActions } from "../browser/theme.ts";
+import { signOut } from "../server/access.ts";
+import { useOverview } from "../server/overview.ts";
 import type { Action } from "../ui/action.ts";
+import { openPalette, PALETTE_KEYS, useCommands } from "../ui/commands.ts";
 import { keysLabel } from "../ui/keys.ts";
 import { ActionMenu } from "../ui/menu.tsx";
-import { useOverview } from "./overview.ts";
 import { SessionList } from "./session-list.tsx";
 
 const START: Action = {

@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from "zustand";
 import { type Attachment, type EventOf, LonglineError } from "../../shared/client/index.ts";
 import { isImage } from "../../shared/files.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 
 /**
  * A session's attachments and images, each fetched once however often its row is drawn. They come

@@ -1,10 +1,10 @@
 import { LonglineError, type Summary } from "../../shared/client/index.ts";
 import { counted } from "../../shared/counted.ts";
 import { shorten } from "../../shared/text.ts";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
+import { useOverview } from "../server/overview.ts";
+import { titleOf } from "../sessions/names.ts";
 import { askToConfirm } from "../ui/question.tsx";
-import { titleOf } from "./names.ts";
-import { useOverview } from "./overview.ts";
 
 /** Closing an agent and ending a session. Each first says what it would cut short. */
 

@@ -1,10 +1,10 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
 import { type Inventory, type ListedSession, UnreachableError } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
-import { forget } from "../app/remembered.ts";
-import { onWake } from "../app/waking.ts";
-import { noteRefusal } from "../sign-in/access.ts";
+import { forget } from "../browser/remembered.ts";
+import { onWake } from "../browser/waking.ts";
 import { reportFailure } from "../ui/toasts.tsx";
+import { noteRefusal } from "./access.ts";
+import { client } from "./client.ts";
 
 /** The person's sessions and machines, kept current over one socket. */
 interface Overview {

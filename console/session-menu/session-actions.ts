@@ -11,9 +11,9 @@ import {
   Trash2,
 } from "lucide-react";
 import type { ExportFormat, Summary } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
-import { download } from "../app/download.ts";
+import { download } from "../browser/download.ts";
 import { forkAction } from "../fork/fork.tsx";
+import { client } from "../server/client.ts";
 import type { Action } from "../ui/action.ts";
 import { askForName } from "../ui/question.tsx";
 import { deleteSession } from "./delete-session.ts";

@@ -1,6 +1,6 @@
 import type { StoreApi } from "zustand";
 import type { Attachment } from "../../shared/client/index.ts";
-import { remembered } from "../app/remembered.ts";
+import { remembered } from "../browser/remembered.ts";
 
 export interface DraftFile extends Attachment {
   /** Set if a prompt in the transcript may have it too. */

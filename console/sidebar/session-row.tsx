@@ -2,14 +2,14 @@ import { CircleOff, CloudOff, Hand, MessageSquare } from "lucide-react";
 import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { ListedSession } from "../../shared/client/index.ts";
-import { sessionPath } from "../app/paths.ts";
+import { sessionPath } from "../browser/paths.ts";
+import { useRetitling } from "../session-menu/retitling.ts";
+import { sessionActions } from "../session-menu/session-actions.ts";
+import { placeOf, titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
+import { type Status, statusOf } from "../sessions/status.ts";
 import { Spinner } from "../ui/button.tsx";
 import { age } from "../ui/format.ts";
 import { ActionMenu } from "../ui/menu.tsx";
-import { placeOf, titleOf, useAgentName, useMachineName } from "./names.ts";
-import { useRetitling } from "./retitling.ts";
-import { sessionActions } from "./session-actions.ts";
-import { type Status, statusOf } from "./status.ts";
 
 const MARKS: Record<Status, ReactNode> = {
   waiting: <Hand />,

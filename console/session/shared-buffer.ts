@@ -6,12 +6,12 @@ import {
   type SharedDocument,
   type WorkspaceFile,
 } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
-import { remembered } from "../app/remembered.ts";
-import type { LiveSession } from "../session/live-session.ts";
-import { reportUnlessOffline } from "../sessions/overview.ts";
+import { remembered } from "../browser/remembered.ts";
+import { client } from "../server/client.ts";
+import { reportUnlessOffline } from "../server/overview.ts";
 import { type BufferState, bufferState, showsShared } from "./buffer-state.ts";
 import { takeEarlierCopy } from "./earlier-copy.ts";
+import type { LiveSession } from "./live-session.ts";
 import { isSameDocument, type LocalCopy, named, reconciled } from "./local-copy.ts";
 
 /** How often changes are merged anew and sent again, when the server's document has moved on. */

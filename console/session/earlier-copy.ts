@@ -1,5 +1,5 @@
 import type { SharedContext, SharedDocument, WorkspaceFile } from "../../shared/client/index.ts";
-import { remembered } from "../app/remembered.ts";
+import { remembered } from "../browser/remembered.ts";
 import { BLANK, type LocalCopy } from "./local-copy.ts";
 
 /**

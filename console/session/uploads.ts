@@ -1,8 +1,8 @@
 import { createStore, type StoreApi } from "zustand";
 import { messageOf } from "../../shared/errors.ts";
 import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_TURN_ATTACHMENTS } from "../../shared/limits.ts";
-import { client } from "../app/client.ts";
-import { type Draft, type DraftFile, draftOf } from "../composer/draft.ts";
+import { client } from "../server/client.ts";
+import { type Draft, type DraftFile, draftOf } from "./draft.ts";
 import type { SessionFiles } from "./session-files.ts";
 import { fitForModels } from "./shrink.ts";
 

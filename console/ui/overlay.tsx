@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
 import { create } from "zustand";
-import { Boundary } from "../ui/boundary.tsx";
+import { Boundary } from "./boundary.tsx";
 
 const useShown = create<{ dialog: ReactNode }>(() => ({ dialog: null }));
 

@@ -8,11 +8,11 @@ import {
 } from "lucide-react";
 import { type ComponentType, lazy, type ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { sessionPath } from "../app/paths.ts";
-import { useCommands } from "../palette/commands.ts";
+import { sessionPath } from "../browser/paths.ts";
+import { useScope } from "../session/session-scope.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { useScope } from "./session-scope.ts";
+import { useCommands } from "../ui/commands.ts";
 
 interface Pane {
   /** Its part of the address. */

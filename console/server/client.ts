@@ -1,5 +1,5 @@
 import { Client } from "../../shared/client/index.ts";
-import { SHARED_SESSION } from "./paths.ts";
+import { SHARED_SESSION } from "../browser/paths.ts";
 
 /** Only a share link has a token. Otherwise the browser sends the sign-in cookie, which scripts cannot read. */
 export const client: Client = new Client({

@@ -1,5 +1,5 @@
 import type { PushTarget } from "../../shared/client/index.ts";
-import { client } from "../app/client.ts";
+import { client } from "./client.ts";
 
 export function canPush(): boolean {
   return "serviceWorker" in navigator && "PushManager" in window;

@@ -1,5 +1,5 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
-import { client } from "../app/client.ts";
+import { client } from "../server/client.ts";
 
 /** The ids of the sessions whose agents are writing them a title. */
 export const useRetitling: UseBoundStore<StoreApi<string[]>> = create<string[]>(() => []);

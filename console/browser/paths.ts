@@ -1,5 +1,3 @@
-import type { Place } from "../session/excerpt.ts";
-
 export const HOME = "/";
 export const NEW_SESSION = "/new";
 export const ABOUT = "/about";
@@ -13,6 +11,13 @@ export const SESSION = "/sessions/:id/:pane?";
 
 export function sessionPath(id: string, pane?: string): string {
   return pane ? `/sessions/${id}/${pane}` : `/sessions/${id}`;
+}
+
+/** A place in a transcript that a search has found. */
+export interface Place {
+  /** The event at which the passage begins. */
+  index: number;
+  words: string[];
 }
 
 /** A session, opened at a place that a search has found. */

@@ -1,9 +1,9 @@
 import "./paged-list.css";
 import type { ReactNode } from "react";
+import type { Pages } from "../server/use-pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
-import type { Pages } from "./use-pages.ts";
 
 interface PagedListProps<Item> {
   label: string;
