@@ -4,8 +4,8 @@ import { hasCode } from "../runner/system/files.ts";
 import { VERSION } from "../shared/version.ts";
 import { addServe } from "./commands/serve.ts";
 import { addUp } from "./commands/up.ts";
-import { explain } from "./explain.ts";
-import { stderr, stdout } from "./terminal.ts";
+import { explain } from "./output/explain.ts";
+import { stderr, stdout } from "./output/terminal.ts";
 
 const program = new Command("longline")
   .description("Run coding agents on your own machine. Watch, steer and approve from anywhere.")

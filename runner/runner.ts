@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { LonglineError, messageOf } from "../shared/errors.ts";
+import { type CredentialSource, enrol, type Identity, savedIdentity } from "./config/identity.ts";
 import type { Machine } from "./config/machine.ts";
 import { EpochDir } from "./epochs/epoch-dir.ts";
 import { ControlLink } from "./link/control-link.ts";
-import { type CredentialSource, enrol, type Identity, savedIdentity } from "./link/identity.ts";
 import { PRIVATE_DIR, SetupError } from "./system/files.ts";
 import { lock } from "./system/lock.ts";
 import { type Log, openLog } from "./system/log-file.ts";

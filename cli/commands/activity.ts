@@ -2,12 +2,12 @@ import type { Command } from "commander";
 import type { DailyUsage } from "../../runner/node-client.ts";
 import { MAX_PAGE_SESSIONS, MAX_USAGE_DAYS } from "../../shared/limits.ts";
 import { shorten } from "../../shared/text.ts";
-import { connect } from "../connect.ts";
-import { wholeNumber } from "../flags.ts";
-import { ago, shortId } from "../listing.ts";
-import { printJson } from "../print-json.ts";
-import { printTable } from "../table.ts";
-import { oneLine, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { wholeNumber } from "../options/flags.ts";
+import { ago, shortId } from "../output/listing.ts";
+import { printJson } from "../output/print-json.ts";
+import { printTable } from "../output/table.ts";
+import { oneLine, stdout } from "../output/terminal.ts";
 
 const TITLE_LENGTH = 50;
 

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import type { Client } from "../../runner/node-client.ts";
 import { parseTyped } from "../../shared/session/slash-command.ts";
-import { connect } from "../connect.ts";
-import { findSession, shortId, shortPath, statusOf } from "../listing.ts";
-import { oneLine, stderr, stdout } from "../terminal.ts";
-import { Viewer } from "../viewer.ts";
+import { connect } from "../options/connect.ts";
+import { findSession, shortId, shortPath, statusOf } from "../output/listing.ts";
+import { oneLine, stderr, stdout } from "../output/terminal.ts";
+import { Viewer } from "../session/viewer.ts";
 
 export function addAttach(program: Command): void {
   program

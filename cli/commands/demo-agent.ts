@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { runnerPaths } from "../../runner/system/data-dir.ts";
-import { DEFAULT_DATA } from "../places.ts";
+import { DEFAULT_DATA } from "../options/places.ts";
 
 /** What the `demo` harness launches. It is for runners, so the help does not list it. */
 export function addDemoAgent(program: Command): void {

@@ -4,17 +4,17 @@ import { Client, LonglineError } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { randomSecret } from "../../shared/tokens.ts";
+import { printQrCode } from "../hosting/pairing.ts";
+import { Wrangler } from "../hosting/wrangler.ts";
 import {
   deployedSecret,
   keepDeployedSecret,
   parseAddress,
   parseToken,
   remember,
-} from "../connection.ts";
-import { printQrCode } from "../pairing.ts";
-import { DEPLOYMENTS_FILE } from "../places.ts";
-import { invocation, stdout } from "../terminal.ts";
-import { Wrangler } from "../wrangler.ts";
+} from "../options/connection.ts";
+import { DEPLOYMENTS_FILE } from "../options/places.ts";
+import { invocation, stdout } from "../output/terminal.ts";
 
 const SECRET_NAME = "LONGLINE_OWNER_TOKEN";
 const OLDEST_NODE = 22;

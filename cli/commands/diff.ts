@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import type { ChangedFile, FileDiff } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { NOT_SHOWN } from "../../shared/presentation/not-shown.ts";
-import { connect } from "../connect.ts";
-import { findSession, shortPath } from "../listing.ts";
-import { spelledOut, stderr, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { findSession, shortPath } from "../output/listing.ts";
+import { spelledOut, stderr, stdout } from "../output/terminal.ts";
 
 export function addDiff(program: Command): void {
   program

@@ -10,16 +10,16 @@ import { describeDiagnostic } from "../../runner/system/diagnostics.ts";
 import { traitsOf } from "../../shared/catalogue.ts";
 import { canBeChecked } from "../../shared/presentation/readiness.ts";
 import { VERSION } from "../../shared/version.ts";
-import { connect } from "../connect.ts";
-import { runnerData } from "../connection.ts";
-import { explain } from "../explain.ts";
-import { withLastDataFlag } from "../flags.ts";
-import { describeAgent, shortPath } from "../listing.ts";
-import { describeMachine } from "../local-runner.ts";
-import { serverLog } from "../local-server.ts";
-import { absolute } from "../places.ts";
-import { checkEach, describeReadiness } from "../readiness.ts";
-import { oneLine, stdout } from "../terminal.ts";
+import { describeMachine } from "../hosting/local-runner.ts";
+import { serverLog } from "../hosting/local-server.ts";
+import { connect } from "../options/connect.ts";
+import { runnerData } from "../options/connection.ts";
+import { withLastDataFlag } from "../options/flags.ts";
+import { absolute } from "../options/places.ts";
+import { explain } from "../output/explain.ts";
+import { describeAgent, shortPath } from "../output/listing.ts";
+import { checkEach, describeReadiness } from "../output/readiness.ts";
+import { oneLine, stdout } from "../output/terminal.ts";
 
 type Verdict = "ok" | "note" | "fault";
 

@@ -6,10 +6,10 @@ import { type Command, Option } from "commander";
 import type { ExportFormat } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { connect } from "../connect.ts";
-import { findSession } from "../listing.ts";
-import { absolute } from "../places.ts";
-import { plain, stderr } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { absolute } from "../options/places.ts";
+import { findSession } from "../output/listing.ts";
+import { plain, stderr } from "../output/terminal.ts";
 
 const FORMATS: readonly ExportFormat[] = ["md", "jsonl", "zip"];
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { connect } from "../connect.ts";
-import { wholeNumber } from "../flags.ts";
-import { announce, findSession } from "../listing.ts";
+import { connect } from "../options/connect.ts";
+import { wholeNumber } from "../options/flags.ts";
+import { announce, findSession } from "../output/listing.ts";
 
 interface ForkFlags {
   turn?: number;

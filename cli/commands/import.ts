@@ -2,16 +2,16 @@ import type { Command } from "commander";
 import type { AgentSessionPage, AgentSessionQuery } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { shorten } from "../../shared/text.ts";
-import { ago, announce, shortId } from "../listing.ts";
 import {
   type ChosenMachine,
   chooseMachine,
   type MachineFlags,
   withMachineFlag,
-} from "../machine-flag.ts";
-import { absolute } from "../places.ts";
-import { printTable } from "../table.ts";
-import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
+} from "../options/machine-flag.ts";
+import { absolute } from "../options/places.ts";
+import { ago, announce, shortId } from "../output/listing.ts";
+import { printTable } from "../output/table.ts";
+import { invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
 
 const TITLE_LENGTH = 60;
 /** Each page starts the agent again. */

@@ -1,9 +1,9 @@
 import { hostname } from "node:os";
 import type { Command } from "commander";
-import { findServer, noServer, remember } from "../connection.ts";
-import { withServerAddressFlags } from "../flags.ts";
-import { pair } from "../pairing.ts";
-import { stdout } from "../terminal.ts";
+import { pair } from "../hosting/pairing.ts";
+import { findServer, noServer, remember } from "../options/connection.ts";
+import { withServerAddressFlags } from "../options/flags.ts";
+import { stdout } from "../output/terminal.ts";
 
 export function addLogin(program: Command): void {
   const command = program

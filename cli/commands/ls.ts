@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import type { Summary } from "../../runner/node-client.ts";
 import { shorten } from "../../shared/text.ts";
-import { connect } from "../connect.ts";
-import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
-import { wholeNumber } from "../flags.ts";
-import { ago, allSessions, shortId, shortPath, statusOf } from "../listing.ts";
-import { printJson } from "../print-json.ts";
-import { aligned } from "../table.ts";
-import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { type FilterFlags, filterOf, withFilterFlags } from "../options/filter-flags.ts";
+import { wholeNumber } from "../options/flags.ts";
+import { ago, allSessions, shortId, shortPath, statusOf } from "../output/listing.ts";
+import { printJson } from "../output/print-json.ts";
+import { aligned } from "../output/table.ts";
+import { invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
 
 const TITLE_LENGTH = 50;
 

@@ -1,10 +1,13 @@
 import type { Command } from "commander";
 import type { McpServerInfo, McpTestResult } from "../../runner/node-client.ts";
-import { printDiagnostics } from "../machine-flag.ts";
-import { type EntryFlags, entryFrom, namedEntry, withEntryFlags } from "../mcp/entry-flags.ts";
-import { login } from "../mcp/login.ts";
-import { printMissing, printServer, printTakesEffect, printTest } from "../mcp/printing.ts";
-import { addSecretCommands } from "../mcp/secret.ts";
+import {
+  type EntryFlags,
+  entryFrom,
+  namedEntry,
+  withEntryFlags,
+} from "../extensions/mcp-entry-flags.ts";
+import { login } from "../extensions/mcp-login.ts";
+import { addSecretCommands } from "../extensions/mcp-secret.ts";
 import {
   type ChangeFlags,
   changesFor,
@@ -13,9 +16,11 @@ import {
   remote,
   withLocalFlags,
   withPlaceFlags,
-} from "../mcp/target.ts";
-import { printJson } from "../print-json.ts";
-import { invocation, oneLine, stdout } from "../terminal.ts";
+} from "../extensions/mcp-target.ts";
+import { printMissing, printServer, printTakesEffect, printTest } from "../extensions/mcp-text.ts";
+import { printDiagnostics } from "../options/machine-flag.ts";
+import { printJson } from "../output/print-json.ts";
+import { invocation, oneLine, stdout } from "../output/terminal.ts";
 
 type ReadFlags = PlaceFlags & { json?: boolean };
 type SaveFlags = ChangeFlags & EntryFlags & { test: boolean };

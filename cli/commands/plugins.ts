@@ -2,16 +2,16 @@ import { existsSync, openAsBlob, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { InstallOptions, Plugin } from "../../runner/node-client.ts";
-import { explain } from "../explain.ts";
+import { printPlugin, printPlugins } from "../extensions/plugin-text.ts";
 import {
   type ChosenMachine,
   chooseMachine,
   type MachineFlags,
   withMachineFlag,
-} from "../machine-flag.ts";
-import { printPlugin, printPlugins } from "../plugin-text.ts";
-import { printJson } from "../print-json.ts";
-import { oneLine, stderr, stdout } from "../terminal.ts";
+} from "../options/machine-flag.ts";
+import { explain } from "../output/explain.ts";
+import { printJson } from "../output/print-json.ts";
+import { oneLine, stderr, stdout } from "../output/terminal.ts";
 
 interface ShowFlags extends MachineFlags {
   json?: boolean;

@@ -5,9 +5,9 @@ import { SetupError } from "../../runner/system/files.ts";
 import { webStreamOf } from "../../runner/system/web-stream.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { formatBytes, MAX_RESTORE_BYTES } from "../../shared/limits.ts";
-import { connect } from "../connect.ts";
-import { announce } from "../listing.ts";
-import { absolute } from "../places.ts";
+import { connect } from "../options/connect.ts";
+import { absolute } from "../options/places.ts";
+import { announce } from "../output/listing.ts";
 
 interface RestoreFlags {
   harness?: string;

@@ -3,9 +3,9 @@ import type { DeleteSession, UnsavedWork } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { describeWork } from "../../shared/presentation/unsaved-work.ts";
-import { connect } from "../connect.ts";
-import { findSession, shortId, shortPath } from "../listing.ts";
-import { oneLine, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { findSession, shortId, shortPath } from "../output/listing.ts";
+import { oneLine, stdout } from "../output/terminal.ts";
 
 export function addRm(program: Command): void {
   program

@@ -6,13 +6,13 @@ import type { Client, Policy, SessionEvent, Summary, WhenBusy } from "../../runn
 import { SetupError } from "../../runner/system/files.ts";
 import { worktreeIdIn } from "../../shared/schema/worktree.ts";
 import { parseTyped } from "../../shared/session/slash-command.ts";
-import { readFiles, upload } from "../attachments.ts";
-import { connect } from "../connect.ts";
-import { explain } from "../explain.ts";
-import { repeated } from "../flags.ts";
-import { findSession, shortId, shortPath } from "../listing.ts";
-import { invocation, oneLine, stderr } from "../terminal.ts";
-import { Viewer } from "../viewer.ts";
+import { connect } from "../options/connect.ts";
+import { repeated } from "../options/flags.ts";
+import { explain } from "../output/explain.ts";
+import { findSession, shortId, shortPath } from "../output/listing.ts";
+import { invocation, oneLine, stderr } from "../output/terminal.ts";
+import { readFiles, upload } from "../session/attachments.ts";
+import { Viewer } from "../session/viewer.ts";
 
 interface RunFlags {
   harness?: string;

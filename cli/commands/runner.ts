@@ -2,17 +2,17 @@ import { watchFile } from "node:fs";
 import { type Command, Option } from "commander";
 import { CopiedRunnerError } from "../../runner/runner.ts";
 import { SetupError } from "../../runner/system/files.ts";
-import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../flags.ts";
-import { shortPath } from "../listing.ts";
 import {
   describeMachine,
   type RemoteFlags,
   startRunner,
   stopAndReport,
   targetOf,
-} from "../local-runner.ts";
-import { stopRequested } from "../signals.ts";
-import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
+} from "../hosting/local-runner.ts";
+import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../options/flags.ts";
+import { shortPath } from "../output/listing.ts";
+import { stopRequested } from "../output/signals.ts";
+import { invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
 
 const IDENTITY_POLL_MS = 1000;
 

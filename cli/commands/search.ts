@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import type { SearchHit } from "../../runner/node-client.ts";
 import { DEFAULT_PAGE_HITS, MAX_PAGE_HITS } from "../../shared/limits.ts";
-import { connect } from "../connect.ts";
-import { type FilterFlags, filterOf, withFilterFlags } from "../filter-flags.ts";
-import { wholeNumber } from "../flags.ts";
-import { ago, shortId, shortPath } from "../listing.ts";
-import { printJson } from "../print-json.ts";
-import { oneLine, plain, stderr, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { type FilterFlags, filterOf, withFilterFlags } from "../options/filter-flags.ts";
+import { wholeNumber } from "../options/flags.ts";
+import { ago, shortId, shortPath } from "../output/listing.ts";
+import { printJson } from "../output/print-json.ts";
+import { oneLine, plain, stderr, stdout } from "../output/terminal.ts";
 
 interface SearchFlags extends FilterFlags {
   limit: number;

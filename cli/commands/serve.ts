@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { remember } from "../connection.ts";
-import { withDataFlag, withServerFlags } from "../flags.ts";
-import { type ServerFlags, startServer } from "../local-server.ts";
-import { stopRequested } from "../signals.ts";
-import { invocation, stdout } from "../terminal.ts";
+import { type ServerFlags, startServer } from "../hosting/local-server.ts";
+import { remember } from "../options/connection.ts";
+import { withDataFlag, withServerFlags } from "../options/flags.ts";
+import { stopRequested } from "../output/signals.ts";
+import { invocation, stdout } from "../output/terminal.ts";
 
 export function addServe(program: Command): void {
   const command = program.command("serve").description("start a local server alone");

@@ -7,8 +7,6 @@ import { EXPERIMENTAL_VARIABLE } from "../../runner/config/experimental.ts";
 import type { Machine } from "../../runner/config/machine.ts";
 import type { Runner } from "../../runner/runner.ts";
 import { PRIVATE_FILE, SetupError, writeWhole } from "../../runner/system/files.ts";
-import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../flags.ts";
-import { shortPath } from "../listing.ts";
 import {
   configFile,
   describeMachine,
@@ -16,10 +14,12 @@ import {
   startRunner,
   type Target,
   targetOf,
-} from "../local-runner.ts";
-import { built } from "../places.ts";
-import { serviceSystem } from "../service-systems.ts";
-import { invocation, oneLine, stdout } from "../terminal.ts";
+} from "../hosting/local-runner.ts";
+import { serviceSystem } from "../hosting/service-systems.ts";
+import { withDataFlag, withRunnerFlags, withServerAddressFlags } from "../options/flags.ts";
+import { built } from "../options/places.ts";
+import { shortPath } from "../output/listing.ts";
+import { invocation, oneLine, stdout } from "../output/terminal.ts";
 
 export function addService(program: Command): void {
   const service = program

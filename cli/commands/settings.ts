@@ -7,9 +7,9 @@ import {
   type MachineFlags,
   printDiagnostics,
   withMachineFlag,
-} from "../machine-flag.ts";
-import { printJson } from "../print-json.ts";
-import { oneLine, spelledOut, stderr, stdout } from "../terminal.ts";
+} from "../options/machine-flag.ts";
+import { printJson } from "../output/print-json.ts";
+import { oneLine, spelledOut, stderr, stdout } from "../output/terminal.ts";
 
 interface SettingsFlags extends MachineFlags {
   json?: boolean;

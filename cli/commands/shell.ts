@@ -4,10 +4,10 @@ import type { Client } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { UnreachableError } from "../../shared/client/transport.ts";
 import { LonglineError } from "../../shared/errors.ts";
-import { connect } from "../connect.ts";
-import { findSession, shortId } from "../listing.ts";
-import { joinTerminal } from "../shell-terminal.ts";
-import { invocation, plain, stderr, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { findSession, shortId } from "../output/listing.ts";
+import { invocation, plain, stderr, stdout } from "../output/terminal.ts";
+import { joinTerminal } from "../session/shell-terminal.ts";
 
 interface ShellFlags {
   command?: string;

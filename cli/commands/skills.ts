@@ -1,13 +1,13 @@
 import type { Command } from "commander";
+import { printSkills } from "../extensions/plugin-text.ts";
 import {
   chooseMachine,
   type MachineFlags,
   printDiagnostics,
   withMachineFlag,
-} from "../machine-flag.ts";
-import { printSkills } from "../plugin-text.ts";
-import { printJson } from "../print-json.ts";
-import { projectOn } from "../project-flag.ts";
+} from "../options/machine-flag.ts";
+import { projectOn } from "../options/project-flag.ts";
+import { printJson } from "../output/print-json.ts";
 
 interface SkillsFlags extends MachineFlags {
   dir?: string;

@@ -3,10 +3,10 @@ import { liveAgents, stopAgents, stopOrphans } from "../../runner/epochs/live-ag
 import { ShellDir } from "../../runner/shell/shell-dir.ts";
 import { runnerPaths } from "../../runner/system/data-dir.ts";
 import { SetupError } from "../../runner/system/files.ts";
-import { runnerData } from "../connection.ts";
-import { withLastDataFlag } from "../flags.ts";
-import { describeAgent, shortId, shortPath } from "../listing.ts";
-import { stdout } from "../terminal.ts";
+import { runnerData } from "../options/connection.ts";
+import { withLastDataFlag } from "../options/flags.ts";
+import { describeAgent, shortId, shortPath } from "../output/listing.ts";
+import { stdout } from "../output/terminal.ts";
 
 export function addStop(program: Command): void {
   withLastDataFlag(program.command("stop"))

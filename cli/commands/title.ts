@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { connect } from "../connect.ts";
-import { findSession } from "../listing.ts";
-import { oneLine, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { findSession } from "../output/listing.ts";
+import { oneLine, stdout } from "../output/terminal.ts";
 
 export function addTitle(program: Command): void {
   program

@@ -2,11 +2,11 @@ import type { Command } from "commander";
 import type { Trust } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { MASKED } from "../../shared/schema/mcp-values.ts";
-import { printDiagnostics, withMachineFlag } from "../machine-flag.ts";
-import { askLine } from "../mcp/asking.ts";
-import { printEntry, printTakesEffect } from "../mcp/printing.ts";
-import { type ChangeFlags, changesFor, withLocalFlags } from "../mcp/target.ts";
-import { oneLine, stdout } from "../terminal.ts";
+import { askLine } from "../extensions/mcp-questions.ts";
+import { type ChangeFlags, changesFor, withLocalFlags } from "../extensions/mcp-target.ts";
+import { printEntry, printTakesEffect } from "../extensions/mcp-text.ts";
+import { printDiagnostics, withMachineFlag } from "../options/machine-flag.ts";
+import { oneLine, stdout } from "../output/terminal.ts";
 
 interface TrustFlags extends ChangeFlags {
   yes?: boolean;

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { withDataFlag, withRunnerFlags, withServerFlags } from "../flags.ts";
-import type { RunnerFlags } from "../local-runner.ts";
-import { type ServerFlags, startServer } from "../local-server.ts";
-import { stopRequested } from "../signals.ts";
+import type { RunnerFlags } from "../hosting/local-runner.ts";
+import { type ServerFlags, startServer } from "../hosting/local-server.ts";
+import { withDataFlag, withRunnerFlags, withServerFlags } from "../options/flags.ts";
+import { stopRequested } from "../output/signals.ts";
 
 export function addUp(program: Command): void {
   const command = program.command("up").description("start a local server and a runner together");
@@ -14,7 +14,7 @@ async function up(flags: ServerFlags & RunnerFlags): Promise<void> {
   // Reading the runner's code takes as long as workerd's start, so the two overlap.
   const [server, { runBeside }] = await Promise.all([
     startServer(flags),
-    import("../runner-beside.ts"),
+    import("../hosting/runner-beside.ts"),
   ]);
   try {
     await runBeside(server, flags, stop);

@@ -3,9 +3,9 @@ import type { Client, RunnerInfo, WorktreeStatus } from "../../runner/node-clien
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { standingOf } from "../../shared/presentation/unsaved-work.ts";
-import { connect } from "../connect.ts";
-import { shortId, shortPath } from "../listing.ts";
-import { invocation, oneLine, stderr, stdout } from "../terminal.ts";
+import { connect } from "../options/connect.ts";
+import { shortId, shortPath } from "../output/listing.ts";
+import { invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
 
 type Found = WorktreeStatus & { runner: RunnerInfo };
 

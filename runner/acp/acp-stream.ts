@@ -2,8 +2,6 @@ import { setImmediate as nextTask } from "node:timers/promises";
 import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
-import type { Reporter } from "../keeper/reporter.ts";
-import type { Updates } from "../keeper/updates.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import { FrameParser } from "./frame-parser.ts";
 import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
@@ -14,8 +12,8 @@ import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
  */
 export function acpStream(
   agent: AgentProcess,
-  updates: Pick<Updates, "receive">,
-  reporter: Pick<Reporter, "notice">,
+  updates: { receive(method: string, params: unknown): void },
+  reporter: { notice(level: "warning", code: string, message: string): void },
   onFailure: (error: unknown) => void,
 ): Stream {
   const parser = new FrameParser();

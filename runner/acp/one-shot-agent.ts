@@ -8,16 +8,16 @@ import {
 import { type HarnessTraits, type OtherCommand, traitsOf } from "../../shared/catalogue.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_ONE_SHOT_AGENTS } from "../../shared/limits.ts";
+import { findDownload, programIn } from "../config/download.ts";
 import { harnessEnvironment, type Variables } from "../config/environment.ts";
 import type { Machine } from "../config/machine.ts";
-import { findDownload, programIn } from "../keeper/download.ts";
-import { initialize } from "../keeper/open-session.ts";
 import { stopDescendants } from "../system/descendants.ts";
 import { openLog } from "../system/log-file.ts";
 import { Slots } from "../system/slots.ts";
 import { acpStream } from "./acp-stream.ts";
 import { failureOf, withDeadline } from "./agent-errors.ts";
 import { AgentProcess } from "./agent-process.ts";
+import { initialize } from "./initialize.ts";
 import { withKeyLogin } from "./key-login.ts";
 import { launchVariables, type Printed, runOtherCommand } from "./launch-variables.ts";
 import { Masker } from "./masker.ts";

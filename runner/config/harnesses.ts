@@ -11,8 +11,8 @@ import { LonglineError } from "../../shared/errors.ts";
 import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
 import type { HarnessReport } from "../../shared/link/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
-import { findDownload } from "../keeper/download.ts";
 import type { Config } from "./config.ts";
+import { findDownload } from "./download.ts";
 
 /** How a harness is started on this machine. */
 export type Launch =

@@ -13,7 +13,7 @@ import type { Machine } from "../config/machine.ts";
 import type { Roots } from "../config/roots.ts";
 import { RELAY_ORIGIN } from "../mcp/grant.ts";
 import { type McpSupply, mcpSupply } from "../mcp/supply.ts";
-import { type AddedCommand, addedCommands } from "../plugins/added-commands.ts";
+import { type AddedCommand, addedCommands } from "../plugins/store/added-commands.ts";
 import { EpochDir } from "./epoch-dir.ts";
 
 /** What a runner hands a keeper. It holds credentials, so it goes by stdin and never to disk. */

@@ -1,5 +1,5 @@
-import { DiskSpool } from "../keeper/disk-spool.ts";
-import { SessionLink } from "../keeper/session-link.ts";
+import { DiskSpool } from "../spool/disk-spool.ts";
+import { SessionLink } from "../spool/session-link.ts";
 import { stopDescendants } from "../system/descendants.ts";
 import { openLink } from "../system/network.ts";
 import type { EpochDir, EpochRecord } from "./epoch-dir.ts";

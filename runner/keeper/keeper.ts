@@ -9,19 +9,19 @@ import { failureOf } from "../acp/agent-errors.ts";
 import { AgentProcess } from "../acp/agent-process.ts";
 import { launchVariables } from "../acp/launch-variables.ts";
 import { Masker } from "../acp/masker.ts";
+import { downloadedPrograms, programIn } from "../config/download.ts";
 import { bypassingProxy, type Variables } from "../config/environment.ts";
 import type { EpochDir, EpochRecord } from "../epochs/epoch-dir.ts";
 import type { KeeperSpec } from "../epochs/keeper-spec.ts";
+import { DiskSpool } from "../spool/disk-spool.ts";
+import { SessionLink } from "../spool/session-link.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
 import type { Log } from "../system/log-file.ts";
 import { openLink, type ServerAddress } from "../system/network.ts";
 import { AgentSession } from "./agent-session.ts";
-import { DiskSpool } from "./disk-spool.ts";
-import { downloadedPrograms, programIn } from "./download.ts";
 import { LoadRefused } from "./open-session.ts";
 import { PromptFiles } from "./prompt-files.ts";
 import { Reporter } from "./reporter.ts";
-import { SessionLink } from "./session-link.ts";
 import { WriteBatcher } from "./write-batcher.ts";
 
 /** How often a working agent's descendants are noted, for whoever must stop them if the keeper dies. */

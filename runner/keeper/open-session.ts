@@ -1,16 +1,10 @@
-import {
-  type AgentCapabilities,
-  type ClientContext,
-  type McpServer,
-  PROTOCOL_VERSION,
-} from "@agentclientprotocol/sdk";
+import type { AgentCapabilities, ClientContext, McpServer } from "@agentclientprotocol/sdk";
 import type { HarnessTraits } from "../../shared/catalogue.ts";
 import type { Setup } from "../../shared/link/keeper-link.ts";
-import { VERSION } from "../../shared/version.ts";
 import { agentErrorText, needsLogin } from "../acp/agent-errors.ts";
 import { withKeyLogin } from "../acp/key-login.ts";
+import { sessionMeta } from "../acp/session-meta.ts";
 import type { Variables } from "../config/environment.ts";
-import { sessionMeta } from "./session-meta.ts";
 import type { Updates } from "./updates.ts";
 
 export interface Opening {
@@ -34,23 +28,6 @@ export interface Opened {
 /** The agent will not take its earlier session up again, and logging in would not help. */
 export class LoadRefused extends Error {
   override readonly name = "LoadRefused";
-}
-
-export async function initialize(agent: ClientContext): Promise<AgentCapabilities> {
-  const answer = await agent.request("initialize", {
-    protocolVersion: PROTOCOL_VERSION,
-    clientInfo: { name: "longline", version: VERSION },
-    clientCapabilities: {
-      fs: { readTextFile: false, writeTextFile: false },
-      terminal: false,
-      // Without this, agents mix their warnings into the model's answer.
-      session: { notices: {} },
-    },
-  });
-  if (answer.protocolVersion === PROTOCOL_VERSION) return answer.agentCapabilities ?? {};
-  throw new Error(
-    `The agent speaks ACP ${answer.protocolVersion}, and Longline speaks ${PROTOCOL_VERSION}.`,
-  );
 }
 
 export function canLoad(capabilities: AgentCapabilities): boolean {

@@ -5,7 +5,7 @@ import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { PlanEntry, type ReportedEvent } from "../../shared/schema/events.ts";
 import { Name, Path } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
-import type { AddedCommand } from "../plugins/added-commands.ts";
+import type { AddedCommand } from "../plugins/store/added-commands.ts";
 import { AgentOptions } from "./agent-options.ts";
 import { Commands } from "./commands.ts";
 import { readCommands } from "./offer.ts";

@@ -7,8 +7,8 @@ import type { AnswerOf } from "../../shared/link/runner-link.ts";
 import { Path } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
 import { type OneShotAgentOptions, withOneShotAgent } from "../acp/one-shot-agent.ts";
+import { sessionMeta } from "../acp/session-meta.ts";
 import type { Machine } from "../config/machine.ts";
-import { sessionMeta } from "../keeper/session-meta.ts";
 
 /** The conversations that an agent keeps for itself. */
 

@@ -15,6 +15,7 @@ import {
 } from "../../shared/reconnecting-socket.ts";
 import type { Handlers } from "../../shared/schema/question.ts";
 import { VERSION } from "../../shared/version.ts";
+import type { Identity } from "../config/identity.ts";
 import type { Machine } from "../config/machine.ts";
 import { heartbeatMs } from "../epochs/keeper-spec.ts";
 import { Keepers } from "../epochs/keepers.ts";
@@ -28,7 +29,6 @@ import type { Log } from "../system/log-file.ts";
 import { openSocket, proxyFor } from "../system/network.ts";
 import { checkDocument } from "../workspace/checkers.ts";
 import { workspaceHandlers } from "../workspace/handlers.ts";
-import type { Identity } from "./identity.ts";
 import { TerminalRelay } from "./terminal-relay.ts";
 
 /** A keeper started by an earlier runner is no child of this one, so its death must be looked for. */

@@ -1,6 +1,6 @@
 import { LonglineError, onOffer } from "../../shared/errors.ts";
 import type { McpEntry, McpServerInfo, NamedEntry } from "../../shared/schema/mcp.ts";
-import { enablePluginServer } from "../plugins/plugin-servers.ts";
+import { enablePluginServer } from "../plugins/store/plugin-servers.ts";
 import { allGrants, type GrantFile, NO_GRANT } from "./grant.ts";
 import { OwnServers } from "./own-servers.ts";
 import { type Home, Projects } from "./projects.ts";

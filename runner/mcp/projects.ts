@@ -5,8 +5,8 @@ import { isRecord } from "../../shared/json.ts";
 import type { NamedEntry, Trust, TrustedDirectories } from "../../shared/schema/mcp.ts";
 import { shownEntry } from "../../shared/schema/mcp-values.ts";
 import type { Machine } from "../config/machine.ts";
+import { mcpFileOf, readMcpFile } from "../config/mcp-file.ts";
 import { Problems } from "../system/diagnostics.ts";
-import { mcpFileOf, readMcpFile } from "./mcp-file.ts";
 import { StoredFile } from "./stored-file.ts";
 
 /** What the person has decided about one directory. It is kept here, out of the project's reach. */

@@ -9,11 +9,11 @@ import {
   type Trust,
 } from "../../shared/schema/mcp.ts";
 import { shownEntry } from "../../shared/schema/mcp-values.ts";
-import { pluginServers } from "../plugins/plugin-servers.ts";
+import { plainName } from "../config/mcp-file.ts";
+import { pluginServers } from "../plugins/store/plugin-servers.ts";
 import type { RunnerPaths } from "../system/data-dir.ts";
 import { Problems } from "../system/diagnostics.ts";
 import { authOf, type GrantFile, grantFor } from "./grant.ts";
-import { plainName } from "./mcp-file.ts";
 import { OwnServers } from "./own-servers.ts";
 import { type Home, Projects } from "./projects.ts";
 import { type Filled, fill, secretsFile } from "./variables.ts";

@@ -7,9 +7,9 @@ import type { Machine } from "../config/machine.ts";
 import { forgetPluginSignIns } from "../mcp/changes.ts";
 import { openLog } from "../system/log-file.ts";
 import { Installer } from "./install/installer.ts";
-import { InstalledPlugin } from "./installed-plugin.ts";
-import { enablePluginServer } from "./plugin-servers.ts";
-import { PluginStore } from "./plugin-store.ts";
+import { InstalledPlugin } from "./store/installed-plugin.ts";
+import { enablePluginServer } from "./store/plugin-servers.ts";
+import { PluginStore } from "./store/plugin-store.ts";
 import { pluginList, pluginView, skillList } from "./views.ts";
 
 export function pluginHandlers(machine: Machine): Handlers<typeof PLUGIN_QUESTIONS> {

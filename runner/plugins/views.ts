@@ -11,11 +11,15 @@ import {
 import type { Machine } from "../config/machine.ts";
 import { Problems } from "../system/diagnostics.ts";
 import { ListingBudget } from "../system/listing-budget.ts";
-import { enabledPlugins, type InstalledPlugin, installedPlugins } from "./installed-plugin.ts";
-import { SKILL_FILE } from "./markdown-search.ts";
-import { PluginStore } from "./plugin-store.ts";
-import { asSkill, looseSkills } from "./skills.ts";
-import { unsupportedIn, unsupportedParts } from "./unsupported.ts";
+import {
+  enabledPlugins,
+  type InstalledPlugin,
+  installedPlugins,
+} from "./store/installed-plugin.ts";
+import { SKILL_FILE } from "./store/markdown-search.ts";
+import { PluginStore } from "./store/plugin-store.ts";
+import { asSkill, looseSkills } from "./store/skills.ts";
+import { unsupportedIn, unsupportedParts } from "./store/unsupported.ts";
 
 /** Skills and plugins as the API shows them. */
 

@@ -4,9 +4,9 @@ import { MAX_MESSAGE_LENGTH, MAX_READINESS_CHECKS } from "../../shared/limits.ts
 import type { Readiness } from "../../shared/schema/settings.ts";
 import { shorten } from "../../shared/text.ts";
 import { Masker } from "../acp/masker.ts";
+import { downloadedPrograms } from "../config/download.ts";
 import { harnessEnvironment, npmEnvironment } from "../config/environment.ts";
 import type { Machine } from "../config/machine.ts";
-import { downloadedPrograms } from "../keeper/download.ts";
 import { Slots } from "../system/slots.ts";
 import { checkLogin, type Finding } from "./login-check.ts";
 import { stepAfterCheck } from "./next-step.ts";

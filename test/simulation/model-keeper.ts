@@ -1,5 +1,5 @@
-import { DiskSpool } from "../../runner/keeper/disk-spool.ts";
-import { SessionLink } from "../../runner/keeper/session-link.ts";
+import { DiskSpool } from "../../runner/spool/disk-spool.ts";
+import { SessionLink } from "../../runner/spool/session-link.ts";
 import { Timer } from "../../shared/clock.ts";
 import { ModelAgent } from "./model-agent.ts";
 

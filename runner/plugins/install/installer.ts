@@ -11,9 +11,9 @@ import type {
 } from "../../../shared/schema/plugins.ts";
 import type { Machine } from "../../config/machine.ts";
 import { describeDiagnostic, Problems } from "../../system/diagnostics.ts";
-import { InstalledPlugin } from "../installed-plugin.ts";
-import { manifestIn, readManifest } from "../manifest.ts";
-import type { PluginStore } from "../plugin-store.ts";
+import { InstalledPlugin } from "../store/installed-plugin.ts";
+import { manifestIn, readManifest } from "../store/manifest.ts";
+import type { PluginStore } from "../store/plugin-store.ts";
 import { directoryItems } from "./from-directory.ts";
 import { fetchAsZip, stopGit } from "./from-git.ts";
 import { withZipItems } from "./from-zip.ts";

@@ -6,7 +6,7 @@ import { LonglineError, onOffer } from "../../../shared/errors.ts";
 import { MAX_LIST_ITEMS, MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
 import { isWithin } from "../../config/roots.ts";
 import { hasCode } from "../../system/files.ts";
-import { MANIFESTS } from "../manifest.ts";
+import { MANIFESTS } from "../store/manifest.ts";
 import { type Item, tooManyBytes, tooManyFiles } from "./items.ts";
 
 /** Writes the one plugin among `items` to `target`. Returns the links that it left out. */

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { savedIdentity } from "../../../runner/config/identity.ts";
 import { EpochDir } from "../../../runner/epochs/epoch-dir.ts";
-import { savedIdentity } from "../../../runner/link/identity.ts";
 import { runnerPaths } from "../../../runner/system/data-dir.ts";
 import { eventually } from "../../support/eventually.ts";
 import { script } from "../../support/follower.ts";

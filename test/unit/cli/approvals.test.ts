@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { Approvals } from "../../../cli/approvals.ts";
-import { Output } from "../../../cli/terminal.ts";
+import { Output } from "../../../cli/output/terminal.ts";
+import { Approvals } from "../../../cli/session/approvals.ts";
 
 afterEach(() => vi.useRealTimers());
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Printer } from "../../../cli/printer.ts";
-import { Output } from "../../../cli/terminal.ts";
+import { Output } from "../../../cli/output/terminal.ts";
+import { Printer } from "../../../cli/session/printer.ts";
 
 test("a denied call gets no tick, though the agent calls it completed", () => {
   let printed = "";

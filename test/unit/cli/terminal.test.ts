@@ -1,6 +1,6 @@
 import { WriteStream } from "node:tty";
 import { afterEach, expect, test, vi } from "vitest";
-import { Output, plain, spelledOut } from "../../../cli/terminal.ts";
+import { Output, plain, spelledOut } from "../../../cli/output/terminal.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 

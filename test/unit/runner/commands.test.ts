@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Commands } from "../../../runner/keeper/commands.ts";
-import { addedCommands } from "../../../runner/plugins/added-commands.ts";
+import { addedCommands } from "../../../runner/plugins/store/added-commands.ts";
 import { Mapping } from "../../support/mapping.ts";
 import { bare, skill, tides, variable, writeTree } from "../../support/plugin-files.ts";
 import { namesOf, PluginMachine } from "../../support/plugin-machine.ts";

@@ -2,8 +2,8 @@ import { appendFileSync, mkdtempSync, readdirSync, rmSync, truncateSync } from "
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { DiskSpool } from "../../../runner/keeper/disk-spool.ts";
-import { entriesOf } from "../../../runner/keeper/spool.ts";
+import { DiskSpool } from "../../../runner/spool/disk-spool.ts";
+import { entriesOf } from "../../../runner/spool/spool.ts";
 import { MAX_BATCH_BYTES } from "../../../shared/limits.ts";
 
 let folder;

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { downloadedPrograms } from "../../../runner/keeper/download.ts";
+import { downloadedPrograms } from "../../../runner/config/download.ts";
 import { awaitLock } from "../../../runner/system/await-lock.ts";
 
 test("a download that is given up while it waits for another never starts npx", async () => {

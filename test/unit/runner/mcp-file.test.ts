@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { readMcpFile } from "../../../runner/mcp/mcp-file.ts";
+import { readMcpFile } from "../../../runner/config/mcp-file.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "longline-mcp-file-"));
 const file = join(folder, ".mcp.json");

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addedCommands } from "../../../runner/plugins/added-commands.ts";
-import { pluginServers } from "../../../runner/plugins/plugin-servers.ts";
+import { addedCommands } from "../../../runner/plugins/store/added-commands.ts";
+import { pluginServers } from "../../../runner/plugins/store/plugin-servers.ts";
 import { bare, skill, tides, variable } from "../../support/plugin-files.ts";
 import { namesOf, PluginMachine } from "../../support/plugin-machine.ts";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addedCommands } from "../../../runner/plugins/added-commands.ts";
+import { addedCommands } from "../../../runner/plugins/store/added-commands.ts";
 import { MAX_DEFINITION_BYTES } from "../../../shared/limits.ts";
 import { skill, tides, writeTree } from "../../support/plugin-files.ts";
 import { namesOf, PluginMachine } from "../../support/plugin-machine.ts";

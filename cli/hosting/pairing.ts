@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { renderUnicodeCompact } from "uqr";
+import {
+  type BeginPairing,
+  Client,
+  type RunnerCredential,
+  UnreachableError,
+} from "../../runner/node-client.ts";
+import type { ServerAddress } from "../../runner/system/network.ts";
+import { oneLine, stdout } from "../output/terminal.ts";
+
+const POLL_EVERY_MS = 1500;
+
+/** Shows a code, and waits until the person has confirmed it in the console. */
+export async function pair(server: ServerAddress, asking: BeginPairing): Promise<RunnerCredential> {
+  const { access } = new Client(server);
+  const { code, secret } = await access.beginPairing(asking);
+  const { bold, dim } = stdout.style;
+  stdout.line(
+    `Open this link where you are signed in, and check that it shows the code ${bold(oneLine(code))}:`,
+  );
+  stdout.line(`  ${bold(`${server.url}/pair#${oneLine(code)}`)}`);
+  stdout.line(dim("Waiting. The code works once, within ten minutes."));
+  for (;;) {
+    await sleep(POLL_EVERY_MS);
+    try {
+      const { credential } = await access.collectPairing(secret);
+      if (credential) return credential;
+    } catch (error) {
+      // The server says when the code has expired. Until then a poor connection is no reason to stop.
+      if (!(error instanceof UnreachableError)) throw error;
+    }
+  }
+}
+
+/** A link that a phone's camera can read from the terminal. */
+export function printQrCode(link: string): void {
+  const { bgBlack, whiteBright } = stdout.style;
+  for (const row of renderUnicodeCompact(link, { border: 2 }).split("\n"))
+    stdout.line(`  ${bgBlack(whiteBright(row))}`);
+}

@@ -1,0 +1,64 @@
+import { ALLOWANCES } from "../../runner/config/allowance.ts";
+import { Client } from "../../runner/node-client.ts";
+import { CopiedRunnerError } from "../../runner/runner.ts";
+import { SIGN_IN_CODE_MS } from "../../shared/limits.ts";
+import { remember } from "../options/connection.ts";
+import { shortPath } from "../output/listing.ts";
+import { invocation, stdout } from "../output/terminal.ts";
+import { describeMachine, type RunnerFlags, startRunner, stopAndReport } from "./local-runner.ts";
+import type { LocalServer } from "./local-server.ts";
+
+/** The second half of `up`: a runner for the server that it has started, until `stop` resolves. */
+export async function runBeside(
+  server: LocalServer,
+  flags: RunnerFlags,
+  stop: Promise<unknown>,
+): Promise<void> {
+  const machine = describeMachine({ ...flags, allow: flags.allow ?? [...ALLOWANCES] });
+  const { url, token } = server;
+  remember({ server: { url, direct: true, token } });
+  // The one way its own server can be away is reported by `died`.
+  const runner = startRunner(
+    flags,
+    machine,
+    { server: { url, direct: true }, token },
+    () => undefined,
+  );
+  const greeted = Promise.all([signInLink(server), runner.connected]).then(([link]) =>
+    greet(server, link, machine.roots.paths),
+  );
+  let isCopy = false;
+  try {
+    await Promise.race([greeted.then(() => stop), stop, server.died, runner.refused]);
+  } catch (error) {
+    isCopy = error instanceof CopiedRunnerError;
+    throw error;
+  } finally {
+    // The agents that a copy finds in its data directory are the original's.
+    if (isCopy) runner.stop();
+    else await stopAndReport(runner, machine);
+  }
+}
+
+/** A link that signs one browser in, once. The code is in the fragment, which is never sent. */
+async function signInLink({ url, token }: LocalServer): Promise<string> {
+  const { code } = await new Client({ url, token, direct: true }).createSignInCode();
+  return `${url}/#sign-in=${code}`;
+}
+
+function greet(server: LocalServer, link: string, roots: string[]): void {
+  const { bold, dim } = stdout.style;
+  stdout.line(`Longline is up at ${bold(server.url)}`);
+  stdout.line(dim(`Agents may work in ${roots.map(shortPath).join(", ")}`));
+  stdout.line();
+  const minutes = SIGN_IN_CODE_MS / 60_000;
+  stdout.line(`Open the console. The link signs one browser in, within ${minutes} minutes:`);
+  stdout.line(`  ${bold(link)}`);
+  stdout.line();
+  stdout.line(
+    `Or try it in another terminal${invocation() === "longline" ? "" : ", from this folder"}. The demo agent has no model and needs no login:`,
+  );
+  stdout.line(`  ${bold(`${invocation()} run "Look around" --harness demo`)}`);
+  stdout.line();
+  stdout.line(dim(`\`${invocation()} agents\` lists the real agents. Ctrl-C stops Longline.`));
+}

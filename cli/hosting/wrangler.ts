@@ -1,0 +1,83 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import spawn from "cross-spawn";
+import { z } from "zod";
+import { SetupError, unlessAbsent } from "../../runner/system/files.ts";
+import { parseJson } from "../../shared/json.ts";
+import { built } from "../options/places.ts";
+
+/** The version that the tests' own workerd comes with. */
+const WRANGLER = "wrangler@4.124.0";
+const PACKAGE_ROOT = built("..");
+
+const Deployed = z.object({ type: z.literal("deploy"), targets: z.array(z.string()) });
+const Secrets = z.array(z.object({ name: z.string() }));
+
+/** Cloudflare's own command line, run on a copy of the build, since it writes beside what it deploys. */
+export class Wrangler {
+  readonly #folder = mkdtempSync(join(tmpdir(), "longline-deploy-"));
+  readonly #worker: string;
+
+  constructor(worker: string) {
+    this.#worker = worker;
+    // So that npx looks for packages in no folder above this one.
+    writeFileSync(join(this.#folder, "package.json"), "{}");
+    for (const path of ["wrangler.toml", "dist/worker.js", "dist/console"]) {
+      cpSync(join(PACKAGE_ROOT, path), join(this.#folder, path), { recursive: true });
+    }
+  }
+
+  /** Returns the Worker's addresses. Wrangler talks to the person itself, and logs them in if it must. */
+  deploy(dryRun: boolean): string[] {
+    this.#run(["deploy", ...(dryRun ? ["--dry-run"] : [])], {});
+    const lines = unlessAbsent(() => readFileSync(this.#outputFile, "utf8"), "").split("\n");
+    const targets = lines.flatMap(
+      (line) => Deployed.safeParse(parseJson(line)).data?.targets ?? [],
+    );
+    return targets.filter((target) => target.startsWith("https://"));
+  }
+
+  secretNames(): string[] {
+    const output = this.#run(["secret", "list", "--format", "json"], { capture: true });
+    // Notices may come before the list.
+    const listed = Secrets.safeParse(parseJson(output.slice(output.search(/^\[(\]|$)/m))));
+    if (listed.success) return listed.data.map(({ name }) => name);
+    throw new SetupError("Wrangler's list of secrets could not be read, so none was changed.");
+  }
+
+  /** The value goes by stdin, so that it is in no command line. */
+  putSecret(name: string, value: string): void {
+    this.#run(["secret", "put", name], { input: value });
+  }
+
+  dispose(): void {
+    rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  get #outputFile(): string {
+    return join(this.#folder, "output.jsonl");
+  }
+
+  #run(args: string[], { input, capture }: { input?: string; capture?: boolean }): string {
+    const own = process.env.LONGLINE_WRANGLER;
+    const [program, ...first] = own ? [own] : ["npx", "--yes", WRANGLER];
+    const { status, stdout, error } = spawn.sync(
+      program,
+      [...first, ...args, "--name", this.#worker],
+      {
+        cwd: this.#folder,
+        env: { ...process.env, WRANGLER_OUTPUT_FILE_PATH: this.#outputFile },
+        stdio: [input === undefined ? "inherit" : "pipe", capture ? "pipe" : "inherit", "inherit"],
+        encoding: "utf8",
+        ...(input !== undefined && { input }),
+      },
+    );
+    if (error)
+      throw new SetupError(`Deploying needs ${program}, which could not be run: ${error.message}`);
+    if (status === 0) return stdout ?? "";
+    throw new SetupError(
+      `\`wrangler ${args.slice(0, 2).join(" ")}\` failed; its own message is above.`,
+    );
+  }
+}

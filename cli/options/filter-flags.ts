@@ -1,0 +1,45 @@
+import { existsSync, realpathSync } from "node:fs";
+import { type Command, Option } from "commander";
+import type { Lifecycle, SessionFilter } from "../../runner/node-client.ts";
+import { chooseMachine } from "./machine-flag.ts";
+import { absolute } from "./places.ts";
+
+export interface FilterFlags {
+  dir?: string;
+  harness?: string;
+  runner?: string;
+  state?: Lifecycle;
+}
+
+export function withFilterFlags(command: Command): Command {
+  return command
+    .option("--dir <dir>", "only sessions in this directory")
+    .option("--harness <id>", "only sessions of this agent")
+    .option("--runner <name>", "only sessions on this machine")
+    .addOption(
+      new Option("--state <state>", "only sessions in this state").choices([
+        "live",
+        "dormant",
+        "ended",
+      ]),
+    );
+}
+
+export async function filterOf({
+  dir,
+  harness,
+  runner,
+  state,
+}: FilterFlags): Promise<SessionFilter> {
+  return {
+    harness,
+    state,
+    workdir: dir === undefined ? undefined : asRunnersName(dir),
+    runner: runner === undefined ? undefined : (await chooseMachine({ runner })).runner.id,
+  };
+}
+
+/** A runner names a directory with its links resolved. One that is not here may be on another machine. */
+function asRunnersName(dir: string): string {
+  return existsSync(absolute(dir)) ? realpathSync(absolute(dir)) : absolute(dir);
+}

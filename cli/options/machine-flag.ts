@@ -1,0 +1,70 @@
+import type { Command } from "commander";
+import { savedIdentity } from "../../runner/config/identity.ts";
+import type { Client, Diagnostic, RunnerInfo } from "../../runner/node-client.ts";
+import { runnerPaths } from "../../runner/system/data-dir.ts";
+import { describeDiagnostic } from "../../runner/system/diagnostics.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import { onOffer } from "../../shared/errors.ts";
+import { oneLine, stderr } from "../output/terminal.ts";
+import { connect } from "./connect.ts";
+import { runnerData } from "./connection.ts";
+
+export interface MachineFlags {
+  runner?: string | undefined;
+}
+
+export interface ChosenMachine {
+  client: Client;
+  runner: RunnerInfo;
+  /** Whether it is the machine that this command runs on, so that paths mean the same there. */
+  isLocal: boolean;
+}
+
+export function withMachineFlag(command: Command): Command {
+  return command.option("--runner <name>", "which machine (default: this one, or the only one)");
+}
+
+/** The machine named by name or id, else this one, else the only one, else the only one online. */
+export async function chooseMachine({ runner: named }: MachineFlags): Promise<ChosenMachine> {
+  const client = connect();
+  const { runners } = await client.describe();
+  const own = savedIdentity(runnerPaths(runnerData(undefined)).identity)?.id;
+  const runner = named === undefined ? likeliest(runners, own) : find(runners, named);
+  return { client, runner, isLocal: runner.id === own };
+}
+
+function likeliest(runners: RunnerInfo[], own: string | undefined): RunnerInfo {
+  if (runners.length === 0) {
+    throw new SetupError("No machine is connected. Start `longline runner` where your code is.");
+  }
+  const [only] =
+    [runners.filter(({ id }) => id === own), runners, runners.filter(({ online }) => online)].find(
+      (some) => some.length === 1,
+    ) ?? [];
+  if (only) return only;
+  throw new SetupError(`Choose a machine with --runner. ${onOffer(namesOf(runners))}`);
+}
+
+function find(runners: RunnerInfo[], named: string): RunnerInfo {
+  const matches = runners.filter(({ id, name }) => name === named || id === named.toLowerCase());
+  const [only, other] = matches;
+  if (only && !other) return only;
+  throw new SetupError(
+    only
+      ? `Several machines are called "${named}". Give an id: ${matches.map(({ id }) => id).join(", ")}.`
+      : `No machine is called "${named}". ${onOffer(namesOf(runners))}`,
+  );
+}
+
+function namesOf(runners: RunnerInfo[]): string[] {
+  return runners.map(({ name }) => oneLine(name));
+}
+
+/** Says on stderr what is wrong with the machine's files. */
+export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
+  const { red, yellow } = stderr.style;
+  for (const diagnostic of diagnostics) {
+    const label = diagnostic.severity === "warning" ? yellow("warning:") : red("error:");
+    stderr.line(`${label} ${oneLine(describeDiagnostic(diagnostic))}`);
+  }
+}

@@ -1,0 +1,21 @@
+import { SetupError } from "../../runner/system/files.ts";
+import { UnreachableError } from "../../shared/client/transport.ts";
+import { LonglineError } from "../../shared/errors.ts";
+import { invocation, oneLine } from "./terminal.ts";
+
+/** One line that says what went wrong and what to do. Only a fault in Longline itself keeps its stack. */
+export function explain(error: unknown): string {
+  if (error instanceof UnreachableError) {
+    return `${oneLine(error.message)} Start it with \`${invocation()} up\`, or check LONGLINE_URL.`;
+  }
+  if (error instanceof LonglineError && error.type === "Unauthenticated") {
+    return "The server does not accept this token. Check LONGLINE_TOKEN.";
+  }
+  if (error instanceof LonglineError && error.type === "Busy") {
+    return `That session has a turn open. Follow it with \`${invocation()} attach\`, or add --when-busy queue or interrupt.`;
+  }
+  if (!(error instanceof Error)) return String(error);
+  const expected =
+    error instanceof LonglineError || error instanceof SetupError || "syscall" in error;
+  return expected ? oneLine(error.message) : (error.stack ?? error.message);
+}

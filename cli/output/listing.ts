@@ -1,0 +1,77 @@
+import { homedir } from "node:os";
+import { isWithin } from "../../runner/config/roots.ts";
+import type { LiveAgent } from "../../runner/epochs/live-agents.ts";
+import type { Client, SessionFilter, Summary } from "../../runner/node-client.ts";
+import { SetupError } from "../../runner/system/files.ts";
+import { counted } from "../../shared/counted.ts";
+import { MAX_PAGE_SESSIONS } from "../../shared/limits.ts";
+import { invocation, oneLine, stderr, stdout } from "./terminal.ts";
+
+const SHORT_ID_LENGTH = 8;
+const UUID_LENGTH = 36;
+
+export function shortId(id: string): string {
+  return id.slice(0, SHORT_ID_LENGTH);
+}
+
+export function shortPath(path: string): string {
+  const home = homedir();
+  return oneLine(home.length > 1 && isWithin(home, path) ? `~${path.slice(home.length)}` : path);
+}
+
+export function describeAgent({ order }: LiveAgent): string {
+  return `${shortId(order.session_id)}  ${order.harness}  ${shortPath(order.workdir)}`;
+}
+
+export function statusOf({ state, activity }: Summary): string {
+  if (activity === null) return "machine offline";
+  if (activity === "waiting") return "needs you";
+  return activity === "idle" && state !== "live" ? state : activity;
+}
+
+export async function* allSessions(
+  client: Client,
+  filter: SessionFilter = {},
+): AsyncGenerator<Summary> {
+  let before: string | undefined;
+  do {
+    const page = await client.list({ ...filter, limit: MAX_PAGE_SESSIONS, before });
+    yield* page.items;
+    before = page.next_cursor ?? undefined;
+  } while (before !== undefined);
+}
+
+/** The session with this id, or whose id starts so. `current` is the one last used. */
+export async function findSession(client: Client, given: string): Promise<Summary> {
+  const id = given.trim().toLowerCase();
+  if (id === "current") return client.current();
+  if (id.length === 0 || id.length >= UUID_LENGTH) return client.get(id);
+  const matches: string[] = [];
+  for await (const { session_id } of allSessions(client)) {
+    if (session_id.startsWith(id)) matches.push(session_id);
+  }
+  const [only, other] = matches;
+  if (only && !other) return client.get(only);
+  throw new SetupError(
+    only
+      ? `${matches.length} sessions have an id that starts with "${id}". Give more of it.`
+      : `No session has an id that starts with "${id}". \`longline ls\` lists them.`,
+  );
+}
+
+export function ago(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ago`
+    : `${Math.floor(minutes / 1440)} days ago`;
+}
+
+/** Only the new id goes to stdout, so that a script can take it. */
+export function announce(verb: string, { session_id, harness, turns }: Summary): void {
+  const count = counted(turns, "turn");
+  const next = `${invocation()} attach ${shortId(session_id)}`;
+  stderr.line(stderr.style.dim(`${verb} ${count} onto ${oneLine(harness)}. To go on: ${next}`));
+  stdout.line(session_id);
+}

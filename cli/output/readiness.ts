@@ -1,0 +1,36 @@
+import type { Client, Readiness } from "../../runner/node-client.ts";
+import { canBeChecked, readinessLabel } from "../../shared/presentation/readiness.ts";
+import { oneLine, plain, stderr, stdout } from "./terminal.ts";
+
+/** Checks those that can be checked, all at once, and resolves with every one in order. */
+export function checkEach(
+  client: Client,
+  runner: string,
+  items: Readiness[],
+): Promise<Readiness[]> {
+  if (stderr.isTerminal && items.some(canBeChecked)) {
+    stderr.line(stderr.style.dim("Starting each agent to see whether it is logged in…"));
+  }
+  return Promise.all(
+    items.map((item) =>
+      canBeChecked(item) ? client.settings.check(runner, item.harness, item.account) : item,
+    ),
+  );
+}
+
+/** The state and what was found, then the next step. Each line after the first is indented. */
+export function describeReadiness(item: Readiness, indent: string): string {
+  const { harness, account, detail, next_step } = item;
+  const { bold, dim } = stdout.style;
+  const name = oneLine(account ? `${harness}, account ${account}` : harness);
+  const lines = [`${bold(name)}: ${readinessLabel(item)}. ${plain(detail).trim()}`];
+  if (next_step) {
+    const { text, command } = next_step;
+    lines.push(
+      command
+        ? `${dim(oneLine(text).replace(/\.$/, ":"))} ${oneLine(command)}`
+        : dim(oneLine(text)),
+    );
+  }
+  return lines.join("\n").replaceAll("\n", `\n${indent}`);
+}

@@ -1,0 +1,15 @@
+import type { HarnessTraits } from "../../shared/catalogue.ts";
+import { withValueAt } from "../../shared/json.ts";
+import { mcpFileOf, namesWrittenIn } from "../config/mcp-file.ts";
+
+/** What to add to a request that opens one of this agent's sessions in `directory`. */
+export function sessionMeta(
+  { sessionMeta: meta, skipsMcpFileBy }: HarnessTraits,
+  directory: string,
+): { _meta?: Record<string, unknown> } {
+  // Some agents start a project's `.mcp.json` servers by themselves, trusted or not, unless told.
+  const skipped = skipsMcpFileBy ? namesWrittenIn(mcpFileOf(directory)) : [];
+  const _meta =
+    skipsMcpFileBy && skipped.length > 0 ? withValueAt(meta, skipsMcpFileBy, skipped) : meta;
+  return _meta ? { _meta } : {};
+}

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { Problems } from "../../system/diagnostics.ts";
+import { type DeclaredServer, readServers } from "./declared-servers.ts";
+import { type Manifest, manifestIn, readManifest } from "./manifest.ts";
+import { type PluginPrompts, readPrompts } from "./plugin-prompts.ts";
+import type { PluginRecord, PluginStore } from "./plugin-store.ts";
+import type { PluginFolders } from "./template.ts";
+
+/** One plugin as it is on disk now. Nothing here throws: what cannot be read is in `problems`. */
+export class InstalledPlugin {
+  readonly name: string;
+  readonly folders: PluginFolders;
+  readonly problems: Problems = new Problems();
+  readonly record: PluginRecord | null;
+  readonly manifest: Manifest | null;
+
+  constructor(store: PluginStore, name: string) {
+    this.name = name;
+    this.folders = store.folders(name);
+    this.record = this.problems.reading(store.recordFile(name), () => store.record(name));
+    const { root } = this.folders;
+    const place = manifestIn(root);
+    this.manifest = this.problems.reading(join(root, place.path), () => ({
+      ...readManifest(root, place),
+      name,
+    }));
+  }
+
+  get enabled(): boolean {
+    return this.record?.enabled ?? false;
+  }
+
+  prompts(): PluginPrompts {
+    const { folders, manifest, problems } = this;
+    const read = manifest && (() => readPrompts(folders.root, manifest, problems));
+    return (read && problems.reading(folders.root, read)) ?? { skills: [], commands: [] };
+  }
+
+  /** Each with its own switch, whether or not the plugin is enabled. */
+  servers(): DeclaredServer[] {
+    const chosen = new Map(Object.entries(this.record?.servers ?? {}));
+    const declared = this.manifest ? readServers(this.folders, this.manifest, this.problems) : [];
+    return declared.map((it) => ({ ...it, enabled: chosen.get(it.name) ?? it.enabled }));
+  }
+}
+
+export function installedPlugins(store: PluginStore): InstalledPlugin[] {
+  return store.names().map((name) => new InstalledPlugin(store, name));
+}
+
+export function enabledPlugins(store: PluginStore): InstalledPlugin[] {
+  return installedPlugins(store).filter(({ enabled }) => enabled);
+}
