@@ -9,6 +9,7 @@ import { CopyCalls } from "./copy-calls.ts";
 import { KEEPER_TAG } from "./keeper-socket.ts";
 import { SessionCalls } from "./session-calls.ts";
 import { SessionSlot, type SessionTicket } from "./session-slot.ts";
+import { refreshSnapshot } from "./snapshot.ts";
 
 /** At most twenty billed rows a second, and too short a gap for a reader to notice. */
 const HOSTED_PACE_MS = 50;
@@ -29,6 +30,11 @@ export class SessionObject extends DurableObject<Env> {
     new AttachmentCalls(this.#slot),
     new CopyCalls(this.#slot, (subject, id) => sessionOf(this.env, subject, id)),
   ];
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    void ctx.blockConcurrencyWhile(() => refreshSnapshot(ctx.storage));
+  }
 
   invoke(method: string, args: unknown[]): Promise<Outcome> {
     return serve(this.#calls, method, args);

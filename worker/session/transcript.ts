@@ -4,10 +4,11 @@ import type { BlobPiece } from "../../shared/link/keeper-link.ts";
 import type { EventOf, EventType, SessionEvent } from "../../shared/schema/events.ts";
 import { cutLargeFields, restoreFields } from "../../shared/session/large-values.ts";
 import type { SessionState } from "../../shared/session/session-state.ts";
-import { foldState, STATE_VERSION } from "../../shared/session/state-fold.ts";
+import { foldState } from "../../shared/session/state-fold.ts";
 import { exceeds } from "../../shared/text.ts";
 import type { Database } from "../platform/database.ts";
 import { BlobStore } from "./blob-store.ts";
+import { loadSnapshot, saveSnapshot } from "./snapshot.ts";
 import { type BatchMark, type Lines, TranscriptLog, take } from "./transcript-log.ts";
 
 /** Waking folds at most this much past the snapshot. Snapshots cost a row, so they are not more frequent. */
@@ -69,7 +70,7 @@ export class Transcript {
       for (const piece of allPieces) this.blobs.insert(piece);
       this.log.insert(this.#state.head + 1, lines, mark);
       for (const event of events) this.#keepReceipt(event);
-      if (snapshotDue) this.#saveSnapshot(state);
+      if (snapshotDue) saveSnapshot(this.#db, state);
     });
     this.#state = state;
     this.#mark = mark;
@@ -159,15 +160,8 @@ export class Transcript {
     return row && this.whole(row.event, type);
   }
 
-  #saveSnapshot(state: SessionState): void {
-    const values = [STATE_VERSION, JSON.stringify(state)];
-    this.#db.run("INSERT OR REPLACE INTO snapshot VALUES (0, ?, ?)", ...values);
-  }
-
   #load(): SessionState {
-    const query = "SELECT state FROM snapshot WHERE version = ?";
-    const snapshot = this.#db.one<{ state: string }>(query, STATE_VERSION);
-    let state: SessionState | null = snapshot ? JSON.parse(snapshot.state) : null;
+    let state = loadSnapshot(this.#db);
     for (const line of this.log.after(state?.head ?? -1)) {
       state = foldState(state, JSON.parse(line));
       this.#sinceSnapshot.length += line.length;
