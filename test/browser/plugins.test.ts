@@ -83,19 +83,19 @@ test.each(SIZES)(
 );
 
 test("an uploaded ZIP replaces a plugin only once that is confirmed, and its command is in the composer", async () => {
-  await rig.stack.client.plugins.upload(await runnerId(), zipOf(tides()));
+  await rig.stack.client.plugins.upload(await runnerId(), await zipOf(tides()));
   const tab = await rig.open(`/machine/${await runnerId()}/plugins`);
   const { page } = tab;
   // What is done in a terminal shows on coming back, as it does in the other tabs.
   await page.getByText("1.0.0").waitFor();
-  await rig.stack.client.plugins.upload(await runnerId(), zipOf(bare("charts")));
+  await rig.stack.client.plugins.upload(await runnerId(), await zipOf(bare("charts")));
   await page.evaluate(() => dispatchEvent(new Event("focus")));
   await page.getByRole("switch", { name: "Enable charts" }).waitFor();
   await rig.stack.client.plugins.remove(await runnerId(), "charts");
 
   tab.expectsError(/status of 409/);
   await tab.button("Install a plugin").click();
-  const buffer = Buffer.from(zipOf(tides("2.0.0")));
+  const buffer = Buffer.from(await zipOf(tides("2.0.0")));
   await tab.pick("Or upload a ZIP file", {
     name: "tides.zip",
     mimeType: "application/zip",

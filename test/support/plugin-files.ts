@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { strToU8, zipSync } from "fflate";
+import { zipFiles } from "./zip.ts";
 
 /** In a tree, a value is a file's content, `{ link }`, `{ program }`, or an object to write as JSON. */
 function contentOf(value) {
@@ -21,13 +21,11 @@ export function writeTree(root, tree) {
 }
 
 export function zipOf(tree, level = 6) {
-  const entries = Object.entries(tree).map(([name, value]) => {
-    const mode = typeof value.link === "string" ? 0o120777 : value.program ? 0o100755 : 0o100644;
-    const content = contentOf(value);
-    const bytes = typeof content === "string" ? strToU8(content) : content;
-    return [name, [bytes, { os: 3, attrs: mode << 16, level }]];
+  const files = Object.entries(tree).map(([name, value]) => [name, contentOf(value)]);
+  return zipFiles(Object.fromEntries(files), level, (name) => {
+    const { link, program } = tree[name];
+    return { unixMode: typeof link === "string" ? 0o120777 : program ? 0o100755 : 0o100644 };
   });
-  return zipSync(Object.fromEntries(entries));
 }
 
 export const within = (folder, tree) =>

@@ -37,9 +37,9 @@ export class PluginMachine {
   }
 
   /** A ZIP file of a tree, or of these bytes. */
-  zip(content) {
+  async zip(content) {
     const path = join(this.folder(), "plugin.zip");
-    writeFileSync(path, content instanceof Uint8Array ? content : zipOf(content));
+    writeFileSync(path, content instanceof Uint8Array ? content : await zipOf(content));
     return path;
   }
 

@@ -1,5 +1,5 @@
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
+import { toBytes, toText, unzipFiles, zipFiles } from "../support/zip.ts";
 import { attach, get, post } from "./support/files.ts";
 import { Machine, Session } from "./support/machine.ts";
 
@@ -13,8 +13,8 @@ async function withDraft() {
 }
 
 async function exported(session) {
-  const files = unzipSync((await get(`${session.path}/export?format=zip`)).bytes);
-  const manifest = JSON.parse(strFromU8(files["manifest.json"]));
+  const files = await unzipFiles((await get(`${session.path}/export?format=zip`)).bytes);
+  const manifest = JSON.parse(toText(files["manifest.json"]));
   const held = Object.keys(files).filter((path) => path.startsWith("attachments/"));
   const names = [...held, ...manifest.attachments.map(({ name }) => name)];
   return { files, manifest, names: names.map((path) => path.split("/").at(-1)) };
@@ -31,10 +31,10 @@ test("a file that no turn names is in no export and no fork", async () => {
 test("an earlier version's export restores whole, and its unsent file goes no further", async () => {
   const { machine, session, sent, draft } = await withDraft();
   const { files, manifest } = await exported(session);
-  const zip = zipSync({
+  const zip = await zipFiles({
     ...files,
-    "manifest.json": strToU8(JSON.stringify({ ...manifest, attachments: [sent, draft] })),
-    [`attachments/${draft.attachment_id}/draft.txt`]: strToU8("private"),
+    "manifest.json": toBytes(JSON.stringify({ ...manifest, attachments: [sent, draft] })),
+    [`attachments/${draft.attachment_id}/draft.txt`]: toBytes("private"),
   });
   const restored = new Session(machine, (await post("/sessions/restore", zip)).body.session_id);
   expect((await restored.ok("GET", "/attachments")).items).toEqual([sent, draft]);

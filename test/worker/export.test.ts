@@ -1,7 +1,7 @@
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { KIB, MIB } from "../../shared/limits.ts";
 import { zipExport } from "../../worker/session/export/zip.ts";
+import { toBytes, toText, unzipFiles, zipFiles } from "../support/zip.ts";
 import { expectRefusal, ok } from "./support/api.ts";
 import { attach, get, noise, post, sha } from "./support/files.ts";
 import { Machine, Session } from "./support/machine.ts";
@@ -39,8 +39,8 @@ async function rich(attachedBytes = 10 * KIB) {
     { type: "delta", turn_id, text: "`js\nunfinished(" },
   );
   await keeper.complete(turn_id, "cancelled");
-  const overhead = zipSync({ inner: noise(0) }, { level: 0 }).length;
-  const bytes = zipSync({ inner: noise(attachedBytes - overhead) }, { level: 0 });
+  const overhead = (await zipFiles({ inner: noise(0) }, 0)).length;
+  const bytes = await zipFiles({ inner: noise(attachedBytes - overhead) }, 0);
   const attachment = await attach(session, "pâté.zip", bytes);
   const open = await session.prompt("second\nline", { attachments: [attachment.attachment_id] });
   await session.ok("PATCH", "", { permissions: "ask" });
@@ -95,7 +95,7 @@ test("JSONL holds each event with its values whole", async () => {
 test("a ZIP holds no token, and restores to the same transcript, with what was open closed", async () => {
   const { machine, session, keeper, attachment, bytes, open, exported } = await rich(MIB + KIB);
   const [zip, before] = [(await exported("zip")).bytes, await session.events()];
-  const files = unzipSync(zip);
+  const files = await unzipFiles(zip);
   expect(Object.keys(files).map((path) => path.replace(/[\da-f-]{36}/, "ID"))).toEqual([
     "manifest.json",
     "events.jsonl",
@@ -104,7 +104,7 @@ test("a ZIP holds no token, and restores to the same transcript, with what was o
     "attachments/ID/pâté.zip",
   ]);
   const all = Object.values(files)
-    .map((file) => strFromU8(file))
+    .map((file) => toText(file))
     .join();
   expect(all).toContain(session.id);
   for (const token of [machine.token, keeper.token, keeper.setup.mcp_token])
@@ -153,19 +153,19 @@ test("a ZIP reads its transcript only a little ahead of its own reader", async (
 
 test("an export that was unpacked, saved by an editor and packed again in a folder restores the same", async () => {
   const { machine, session, exported } = await rich();
-  const files = Object.entries(unzipSync((await exported("zip")).bytes)).reverse();
+  const files = Object.entries(await unzipFiles((await exported("zip")).bytes)).reverse();
   const resaved = (file) => {
-    const text = strFromU8(file);
-    return text.startsWith("{") ? strToU8(`\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`) : file;
+    const text = toText(file);
+    return text.startsWith("{") ? toBytes(`\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`) : file;
   };
-  const zip = zipSync(
+  const zip = await zipFiles(
     {
-      "__MACOSX/My export/._manifest.json": strToU8("resource fork"),
+      "__MACOSX/My export/._manifest.json": toBytes("resource fork"),
       ...Object.fromEntries(
         files.map(([path, file]) => [`My export/${path.normalize("NFD")}`, resaved(file)]),
       ),
     },
-    { level: 1 },
+    1,
   );
   const before = await session.events();
   const { body } = await restore(zip, "?harness=pi&title=Again");
@@ -179,30 +179,30 @@ test("an export that was unpacked, saved by an editor and packed again in a fold
 test("a damaged export is refused with the cause, and leaves no session", async () => {
   const { session, exported } = await rich();
   const zip = (await exported("zip")).bytes;
-  const { "manifest.json": manifest, "events.jsonl": events, ...rest } = unzipSync(zip);
-  const lines = strFromU8(events).trimEnd().split("\n");
+  const { "manifest.json": manifest, "events.jsonl": events, ...rest } = await unzipFiles(zip);
+  const lines = toText(events).trimEnd().split("\n");
   const changed = (files) =>
-    zipSync({ "manifest.json": manifest, "events.jsonl": events, ...rest, ...files }, { level: 0 });
-  const withLines = (some) => changed({ "events.jsonl": strToU8(some.join("\n")) });
-  const flipped = changed({});
+    zipFiles({ "manifest.json": manifest, "events.jsonl": events, ...rest, ...files }, 0);
+  const withLines = (some) => changed({ "events.jsonl": toBytes(some.join("\n")) });
+  const flipped = await changed({});
   flipped[flipped.length - 5 * KIB] ^= 1;
-  const jsonBlob = Object.keys(rest).find((path) => strFromU8(rest[path]).startsWith('{"rows"'));
+  const jsonBlob = Object.keys(rest).find((path) => toText(rest[path]).startsWith('{"rows"'));
 
   for (const [bytes, cause] of [
     [new Uint8Array(), "not a whole ZIP"],
-    [strToU8("# Markdown"), "not a whole ZIP"],
+    [toBytes("# Markdown"), "not a whole ZIP"],
     [zip.slice(0, -200), "not a whole ZIP"],
-    [zipSync({ "other.txt": events }), "manifest.json is missing"],
-    [changed({ "manifest.json": strToU8('{"version":2}') }), "version 2"],
-    [changed({ "manifest.json": strToU8("{}") }), "manifest.json is not Longline's"],
-    [zipSync({ "manifest.json": manifest, "events.jsonl": events }), ".txt is missing"],
+    [zipFiles({ "other.txt": events }), "manifest.json is missing"],
+    [changed({ "manifest.json": toBytes('{"version":2}') }), "version 2"],
+    [changed({ "manifest.json": toBytes("{}") }), "manifest.json is not Longline's"],
+    [zipFiles({ "manifest.json": manifest, "events.jsonl": events }), ".txt is missing"],
     [withLines(lines.toSpliced(3, 1)), "event 3 is missing"],
     [withLines(lines.slice(0, -1)), `${lines.length - 1} of its ${lines.length} events`],
     [withLines(lines.with(4, '{"index":4}')), "event 4 is not valid"],
-    [changed({ [jsonBlob]: strToU8('{"rows":[') }), `${jsonBlob} is not JSON`],
+    [changed({ [jsonBlob]: toBytes('{"rows":[') }), `${jsonBlob} is not JSON`],
     [flipped, "pâté.zip is damaged"],
   ]) {
-    expectRefusal(await restore(bytes), 400, "InvalidRequest", cause);
+    expectRefusal(await restore(await bytes), 400, "InvalidRequest", cause);
   }
   expect((await ok("GET", "/sessions")).items).toMatchObject([{ session_id: session.id }]);
 });

@@ -1,55 +1,79 @@
-import { constants } from "node:fs";
+import { type FileHandle, open } from "node:fs/promises";
 import { posix } from "node:path";
 import { text } from "node:stream/consumers";
-import { crc32 } from "node:zlib";
-import yauzl, { type Entry, type ZipFile } from "yauzl";
-import { messageOf } from "../../../shared/errors.ts";
-import { MAX_PATH_LENGTH, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
+import {
+  type Entry,
+  ERR_UNSAFE_FILENAME,
+  Reader,
+  ZipReader,
+} from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { LonglineError, messageOf } from "../../../shared/errors.ts";
+import { MAX_PATH_LENGTH, MAX_PLUGIN_BYTES, MAX_PLUGIN_FILES } from "../../../shared/limits.ts";
+import { zipContent } from "../../../shared/zip-content.ts";
 import { type Item, LITTER, tooManyFiles } from "./items.ts";
 
-/**
- * Gives `use` what is in a ZIP file. yauzl refuses a name that is absolute or holds `..`, and an
- * entry that unpacks to more than its stated size.
- */
+class ZipFileReader extends Reader<FileHandle> {
+  readonly #file: FileHandle;
+
+  constructor(file: FileHandle, size: number) {
+    super(file);
+    this.#file = file;
+    this.size = size;
+  }
+
+  override async readUint8Array(start: number, length: number): Promise<Uint8Array> {
+    // Only its list of files is read in one piece.
+    if (length > MAX_PLUGIN_BYTES) throw tooManyFiles();
+    const { buffer, bytesRead } = await this.#file.read(new Uint8Array(length), 0, length, start);
+    return buffer.subarray(0, bytesRead);
+  }
+}
+
+/** Gives `use` what is in a ZIP file. zip.js refuses a name that is absolute or holds `..`. */
 export async function withZipItems<Result>(
-  file: string,
+  path: string,
   use: (items: Item[]) => Promise<Result>,
 ): Promise<Result> {
-  const zip = await yauzl.openPromise(file, { autoClose: false }).catch((cause) => {
-    throw new Error(`It cannot be read as a ZIP file. ${messageOf(cause)}`, { cause });
-  });
+  const file = await open(path).catch(unreadable);
   try {
-    if (zip.entryCount > MAX_PLUGIN_FILES) throw tooManyFiles();
-    const items: Item[] = [];
-    for await (const entry of zip.eachEntry()) {
-      if (!LITTER.test(entry.fileName)) items.push(itemOf(zip, entry));
-    }
-    return await use(items);
+    const entries = await entriesOf(file).catch(unreadable);
+    return await use(entries.filter(({ filename }) => !LITTER.test(filename)).map(itemOf));
   } finally {
-    zip.close();
+    await file.close();
   }
 }
 
-function itemOf(zip: ZipFile, entry: Entry): Item {
-  const { fileName, uncompressedSize: size, externalFileAttributes } = entry;
-  const path = posix.normalize(fileName).replace(/\/$/, "");
-  if (fileName.endsWith("/")) return { path, kind: "folder" };
-  if (entry.isEncrypted()) throw new Error(`${path} is encrypted. Use a ZIP with no password.`);
-  const mode = externalFileAttributes >>> 16;
-  const content = (): AsyncIterable<Uint8Array> => checkedContent(zip, entry);
-  if ((mode & constants.S_IFMT) !== constants.S_IFLNK) {
-    return { path, kind: "file", size, executable: (mode & 0o111) !== 0, content };
+async function entriesOf(file: FileHandle): Promise<Entry[]> {
+  const zip = new ZipReader(new ZipFileReader(file, (await file.stat()).size), {
+    useWebWorkers: false,
+    // Some archivers on Windows write backslashes.
+    normalizeFilename: (name): string => name.replaceAll("\\", "/"),
+  });
+  const entries: Entry[] = [];
+  for await (const entry of zip.getEntriesGenerator()) {
+    if (entries.push(entry) > MAX_PLUGIN_FILES) throw tooManyFiles();
   }
+  // One that is cut short may end in a ZIP that it holds, which must not be taken for it.
+  if (entries.length > 0 && entries.every(({ offset }) => offset > 0))
+    throw new Error("It is not whole.");
+  return entries;
+}
+
+function unreadable(cause: Error & { filename?: string }): never {
+  if (cause instanceof LonglineError) throw cause;
+  if (cause.message === ERR_UNSAFE_FILENAME)
+    throw new Error(`${cause.filename} leads out of the plugin's folder.`, { cause });
+  throw new Error(`It cannot be read as a ZIP file. ${messageOf(cause)}`, { cause });
+}
+
+function itemOf(entry: Entry): Item {
+  const path = posix.normalize(entry.filename).replace(/\/$/, "");
+  if (entry.directory) return { path, kind: "folder" };
+  if (entry.encrypted) throw new Error(`${path} is encrypted. Use a ZIP with no password.`);
+  const { uncompressedSize: size, executable } = entry;
+  const content = (): AsyncIterable<Uint8Array> =>
+    zipContent(entry, (reason) => new Error(`${path} is damaged in the ZIP file (${reason}).`));
+  if (!entry.symlink) return { path, kind: "file", size, executable, content };
   if (size > MAX_PATH_LENGTH) throw new Error(`${path} is a link whose target is too long.`);
   return { path, kind: "link", target: () => text(content()) };
-}
-
-/** yauzl leaves the checksum to its caller. */
-async function* checkedContent(zip: ZipFile, entry: Entry): AsyncGenerator<Uint8Array> {
-  let sum = 0;
-  for await (const chunk of await zip.openReadStreamPromise(entry)) {
-    sum = crc32(chunk, sum);
-    yield chunk;
-  }
-  if (sum !== entry.crc32) throw new Error(`${entry.fileName} is damaged in the ZIP file.`);
 }

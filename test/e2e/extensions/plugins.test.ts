@@ -82,13 +82,13 @@ test("skills join the agent's commands, without doubling the one that it lists",
 
 test("an upload of many pieces arrives whole, and one over the limit is refused", async () => {
   const noise = randomBytes(1_500_000);
-  const zip = zipOf(bare("heavy", { "noise.bin": noise }));
+  const zip = await zipOf(bare("heavy", { "noise.bin": noise }));
   const { path, source } = await plugins.upload(runner, zip);
   expect(source).toMatchObject({ kind: "upload", location: null });
   expect(readFileSync(join(path, "noise.bin")).equals(noise)).toBe(true);
 
   await expect(plugins.upload(runner, zip)).rejects.toMatchObject({ type: "Conflict" });
-  await plugins.upload(runner, new Blob([zipOf(bare("heavy"))]).stream(), { replace: true });
+  await plugins.upload(runner, new Blob([await zipOf(bare("heavy"))]).stream(), { replace: true });
   await expect(plugins.upload(runner, new Uint8Array(0))).rejects.toThrow(
     "cannot be read as a ZIP",
   );
@@ -122,7 +122,7 @@ test("a credential in a plugin's server is never returned", async () => {
 test("the command line installs, shows, switches, reloads and removes, and prints no escapes", async () => {
   const cwd = folder({});
   const hostile = { "commands/red.md": '---\ndescription: "\\e[31mRed"\n---\nText' };
-  writeFileSync(join(cwd, "tides.zip"), zipOf({ ...tides(), ...hostile }));
+  writeFileSync(join(cwd, "tides.zip"), await zipOf({ ...tides(), ...hostile }));
   const installed = await longline(["plugins", "install", "tides.zip"], { cwd });
   expect(installed.stdout).toMatch(/\/tides:next \[port\] \[day\] +Find the next high water/);
   expect(installed.stdout).toMatch(/\/tides:red +Red\n/);
@@ -152,7 +152,7 @@ test("the command line installs, shows, switches, reloads and removes, and print
 });
 
 test("from another machine, the command line uploads a ZIP that is there", async () => {
-  const cwd = folder({ "tides.zip": zipOf(tides()) });
+  const cwd = folder({ "tides.zip": await zipOf(tides()) });
   const env = { HOME: cwd, LONGLINE_URL: stack.url, LONGLINE_TOKEN: OWNER_TOKEN };
   const { stdout } = await longline(["plugins", "install", "tides.zip", "--json"], { cwd, env });
   expect(JSON.parse(stdout)).toMatchObject({ name: "tides", source: { kind: "upload" } });
@@ -169,7 +169,8 @@ test("a runner that does not allow extensions lists its plugins, and takes no ch
   await restart([]);
   for (const change of [
     () => plugins.install(runner, { source, replace: true }),
-    () => plugins.upload(runner, zipOf(bare("other", { noise: randomBytes(8_000_000) }), 0)),
+    async () =>
+      plugins.upload(runner, await zipOf(bare("other", { noise: randomBytes(8_000_000) }), 0)),
     () => plugins.setEnabled(runner, "tides", false),
     () => plugins.setServerEnabled(runner, "tides", "gauge", false),
     () => plugins.reload(runner, "tides"),

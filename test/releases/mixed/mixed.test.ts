@@ -107,7 +107,7 @@ async function work({ cli }) {
 
   const padding = crypto.getRandomValues(new Uint8Array(60_000));
   const files = Object.fromEntries([..."abcdefghij"].map((name) => [name, padding]));
-  await client.plugins.upload(runner, zipOf({ ...tides(), ...files }, 0));
+  await client.plugins.upload(runner, await zipOf({ ...tides(), ...files }, 0));
   expect((await client.plugins.list(runner)).items).toMatchObject([{ name: "tides" }]);
 
   const fork = stack.follow((await client.library.fork(id)).session_id);

@@ -16,6 +16,7 @@ import { InstallPlugin } from "../../../shared/schema/plugins.ts";
 import { eventually } from "../../support/eventually.ts";
 import { bare, tides, within, writeTree, zipOf } from "../../support/plugin-files.ts";
 import { PluginMachine } from "../../support/plugin-machine.ts";
+import { zipFiles } from "../../support/zip.ts";
 
 const SOURCES = {
   directory: (machine, tree) => machine.folder(undefined, tree),
@@ -37,7 +38,7 @@ test.each(Object.keys(SOURCES))(
       ".git/config": "",
     });
     const plugin = await machine.install(
-      SOURCES[kind](machine, { ...within("wrapper-main", tree), "__MACOSX/._x": "" }),
+      await SOURCES[kind](machine, { ...within("wrapper-main", tree), "__MACOSX/._x": "" }),
     );
     expect(plugin.source.kind).toBe(kind);
     expect(readdirSync(plugin.path).sort()).toEqual([".claude-plugin", "commands", "run.sh"]);
@@ -54,14 +55,14 @@ test.each(Object.keys(SOURCES))(
 );
 
 /** A ZIP whose last entry claims this size, once unpacked. */
-function claiming(size, tree) {
-  const zip = Buffer.from(zipOf(tree));
+async function claiming(size, tree) {
+  const zip = Buffer.from(await zipOf(tree));
   zip.writeUInt32LE(size, zip.lastIndexOf("PK\x01\x02") + 24);
   return zip;
 }
 
-function flipped(tree, text) {
-  const zip = Buffer.from(zipOf(tree, 0));
+async function flipped(tree, text) {
+  const zip = Buffer.from(await zipOf(tree, 0));
   zip[zip.indexOf(text)] ^= 1;
   return zip;
 }
@@ -73,20 +74,35 @@ const DEEP = Object.fromEntries(
 const MANIFEST = ".claude-plugin/plugin.json";
 
 test.each([
-  ["climbs out", () => newer({ "../../../../../../outside/x": "x" }), "invalid relative path"],
-  ["climbs out as on Windows", () => newer({ "..\\..\\x": "x" }), "invalid relative path"],
-  ["has an absolute path", (outside) => newer({ [`${outside}/x`]: "x" }), "absolute path"],
+  ["climbs out", () => newer({ "../../../../../../outside/x": "x" }), "../outside/x leads out"],
+  ["climbs out as on Windows", () => newer({ "..\\..\\x": "x" }), "../../x leads out"],
+  ["has an absolute path", (outside) => newer({ [`${outside}/x`]: "x" }), "/outside/x leads out"],
   ["writes through a link", (link) => newer({ out: { link }, "out/x": "x" }), "holds out twice"],
   [
     "links through a link",
     (link) => newer({ out: { link }, "out/x": { link } }),
     "holds out twice",
   ],
-  ["is larger than it says", () => claiming(10, newer({ x: "x".repeat(9999) })), "too many bytes"],
+  [
+    "is larger than it says",
+    () => claiming(10, newer({ x: "x".repeat(9999) })),
+    "Invalid uncompressed size",
+  ],
   ["is over the limit", () => claiming(MAX_PLUGIN_BYTES, newer({ x: "x" })), "limited to 100 MiB"],
   ["implies too many folders", () => newer(DEEP), "20,000 files and folders"],
   ["is damaged", () => flipped(newer({ x: "some words" }), "some words"), "x is damaged"],
-  ["is cut short", () => zipOf(newer({})).slice(0, 200), "cannot be read as a ZIP"],
+  ["is cut short", async () => (await zipOf(newer({}))).slice(0, 200), "cannot be read as a ZIP"],
+  [
+    "is cut short just after a ZIP that it holds",
+    async () => (await zipOf({ "inner.zip": await zipOf(newer({})) }, 0)).slice(0, -40),
+    "cannot be read as a ZIP",
+  ],
+  [
+    "needs a password",
+    () => zipFiles({ x: "x" }, 0, () => ({ password: "secret" })),
+    "x is encrypted",
+  ],
+  ["has an endless link", () => newer({ x: { link: "a".repeat(9999) } }), "target is too long"],
   ["has no manifest", () => ({ "commands/a.md": "A" }), `no ${MANIFEST} or kimi.plugin.json`],
   ["has a broken manifest", () => newer({ [MANIFEST]: '{\n"name" 1}' }), `${MANIFEST}:2: `],
   ["has a path for a name", () => newer({ [MANIFEST]: { name: "../x" } }), "name: expected"],
@@ -95,7 +111,7 @@ test.each([
   const outside = machine.folder("outside");
   const installed = await machine.install(tides());
   const before = machine.stored();
-  const update = machine.install(machine.zip(content(outside)), { replace: true });
+  const update = machine.install(await machine.zip(await content(outside)), { replace: true });
   await expect(update).rejects.toMatchObject({
     status: expect.toBeOneOf([400, 413]),
     message: expect.stringContaining(words),
@@ -169,7 +185,7 @@ test("a runner that died between an update's two renames has the old plugin when
 
 test("an upload with a piece missing installs nothing, and only so many may be under way", async () => {
   const machine = new PluginMachine();
-  const data = Buffer.from(zipOf(tides())).toString("base64");
+  const data = Buffer.from(await zipOf(tides())).toString("base64");
   const send = (upload_id, offset) =>
     machine.ask("plugin_upload_piece", { upload_id, offset, data });
   const ids = Array.from({ length: MAX_PLUGIN_INSTALLS }, () => crypto.randomUUID());

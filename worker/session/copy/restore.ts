@@ -1,4 +1,4 @@
-import { type FileEntry, Reader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { type FileEntry, Reader, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { LonglineError, messageOf, tooLarge } from "../../../shared/errors.ts";
 import { isRecord, isTooDeep, parseJson } from "../../../shared/json.ts";
 import {
@@ -15,6 +15,7 @@ import { SessionEvent } from "../../../shared/schema/events.ts";
 import { EXPORT_VERSION, Manifest } from "../../../shared/schema/library.ts";
 import { describeProblem } from "../../../shared/schema/primitives.ts";
 import { head } from "../../../shared/text.ts";
+import { zipContent } from "../../../shared/zip-content.ts";
 import { atMost, linesOf, textsOf } from "../../platform/streams.ts";
 import type { FileStore } from "../file-store.ts";
 import { type Copy, damaged } from "./copy.ts";
@@ -137,25 +138,10 @@ export class Archive {
     await add(rest);
   }
 
-  async *#read(path: string): AsyncGenerator<Uint8Array> {
+  #read(path: string): AsyncGenerator<Uint8Array> {
     const entry = this.#files.get(path);
     if (!entry) throw damaged(`${path} is missing`);
-    const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
-    const reader = readable.getReader();
-    const failure = entry.getData(writable, { checkSignature: true }).then(
-      () => null,
-      (error) => damaged(`${path} is damaged (${messageOf(error)})`),
-    );
-    void failure.then((error) => error && reader.cancel().catch(() => undefined));
-    try {
-      for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-    } catch (error) {
-      throw (await failure) ?? error;
-    } finally {
-      await reader.cancel().catch(() => undefined);
-    }
-    const error = await failure;
-    if (error) throw error;
+    return zipContent(entry, (reason) => damaged(`${path} is damaged (${reason})`));
   }
 }
 

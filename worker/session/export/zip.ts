@@ -1,4 +1,4 @@
-import { ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { ZipWriter } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { EXPORT_VERSION, type Manifest } from "../../../shared/schema/library.ts";
 import { VERSION } from "../../../shared/version.ts";
 import { byteStream, textStream } from "../../platform/streams.ts";
@@ -37,7 +37,8 @@ async function writeZip(
       yield `${line}\n`;
     }
   }
-  const zip = new ZipWriter(out);
+  // The runtime's compressor takes all that it is given, and so holds a whole file for a slow reader.
+  const zip = new ZipWriter(out, { useCompressionStream: false, level: 1 });
   await zip.add(MANIFEST, textStream([JSON.stringify(manifest, null, 2), "\n"]));
   await zip.add(EVENTS, textStream(lines()));
   for (const id of blobs) await zip.add(blobPath(id), textStream(transcript.blobs.pieces(id)));
