@@ -5,6 +5,7 @@ import {
   type Item,
   type SessionEvent,
 } from "../../shared/client/index.ts";
+import { type Conversation, isPending } from "../../shared/session/conversation.ts";
 import type { Place } from "../browser/paths.ts";
 import { PAGE_EVENTS } from "./history.ts";
 
@@ -24,19 +25,19 @@ export async function eventsAround(
     from(index),
   ]);
   let events = [...earlier.events, ...later.events];
+  let view = foldConversation(EMPTY_CONVERSATION, events);
   for (let pages = 1; pages < MOST_PAGES_AHEAD && later.has_more; pages += 1) {
-    const { queued } = foldConversation(EMPTY_CONVERSATION, events);
-    if (!queued.some((prompt) => prompt.index === index)) break;
+    if (!view.queued.some((prompt) => prompt.index === index)) break;
     later = await from(events.at(-1)?.index ?? index);
     events = events.concat(later.events);
+    view = foldConversation(view, later.events);
   }
   return events;
 }
 
 /** A request that is open where an excerpt stops has most likely been answered beyond it. */
-export function excerptItems(events: readonly SessionEvent[]): Item[] {
-  const { items } = foldConversation(EMPTY_CONVERSATION, events);
-  return items.filter((item) => item.kind !== "permission" || item.decision !== null);
+export function excerptItems({ items }: Conversation): Item[] {
+  return items.filter((item) => !isPending(item));
 }
 
 export interface Found extends Place {

@@ -1,15 +1,14 @@
 import { createStore, type StoreApi } from "zustand";
-import {
-  type Conversation,
-  EMPTY_CONVERSATION,
-  type EventPage,
-  type EventType,
-  foldConversation,
-  type Item,
-  type SessionEvent,
-  type SharedContext,
-  type Summary,
+import type {
+  Conversation,
+  EventPage,
+  EventType,
+  Item,
+  SessionEvent,
+  SharedContext,
+  Summary,
 } from "../../shared/client/index.ts";
+import { PagedConversation } from "../../shared/session/paged-conversation.ts";
 import { isFinished } from "../../shared/session/state-fold.ts";
 import type { Place } from "../browser/paths.ts";
 import { SHARED_SESSION } from "../browser/paths.ts";
@@ -59,9 +58,8 @@ function changesContext(event: SessionEvent): boolean {
 export class LiveSession {
   readonly id: string;
   readonly view: StoreApi<SessionView>;
-  /** Every event held, since a page of earlier ones means folding them all again. */
-  #events: SessionEvent[];
-  #excerpt: SessionEvent[] = [];
+  readonly #newest: PagedConversation;
+  #excerpt: PagedConversation | null = null;
   #loading = false;
 
   static async open(id: string): Promise<LiveSession> {
@@ -71,7 +69,7 @@ export class LiveSession {
 
   private constructor(summary: Summary, { events }: EventPage) {
     this.id = summary.session_id;
-    this.#events = events;
+    this.#newest = new PagedConversation(events);
     this.view = createStore<SessionView>(() => ({
       summary,
       ...this.#folded(),
@@ -97,7 +95,7 @@ export class LiveSession {
     // A replay is held back until it is whole, so that what has finished never shows as running.
     let replay: SessionEvent[] | null = [];
     const subscription = client.subscribe(this.id, {
-      after: this.#events.at(-1)?.index,
+      after: this.#newest.events.at(-1)?.index,
       looking: !document.hidden,
       onEvents: (events) => {
         if (replay) replay = replay.concat(events);
@@ -134,40 +132,38 @@ export class LiveSession {
 
   /** Shows a place, without loading what lies between it and the newest events. */
   async visit(place: Place): Promise<void> {
-    if (place.index > (this.#events.at(-1)?.index ?? 0)) return;
+    if (place.index > (this.#newest.events.at(-1)?.index ?? 0)) return;
     if (this.view.getState().oldest > 0) {
-      this.#showExcerpt(await eventsAround(client, this.id, place.index));
+      this.#showExcerpt(new PagedConversation(await eventsAround(client, this.id, place.index)));
     }
-    const events = this.#excerpt.length > 0 ? this.#excerpt : this.#events;
+    const { events } = this.#excerpt ?? this.#newest;
     this.view.setState({ found: describePlace(place, events) });
   }
 
   showNewest(): void {
-    this.#excerpt = [];
+    this.#excerpt = null;
     this.view.setState({ found: null, excerpt: null });
   }
 
   /** Loads the page above what is on show. */
   async loadEarlier(): Promise<void> {
-    const { excerpt, oldest } = this.view.getState();
-    const before = excerpt?.oldest ?? oldest;
-    if (before === 0) return;
-    await this.#loadPage({ before }, (events) => {
-      if (excerpt) this.#showExcerpt(events.concat(this.#excerpt));
-      else this.#prepend(events);
-    });
+    const shown = this.#excerpt ?? this.#newest;
+    const before = shown.events[0]?.index;
+    if (before) await this.#loadPage({ before }, (events) => shown.prepend(events));
   }
 
   /** Loads the page below an excerpt. */
   async loadLater(): Promise<void> {
-    const after = this.#excerpt.at(-1)?.index;
-    if (after === undefined) return;
-    await this.#loadPage({ after }, (events) => this.#showExcerpt(this.#excerpt.concat(events)));
+    const after = this.#excerpt?.events.at(-1)?.index;
+    if (after !== undefined)
+      await this.#loadPage({ after }, (events) => this.#excerpt?.append(events));
   }
 
   /** Whether the transcript shows that the server accepted this turn. */
   hasTurn(turnId: string): boolean {
-    return this.#events.some((event) => event.type === "request" && event.turn_id === turnId);
+    return this.#newest.events.some(
+      (event) => event.type === "request" && event.turn_id === turnId,
+    );
   }
 
   /** Whether the transcript shows that this turn was taken out of the queue, and so is not on show. */
@@ -179,49 +175,48 @@ export class LiveSession {
   /** One at a time. A page of an excerpt that has been left meanwhile is dropped. */
   async #loadPage(
     cursor: { before: number } | { after: number },
-    take: (events: SessionEvent[]) => void,
+    add: (events: SessionEvent[]) => void,
   ): Promise<void> {
     if (this.#loading) return;
     this.#loading = true;
-    const { excerpt } = this.view.getState();
+    const excerpt = this.#excerpt;
     try {
       const { events } = await client.events(this.id, { ...cursor, limit: PAGE_EVENTS });
-      if (excerpt === this.view.getState().excerpt) take(events);
+      if (excerpt !== this.#excerpt) return;
+      add(events);
+      if (excerpt) this.#showExcerpt(excerpt);
+      else this.view.setState(this.#folded());
     } finally {
       this.#loading = false;
     }
   }
 
-  /** One that reaches the newest events becomes a part of them. */
-  #showExcerpt(events: SessionEvent[]): void {
+  /** An excerpt that reaches the newest events becomes a part of them. */
+  #showExcerpt(excerpt: PagedConversation): void {
+    const { events } = excerpt;
     const { oldest } = this.view.getState();
     if ((events.at(-1)?.index ?? 0) + 1 >= oldest) {
-      this.#prepend(events.filter(({ index }) => index < oldest));
+      this.#excerpt = null;
+      this.#newest.prepend(events.filter(({ index }) => index < oldest));
+      this.view.setState({ ...this.#folded(), excerpt: null });
       return;
     }
-    this.#excerpt = events;
-    this.view.setState({ excerpt: { items: excerptItems(events), oldest: events[0]?.index ?? 0 } });
-  }
-
-  #prepend(events: SessionEvent[]): void {
-    this.#excerpt = [];
-    this.#events = events.concat(this.#events);
-    this.view.setState({ ...this.#folded(), excerpt: null });
+    this.#excerpt = excerpt;
+    const items = excerptItems(excerpt.snapshot());
+    this.view.setState({ excerpt: { items, oldest: events[0]?.index ?? 0 } });
   }
 
   #folded(): Pick<SessionView, "conversation" | "oldest"> {
     return {
-      conversation: foldConversation(EMPTY_CONVERSATION, this.#events),
-      oldest: this.#events[0]?.index ?? 0,
+      conversation: this.#newest.snapshot(),
+      oldest: this.#newest.events[0]?.index ?? 0,
     };
   }
 
   #append(events: SessionEvent[]): void {
     if (events.length === 0) return;
-    for (const event of events) this.#events.push(event);
-    this.view.setState({
-      conversation: foldConversation(this.view.getState().conversation, events),
-    });
+    this.#newest.append(events);
+    this.view.setState(this.#folded());
     if (events.some(({ type }) => CHANGES_SUMMARY.has(type))) {
       this.#refreshSummary().catch(reportUnlessOffline);
     }

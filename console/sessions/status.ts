@@ -4,8 +4,13 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 
 export type Status = "waiting" | "unreachable" | "working" | "unread" | "ended" | "idle";
 
+/** How many requests, of any kind, the agent is waiting for a person to answer. */
+export function pendingCount(session: Summary): number {
+  return session.pending_permissions;
+}
+
 export function needsPerson(session: Summary): boolean {
-  return session.pending_permissions > 0;
+  return pendingCount(session) > 0;
 }
 
 /** The one thing most worth knowing about a session. */

@@ -1,13 +1,12 @@
 import { CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "zustand";
-import { findLast } from "../../shared/session/conversation.ts";
+import { findLast, isPending } from "../../shared/session/conversation.ts";
 import { isRunning, type SessionView } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { useMachineName } from "../sessions/names.ts";
 import { Spinner } from "../ui/button.tsx";
 import { Prompt, SendingPrompt } from "./prompt.tsx";
-import { isPending } from "./rows.ts";
 
 /** What follows the last row: what the agent is doing, and the prompts that wait their turn. */
 export function Activity(): ReactNode {

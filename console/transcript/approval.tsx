@@ -8,7 +8,7 @@ import {
   READING_MS,
   wholeRequest,
 } from "../../shared/presentation/approval.ts";
-import { findToolCall } from "../../shared/session/conversation.ts";
+import { findToolCall, isPending } from "../../shared/session/conversation.ts";
 import { Output } from "../content/output.tsx";
 import { DrawnWhole } from "../content/panel.tsx";
 import { client } from "../server/client.ts";
@@ -18,7 +18,6 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
-import { isPending } from "./rows.ts";
 import { ToolRequest } from "./tool-detail.tsx";
 import { besidesCommand, commandOf, spelledOut } from "./tool-facts.ts";
 import { Headline } from "./tool-step.tsx";

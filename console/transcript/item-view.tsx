@@ -3,15 +3,15 @@ import { Eraser, FilePen, Info, Lightbulb } from "lucide-react";
 import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { EventOf, Item } from "../../shared/client/index.ts";
-import { findLast } from "../../shared/session/conversation.ts";
+import { findLast, isPending } from "../../shared/session/conversation.ts";
 import { AgentImage } from "../attachments/agent-image.tsx";
 import { sessionPath } from "../browser/paths.ts";
 import { Markdown } from "../content/markdown.tsx";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Message } from "../ui/message.tsx";
-import { Approval } from "./approval.tsx";
 import { HistoryCopied } from "./history-copied.tsx";
+import { Pending } from "./pending.tsx";
 import { Plan } from "./plan.tsx";
 import { Prompt } from "./prompt.tsx";
 import { type Decision, keyOf } from "./rows.ts";
@@ -31,6 +31,7 @@ interface ItemViewProps {
 /** The fold keeps the identity of items that it does not change, so most are drawn only once. */
 export const ItemView: NamedExoticComponent<ItemViewProps> = memo((props) => {
   const { item, decision, growing, found } = props;
+  if (isPending(item)) return <Pending item={item} />;
   switch (item.kind) {
     case "prompt":
       return <Prompt prompt={item} unfolded={found} />;
@@ -45,7 +46,6 @@ export const ItemView: NamedExoticComponent<ItemViewProps> = memo((props) => {
     case "tool":
       return <ToolStep foldKey={keyOf(item)} call={item.call} decision={decision} />;
     case "permission": {
-      if (item.decision === null) return <Approval asked={item.asked} />;
       const call = { ...item.asked.tool_call, status: undefined, blobs: [] };
       return <ToolStep foldKey={keyOf(item)} call={call} decision={item.decision} />;
     }

@@ -1,4 +1,5 @@
 import type { Item, ItemOf, ToolCall } from "../../shared/client/index.ts";
+import { isPending } from "../../shared/session/conversation.ts";
 import { isFinished } from "../../shared/session/state-fold.ts";
 import { callOf } from "../../shared/session/tool-outcome.ts";
 
@@ -28,8 +29,9 @@ export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean)
   const called = new Set(items.filter((item) => item.kind === "tool").map(callOf));
 
   function belongsInPlace(item: Item): boolean {
+    if (isPending(item)) return false;
     if (item.kind === "tool") return asked.get(callOf(item))?.decision !== null;
-    if (item.kind === "permission") return item.decision !== null && !called.has(callOf(item));
+    if (item.kind === "permission") return !called.has(callOf(item));
     if (item.kind === "answer" || item.kind === "thought") return item.text.trim() !== "";
     return true;
   }
@@ -53,21 +55,12 @@ export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean)
     const calls = tools.map((item) => ({ call: item.call, decision: decisionOn(item) }));
     return [{ kind: "group", key, calls }, ...shown.map((item) => rowOf(item, true))];
   });
-  return [
-    ...rows,
-    ...permissions
-      .filter(isPending)
-      .slice(0, 1)
-      .map((item) => rowOf(item)),
-  ];
+  const pending = items.find(isPending);
+  return pending ? [...rows, rowOf(pending)] : rows;
 }
 
 export function keyOf(item: Item): string {
   return `${item.kind}-${item.index}`;
-}
-
-export function isPending(item: Item): boolean {
-  return item.kind === "permission" && item.decision === null;
 }
 
 function isUnderWay(item: Item): boolean {

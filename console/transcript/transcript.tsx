@@ -4,6 +4,7 @@ import { type ReactElement, type ReactNode, useCallback, useEffect, useMemo, use
 import { Virtualizer } from "virtua";
 import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
+import { isPending } from "../../shared/session/conversation.ts";
 import { reportUnlessOffline } from "../server/overview.ts";
 import type { Found } from "../session/excerpt.ts";
 import { isRunning } from "../session/live-session.ts";
@@ -15,7 +16,8 @@ import { Activity } from "./activity.tsx";
 import { FoldScope, useFolds } from "./folds.ts";
 import { FoundPassage } from "./found-passage.tsx";
 import { ItemView } from "./item-view.tsx";
-import { isPending, type Row, rowsOf } from "./rows.ts";
+import { PENDING_WORDS } from "./pending.tsx";
+import { type Row, rowsOf } from "./rows.ts";
 import { ToolGroup } from "./tool-step.tsx";
 import { useArrival } from "./use-arrival.ts";
 import { useFollowing } from "./use-following.ts";
@@ -47,7 +49,8 @@ function Rows({ found }: { found: Found | null }): ReactNode {
   const folds = useFolds(pause);
   const rows = useMemo(() => rowsOf(items, folds.isOpen), [items, folds]);
   const prepended = useChanged(oldest);
-  const asking = newest.items.some(isPending);
+  const pending = newest.items.find(isPending);
+  const waiting = pending && PENDING_WORDS[pending.kind];
   const arrival = useArrival(found, items, rows);
 
   function loadIfNear(): void {
@@ -107,7 +110,7 @@ function Rows({ found }: { found: Found | null }): ReactNode {
   }
 
   // An approval holds what it has fetched, and would fetch it again if it were let go.
-  const kept = [asking && !excerpt ? rows.length - 1 : -1, arrival.row].filter((at) => at >= 0);
+  const kept = [pending && !excerpt ? rows.length - 1 : -1, arrival.row].filter((at) => at >= 0);
   return (
     <div className="transcript">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: Safari lets a keyboard scroll only what takes focus */}
@@ -130,12 +133,16 @@ function Rows({ found }: { found: Found | null }): ReactNode {
         </div>
       </section>
       {(away || excerpt) && (
-        <Button className="transcript-return" icon={asking ? Hand : ArrowDown} onClick={showNewest}>
-          {asking ? "Approval needed" : "Latest"}
+        <Button
+          className="transcript-return"
+          icon={pending ? Hand : ArrowDown}
+          onClick={showNewest}
+        >
+          {waiting?.label ?? "Latest"}
         </Button>
       )}
       <p className="visually-hidden" role="status">
-        {asking && "The agent is waiting for your approval."}
+        {waiting?.announcement}
       </p>
     </div>
   );

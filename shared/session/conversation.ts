@@ -6,6 +6,7 @@ import type {
   SessionEvent,
   ToolCallFields,
 } from "../schema/events.ts";
+import { ItemList, toolKey } from "./item-list.ts";
 
 /**
  * The transcript as a person reads it: a fold over events, for the console and the CLI. It may
@@ -64,13 +65,26 @@ export const EMPTY_CONVERSATION: Conversation = {
   usage: { context: null, cost: null },
 };
 
+/** A conversation that `applyEvent` changes in place. */
+export interface ConversationDraft extends Omit<Conversation, "items"> {
+  items: ItemList;
+}
+
+/** Costs a constant amount for each event, and one shallow copy of `items` for each call. */
 export function foldConversation(
   before: Conversation,
   events: readonly SessionEvent[],
 ): Conversation {
-  const next = { ...before, items: [...before.items] };
-  for (const event of events) apply(next, event);
-  return next;
+  const draft = { ...before, items: ItemList.from(before.items) };
+  for (const event of events) applyEvent(draft, event);
+  return { ...draft, items: draft.items.release() };
+}
+
+/** A request of any kind on which the agent is waiting for a person. */
+export type PendingItem = ItemOf<"permission"> & { decision: null };
+
+export function isPending(item: Item): item is PendingItem {
+  return item.kind === "permission" && item.decision === null;
 }
 
 export function findLast<Kind extends Item["kind"]>(
@@ -83,13 +97,11 @@ export function findLast<Kind extends Item["kind"]>(
   );
 }
 
-function replace<Old extends Item>(items: Item[], old: Old, change: Partial<Old>): void {
-  items[items.lastIndexOf(old)] = { ...old, ...change };
-}
-
-function apply(view: Conversation, event: SessionEvent): void {
+export function applyEvent(view: ConversationDraft, event: SessionEvent): void {
   const { items } = view;
   const at = { index: event.index, turn_id: "turn_id" in event ? event.turn_id : null };
+  const usage = usageChange(event);
+  if (usage) view.usage = { ...view.usage, ...usage };
   switch (event.type) {
     case "request":
       view.queued = [
@@ -119,15 +131,15 @@ function apply(view: Conversation, event: SessionEvent): void {
     case "delta":
     case "thought": {
       const kind = event.type === "delta" ? "answer" : "thought";
-      const last = items.at(-1);
+      const last = items.last;
       if (last?.kind === kind && last.turn_id === event.turn_id) {
-        replace(items, last, { text: last.text + event.text });
+        items.replace(last, { text: last.text + event.text });
       } else items.push({ ...at, kind, text: event.text });
       break;
     }
     case "tool_call": {
-      const known = findToolCall(items, event);
-      if (known) replace(items, known, { call: mergeToolCall(known.call, event) });
+      const known = items.get(toolKey(event.turn_id, event.call_id));
+      if (known) items.replace(known, { call: mergeToolCall(known.call, event) });
       else items.push({ ...at, kind: "tool", call: mergeToolCall(null, event) });
       break;
     }
@@ -136,11 +148,9 @@ function apply(view: Conversation, event: SessionEvent): void {
       break;
     case "history_copied":
       items.push({ ...at, kind: "boundary", boundary: event });
-      view.usage = EMPTY_CONVERSATION.usage;
       break;
     case "conversation_cleared":
       items.push({ ...at, kind: "cleared" });
-      view.usage = { ...view.usage, context: null };
       break;
     case "permission_asked":
       items.push({ ...at, kind: "permission", asked: event, decision: null });
@@ -149,11 +159,11 @@ function apply(view: Conversation, event: SessionEvent): void {
       decide(items, event);
       break;
     case "plan": {
-      const known = findLast(items, "plan", (item) => item.turn_id === event.turn_id);
+      const known = items.get(`plan ${event.turn_id}`);
       // An empty plan withdraws the one before.
-      if (event.entries.length === 0)
-        items.splice(known ? items.lastIndexOf(known) : items.length, 1);
-      else if (known) replace(items, known, { entries: event.entries });
+      if (event.entries.length === 0) {
+        if (known) items.remove(known);
+      } else if (known) items.replace(known, { entries: event.entries });
       else items.push({ ...at, kind: "plan", entries: event.entries });
       break;
     }
@@ -163,20 +173,23 @@ function apply(view: Conversation, event: SessionEvent): void {
     case "document_edit":
       items.push({ ...at, kind: "edit", edit: event });
       break;
-    case "usage":
-      view.usage = {
-        context: event.context ?? view.usage.context,
-        cost: event.cost ?? view.usage.cost,
-      };
-      break;
     default:
     // The rest is bookkeeping, or of a type newer than this client.
   }
 }
 
+/** The parts of the usage that an event sets, if it is of a type that sets any. */
+export function usageChange(event: SessionEvent): Partial<Conversation["usage"]> | null {
+  if (event.type === "history_copied") return EMPTY_CONVERSATION.usage;
+  if (event.type === "conversation_cleared") return { context: null };
+  if (event.type !== "usage") return null;
+  const { context, cost } = event;
+  return { ...(context && { context }), ...(cost && { cost }) };
+}
+
 const PROGRESS: readonly PromptStatus[] = ["queued", "dispatched", "running", "stopping", "ended"];
 
-function isQueued(view: Conversation, turn_id: string): boolean {
+function isQueued(view: ConversationDraft, turn_id: string): boolean {
   return view.queued.some((item) => item.turn_id === turn_id);
 }
 
@@ -184,7 +197,7 @@ function isQueued(view: Conversation, turn_id: string): boolean {
  * A prompt that ends in the queue is dropped if it was withdrawn. Any other stays on show, and joins
  * `items` only after the open turn, whose answer it would otherwise cut in two.
  */
-function endTurn(view: Conversation, end: EventOf<"turn_completed" | "turn_failed">): void {
+function endTurn(view: ConversationDraft, end: EventOf<"turn_completed" | "turn_failed">): void {
   const { index, turn_id } = end;
   if (end.type === "turn_completed" && isQueued(view, turn_id)) {
     view.queued = view.queued.filter((it) => it.turn_id !== turn_id || it.status === "ended");
@@ -194,37 +207,33 @@ function endTurn(view: Conversation, end: EventOf<"turn_completed" | "turn_faile
     if (view.running === turn_id) view.running = null;
   }
   if (view.running !== null) return;
-  view.items.push(...view.queued.filter(({ status }) => status === "ended"));
+  for (const prompt of view.queued) if (prompt.status === "ended") view.items.push(prompt);
   view.queued = view.queued.filter(({ status }) => status !== "ended");
 }
 
-function advancePrompt(view: Conversation, turn_id: string, status: PromptStatus): void {
+function advancePrompt(view: ConversationDraft, turn_id: string, status: PromptStatus): void {
   const queued = view.queued.find((item) => item.turn_id === turn_id);
   if (queued) {
     view.queued = view.queued.filter((item) => item !== queued);
     view.items.push(queued);
   }
-  const prompt = findLast(view.items, "prompt", (item) => item.turn_id === turn_id);
+  const prompt = view.items.get(`prompt ${turn_id}`);
   if (!prompt) return;
   const further = PROGRESS.indexOf(status) > PROGRESS.indexOf(prompt.status);
-  replace(view.items, prompt, {
+  view.items.replace(prompt, {
     status: further ? status : prompt.status,
     delivered: prompt.delivered || status === "running",
   });
 }
 
-function decide(items: Item[], event: EventOf<"permission_decided">): void {
-  const item = findLast(
-    items,
-    "permission",
-    (it) => it.asked.permission_id === event.permission_id,
-  );
+function decide(items: ItemList, event: EventOf<"permission_decided">): void {
+  const item = items.get(`permission ${event.permission_id}`);
   if (!item) return;
   const option = item.asked.options.find((each) => each.option_id === event.option_id) ?? null;
-  replace(items, item, { decision: { option, by: event.by } });
+  items.replace(item, { decision: { option, by: event.by } });
 }
 
-/** Agents may reuse a call's id in a later turn, so the turn is part of its identity. */
+/** Searches from the end, so a call that is not there costs a pass over all the items. */
 export function findToolCall(
   items: readonly Item[],
   { call_id, turn_id }: { call_id: string; turn_id: string | null },

@@ -5,6 +5,7 @@ import {
   excerptItems,
   itemAt,
 } from "../../../console/session/excerpt.ts";
+import { EMPTY_CONVERSATION, foldConversation } from "../../../shared/session/conversation.ts";
 
 const numbered = (...bodies) => bodies.map((body, index) => ({ index, turn_id: "t", ...body }));
 const say = (text) => ({ type: "delta", text });
@@ -18,7 +19,9 @@ test("a passage that begins inside an answer is found in it, past a prompt queue
   );
   const found = describePlace({ index: 2, words: [] }, events);
   expect(found).toMatchObject({ kind: "answer", before: "One " });
-  expect(itemAt(excerptItems(events), found)).toMatchObject({ text: "One two three" });
+  expect(itemAt(excerptItems(foldConversation(EMPTY_CONVERSATION, events)), found)).toMatchObject({
+    text: "One two three",
+  });
 });
 
 test("a prompt that waited in the queue is followed to its turn, and no further", async () => {
@@ -37,11 +40,18 @@ test("a prompt that waited in the queue is followed to its turn, and no further"
   const events = await eventsAround(client, "id", 0);
   expect(events).toHaveLength(1501);
   const found = describePlace({ index: 0, words: [] }, events);
-  expect(itemAt(excerptItems(events), found)).toMatchObject({ kind: "prompt", turn_id: "late" });
+  expect(itemAt(excerptItems(foldConversation(EMPTY_CONVERSATION, events)), found)).toMatchObject({
+    kind: "prompt",
+    turn_id: "late",
+  });
 });
 
 test("an excerpt offers no approval whose answer may lie beyond it", () => {
   const ask = (permission_id) => ({ type: "permission_asked", permission_id, options: [] });
   const events = numbered(ask("a"), { type: "permission_decided", permission_id: "a" }, ask("b"));
-  expect(excerptItems(events).map(({ asked }) => asked.permission_id)).toEqual(["a"]);
+  expect(
+    excerptItems(foldConversation(EMPTY_CONVERSATION, events)).map(
+      ({ asked }) => asked.permission_id,
+    ),
+  ).toEqual(["a"]);
 });
