@@ -1,10 +1,13 @@
 import { setImmediate as nextTask } from "node:timers/promises";
 import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../shared/errors.ts";
-import { isRecord } from "../../shared/json.ts";
+import { cutDepth, isRecord, isTooDeep, parseJson } from "../../shared/json.ts";
+import { MAX_JSON_DEPTH } from "../../shared/limits.ts";
 import type { AgentProcess } from "./agent-process.ts";
-import { FrameParser } from "./frame-parser.ts";
 import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
+
+/** Leaves room for the event that a frame's values are put into. */
+const FRAME_DEPTH = MAX_JSON_DEPTH - 4;
 
 /**
  * The agent's stdio as the ACP SDK wants it. Requests and responses go to the SDK. Notifications
@@ -16,7 +19,6 @@ export function acpStream(
   reporter: { notice(level: "warning", code: string, message: string): void },
   onFailure: (error: unknown) => void,
 ): Stream {
-  const parser = new FrameParser();
   const send = (message: unknown): void => agent.write(JSON.stringify(message));
 
   function frameIn({ text, cut }: FrameLine): unknown {
@@ -28,7 +30,10 @@ export function acpStream(
         `The agent sent a frame past the limit of ${FRAME_LIMIT}. ${what}.`,
       );
     }
-    if (cut !== "all") return parser.parse(text.trim());
+    if (cut !== "all") {
+      const frame = parseJson(text.trim());
+      return isTooDeep(frame, FRAME_DEPTH) ? cutDepth(frame, FRAME_DEPTH) : frame;
+    }
     // Whoever is waiting on the dropped frame gets an error instead.
     const [, id, key] =
       /"id"\s*:\s*(\d+|"[^"\\]*").*?"(method|result)"/.exec(text.slice(0, 200)) ?? [];
