@@ -6,7 +6,7 @@ import { MAX_DIRECTORY_ENTRIES } from "../../shared/limits.ts";
 import type { Directory } from "../../shared/schema/descriptor.ts";
 import { hasCode, SetupError } from "../system/files.ts";
 import { expandHome } from "../system/home.ts";
-import { readWorktree } from "./worktree-records.ts";
+import { isHalfMade, WorktreeRecords } from "./worktree-records.ts";
 
 export function isWithin(root: string, path: string): boolean {
   const steps = relative(root, path);
@@ -57,6 +57,8 @@ export interface OwnPlaces {
  */
 export class Roots {
   readonly paths: string[];
+  /** The ids of worktrees whose removal has been asked for, and may yet be refused. */
+  readonly closing: Set<string> = new Set();
   readonly #own: OwnPlaces | undefined;
 
   constructor(given: readonly string[], own?: OwnPlaces) {
@@ -78,6 +80,7 @@ export class Roots {
   resolve(path: string | null): string {
     const asked = resolve(this.paths[0] ?? "", expandHome(path ?? "."));
     const real = realDirectory(asked);
+    this.#requireUsableWorktree(real ?? asked);
     if (!this.#allows(real ?? asked)) {
       const message = `${asked} is outside the directories this machine allows: ${this.paths.join(", ")}.`;
       throw new LonglineError("Forbidden", message, { roots: this.paths });
@@ -108,10 +111,8 @@ export class Roots {
 
   /** For a real path in a session's worktree, its counterpart in the repository. Else itself. */
   originOf(path: string): string {
-    const worktrees = this.#own?.worktrees;
-    if (!worktrees || !isWithin(worktrees, path)) return path;
-    const [id = ""] = relative(worktrees, path).split(sep);
-    const record = readWorktree(worktrees, id);
+    const found = this.#worktreeAt(path);
+    const record = found?.records.find(found.id);
     if (!record || !isWithin(record.path, path)) return path;
     return join(record.repository, relative(record.path, path));
   }
@@ -133,6 +134,23 @@ export class Roots {
       directories: names.slice(0, MAX_DIRECTORY_ENTRIES),
       truncated: names.length > MAX_DIRECTORY_ENTRIES,
     };
+  }
+
+  #worktreeAt(path: string): { id: string; records: WorktreeRecords } | null {
+    const folder = this.#own?.worktrees;
+    if (!folder || !isWithin(folder, path)) return null;
+    const [id = ""] = relative(folder, path).split(sep);
+    return { id, records: new WorktreeRecords(folder) };
+  }
+
+  #requireUsableWorktree(path: string): void {
+    const found = this.#worktreeAt(path);
+    if (!found) return;
+    const [intent, record] = [found.records.intent(found.id), found.records.find(found.id)];
+    const refusal = (why: string): LonglineError =>
+      new LonglineError("Conflict", `${path} is in a worktree that ${why}.`);
+    if (intent?.step === "remove" || this.closing.has(found.id)) throw refusal("is being removed");
+    if (record ? isHalfMade(record) : intent) throw refusal("has not been fully checked out");
   }
 
   #allows(path: string | null): boolean {

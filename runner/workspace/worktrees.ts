@@ -1,73 +1,86 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { LonglineError } from "../../shared/errors.ts";
 import type { AnswerOf, InputOf } from "../../shared/link/runner-link.ts";
 import { describeWork } from "../../shared/presentation/unsaved-work.ts";
 import type { Worktree } from "../../shared/schema/worktree.ts";
+import { savedIdentity } from "../config/identity.ts";
 import type { Machine } from "../config/machine.ts";
 import { isWithin } from "../config/roots.ts";
-import {
-  allWorktrees,
-  readWorktree,
-  recordFile,
-  writeWorktree,
-} from "../config/worktree-records.ts";
-import { liveAgents } from "../epochs/live-agents.ts";
+import { isHalfMade, WorktreeRecords } from "../config/worktree-records.ts";
+import { EpochDir } from "../epochs/epoch-dir.ts";
 import { ShellDir } from "../shell/shell-dir.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { awaitExit, type ProcessId } from "../system/processes.ts";
+import { KeyedQueue } from "../system/keyed-queue.ts";
+import { isAlive } from "../system/processes.ts";
 import { notARepository } from "./changes.ts";
 import { Git } from "./git.ts";
+import { cannotBranch, GitWorktree, requireNewBranch } from "./git-worktree.ts";
 import { unsavedWork } from "./unsaved-work.ts";
 
-const SLOW = { deadlineMs: 240_000 };
-/** For the agent and the shell of a session that was just deleted to hear so, and stop. */
+const CHECKOUT_DEADLINE_MS = 240_000;
+/** Time for the agent and the shell of a session that was just deleted to learn of it, and stop. */
 const EXIT_MS = 15_000;
+const EXIT_POLL_MS = 25;
 
-/** The git worktrees that this runner has made for sessions. */
+const byId = new KeyedQueue();
+/** Git reads every worktree of a repository while it adds one or deletes a branch. */
+const byRepository = new KeyedQueue();
+
+/**
+ * The git worktrees that this runner has made for sessions. Each change records its intent first.
+ * After a crash, an addition is undone and a removal is finished.
+ */
 export class Worktrees {
   readonly #machine: Machine;
-  /** One change at a time: git reads every worktree of a repository while it adds or removes one. */
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #records: WorktreeRecords;
+  readonly #recovered: Promise<unknown>;
 
   constructor(machine: Machine) {
     this.#machine = machine;
+    this.#records = new WorktreeRecords(machine.paths.worktrees);
+    // What fails here is tried again by the next call for that id, which reports the failure.
+    this.#recovered = Promise.allSettled(
+      this.#records.idsWithIntent().map((id) => byId.run(id, () => this.#recover(id))),
+    );
   }
 
-  get #folder(): string {
-    return this.#machine.paths.worktrees;
-  }
-
-  /** A new branch from the commit that `workdir` is on, and the same directory in its checkout. */
-  async add(input: InputOf<"add_worktree">): Promise<AnswerOf<"add_worktree">> {
-    const { roots } = this.#machine;
-    const { id } = input;
-    const source = roots.resolve(input.workdir);
-    const git = await Git.open(source, "check_out");
-    if (!git) throw notARepository(source);
-    const commit = await git.lookUp("HEAD");
-    if (!commit) {
-      const message = `worktree: ${git.top} has no commit yet for a branch to start from.`;
-      throw new LonglineError("InvalidRequest", message);
-    }
-    mkdirSync(this.#folder, PRIVATE_DIR);
-    const worktree = {
-      id,
-      branch: input.branch ?? `longline/${id.slice(0, 8)}`,
-      path: join(realpathSync(this.#folder), id, basename(git.top) || "checkout"),
-      repository: roots.originOf(git.top),
-      created_at: new Date().toISOString(),
-    };
-    await this.#inTurn(() => this.#checkOut(git, worktree, commit));
-    const workdir = join(worktree.path, relative(git.top, source));
-    // The directory may hold nothing that is committed.
-    mkdirSync(workdir, { recursive: true });
-    return { worktree, workdir };
+  /**
+   * A new branch from the commit that `workdir` is on, and the same directory in its checkout.
+   * Repeated with the same id, it gives the same worktree.
+   */
+  add(input: InputOf<"add_worktree">): Promise<AnswerOf<"add_worktree">> {
+    return byId.run(input.id, async () => {
+      await this.#recover(input.id);
+      const { roots } = this.#machine;
+      const source = roots.resolve(input.workdir);
+      const git = await Git.open(source, "check_out");
+      if (!git) throw notARepository(source);
+      const repository = roots.originOf(git.top);
+      const branch = input.branch ?? `longline/${input.id.slice(0, 8)}`;
+      const worktree =
+        this.#records.find(input.id) ??
+        (await byRepository.run(repository, () =>
+          this.#create(git, { id: input.id, branch, repository }),
+        ));
+      if (worktree.repository !== repository || worktree.branch !== branch) {
+        throw new LonglineError("Conflict", "That id is taken by another worktree.");
+      }
+      if (!existsSync(worktree.path) || isHalfMade(worktree)) {
+        throw new LonglineError("Conflict", `${worktree.path} is not whole. Discard it first.`);
+      }
+      const workdir = join(worktree.path, relative(git.top, source));
+      // The directory may hold nothing that is committed.
+      mkdirSync(workdir, { recursive: true });
+      return { worktree, workdir };
+    });
   }
 
   async inspect(id: string | null): Promise<AnswerOf<"worktrees">> {
-    const found = id === null ? allWorktrees(this.#folder) : [readWorktree(this.#folder, id)];
+    await this.#recovered;
+    const found = id === null ? this.#records.all() : [this.#records.find(id)];
     const inspected: AnswerOf<"worktrees"> = [];
     for (const worktree of found) {
       if (worktree)
@@ -76,76 +89,108 @@ export class Worktrees {
     return inspected;
   }
 
-  /** Judged once no agent or shell can write there any more, so that their last edits count too. */
-  async remove(id: string, discard: boolean): Promise<void> {
-    const worktree = readWorktree(this.#folder, id);
-    if (!worktree) throw new LonglineError("NotFound", "There is no such worktree.");
-    if ((await awaitExit(this.#workingIn(worktree), EXIT_MS)).length > 0) {
-      const message = `An agent or a shell is still running in ${worktree.path}.`;
-      throw new LonglineError("Conflict", message);
-    }
-    await this.#inTurn(async () => {
-      if (!discard) await requireNothingToLose(worktree);
-      await this.#erase(worktree);
+  /** Unsaved work is looked for once no agent or shell can write there, so their last edits count. */
+  remove(id: string, discard: boolean): Promise<void> {
+    const { closing } = this.#machine.roots;
+    return byId.run(id, async () => {
+      const wasRecorded = this.#records.find(id) !== null;
+      await this.#recover(id);
+      const worktree = this.#records.find(id);
+      if (!worktree && wasRecorded) return;
+      if (!worktree) throw new LonglineError("NotFound", "There is no such worktree.");
+      closing.add(id);
+      try {
+        await this.#awaitUnused(worktree);
+        await byRepository.run(worktree.repository, () => this.#removeUnused(worktree, discard));
+      } finally {
+        closing.delete(id);
+      }
     });
   }
 
-  #workingIn({ path }: Worktree): ProcessId[] {
-    const { epochs, sessions } = this.#machine.paths;
-    const shells = ShellDir.unsettled(sessions).flatMap((dir) => dir.record() ?? []);
-    return [
-      ...liveAgents(epochs).filter(({ order }) => isWithin(path, order.workdir)),
-      ...shells.flatMap(({ host, workdir }) => (host && isWithin(path, workdir) ? host : [])),
-    ];
-  }
-
-  async #checkOut(git: Git, worktree: Worktree, commit: string): Promise<void> {
-    const { id, branch, path } = worktree;
-    if (readWorktree(this.#folder, id)) throw new LonglineError("Conflict", "That id is taken.");
-    await createBranch(git, branch, commit);
+  async #create(git: Git, named: Omit<Worktree, "path" | "created_at">): Promise<Worktree> {
+    const { id, branch } = named;
+    const commit = await git.lookUp("HEAD");
+    if (!commit) {
+      const message = `worktree: ${git.top} has no commit yet for a branch to start from.`;
+      throw new LonglineError("InvalidRequest", message);
+    }
+    await requireNewBranch(git, branch);
+    mkdirSync(this.#records.folder, PRIVATE_DIR);
+    const path = join(realpathSync(this.#records.folder), id, basename(git.top) || "checkout");
+    const worktree = { ...named, path, created_at: new Date().toISOString() };
+    this.#records.saveIntent(id, { step: "add", worktree, commit });
+    const { code, stderr } = await git.attempt(["branch", "--no-track", "--", branch, commit]);
+    // With no code it was killed, and may have made the branch. If it refused, any such branch is not ours.
+    if (code !== 0 && code !== null) this.#records.clearIntent(id);
+    if (code !== 0) throw cannotBranch(branch, stderr.replace(/^fatal: /, "").trim());
     try {
-      // Recorded first, so that a checkout cut short by a crash is listed and can be removed.
-      writeWorktree(this.#folder, worktree);
-      await git.run(["worktree", "add", "--quiet", "--", path, branch], SLOW);
+      const checkOut = ["worktree", "add", "--quiet", "--", path, branch];
+      await git.run(checkOut, { deadlineMs: CHECKOUT_DEADLINE_MS });
+      this.#records.save(worktree);
     } catch (error) {
-      await this.#erase(worktree);
+      await this.#erase(id, await GitWorktree.open(worktree), commit);
       throw error;
     }
+    this.#records.clearIntent(id);
+    return worktree;
   }
 
-  async #erase({ id, path, branch, repository }: Worktree): Promise<void> {
-    const git = existsSync(repository) ? await Git.open(repository) : null;
-    // Git refuses one that is locked, which is somebody's word, and one that it does not know.
-    const removal = await git?.attempt(["worktree", "remove", "--force", "--", path], SLOW);
-    if (removal?.stderr.includes("cannot remove a locked working tree"))
+  async #removeUnused(worktree: Worktree, discard: boolean): Promise<void> {
+    const { id, path } = worktree;
+    if (!discard) await requireNothingToLose(worktree);
+    const inGit = await GitWorktree.open(worktree);
+    if (inGit?.locked) {
       throw new LonglineError("Conflict", `${path} is locked. Use \`git worktree unlock\` first.`);
-    await rm(join(this.#folder, id), { recursive: true, force: true });
-    // It rightly refuses a branch that has since been checked out somewhere else.
-    if (git?.top === repository) await git.attempt(["branch", "-D", "--", branch]);
-    await rm(recordFile(this.#folder, id), { force: true });
+    }
+    this.#records.saveIntent(id, { step: "remove" });
+    await this.#erase(id, inGit);
   }
 
-  #inTurn(change: () => Promise<void>): Promise<void> {
-    const done = this.#lastChange.then(change, change);
-    this.#lastChange = done;
-    return done;
+  /** Undoes an addition, or finishes a removal, that was cut short. */
+  async #recover(id: string): Promise<void> {
+    const [intent, record] = [this.#records.intent(id), this.#records.find(id)];
+    if (!intent) return;
+    const adding = intent.step === "add" && !record ? intent : null;
+    const worktree = intent.step === "remove" ? record : adding?.worktree;
+    // Without one, the change was done but for clearing its intent.
+    if (!worktree) return this.#records.clearIntent(id);
+    await byRepository.run(worktree.repository, async () => {
+      const inGit = await GitWorktree.open(worktree);
+      await inGit?.clearAfterCrash();
+      await this.#erase(id, inGit, adding?.commit);
+    });
   }
-}
 
-/** Git itself would take a leading dash for a flag later on, and `@` for HEAD. */
-async function createBranch(git: Git, branch: string, commit: string): Promise<void> {
-  const ref = `refs/heads/${branch}`;
-  const isValid =
-    !/^-|^(@|HEAD)$|^refs\/|\0|\p{Surrogate}/u.test(branch) &&
-    (await git.attempt(["check-ref-format", ref])).code === 0;
-  if (!isValid) {
-    const message = `worktree.branch: "${branch}" is not a valid name for a git branch.`;
-    throw new LonglineError("InvalidRequest", message);
+  /** Every step can be repeated, and the intent is cleared last. */
+  async #erase(id: string, inGit: GitWorktree | null, commit?: string): Promise<void> {
+    await rm(join(this.#records.folder, id), { recursive: true, force: true });
+    await inGit?.erase(commit);
+    this.#records.remove(id);
+    this.#records.clearIntent(id);
   }
-  const { code, stderr } = await git.attempt(["branch", "--no-track", "--", branch, commit]);
-  if (code === 0) return;
-  const why = stderr.replace(/^fatal: /, "").trim();
-  throw new LonglineError("Conflict", `The branch ${branch} cannot be made: ${why}`);
+
+  async #awaitUnused({ path }: Worktree): Promise<void> {
+    const { epochs, sessions, identity } = this.#machine.paths;
+    const runnerId = savedIdentity(identity)?.id;
+    const hasAgent = (dir: EpochDir): boolean => {
+      const [record, keeper] = [dir.record(), dir.keeper()];
+      if (!record || !isWithin(path, record.order.workdir)) return false;
+      // An epoch with no keeper yet may have one that is starting.
+      return keeper ? isAlive(keeper) : record.runner === runnerId;
+    };
+    const hasShell = (dir: ShellDir): boolean => {
+      const record = dir.record();
+      return record?.host ? isWithin(path, record.workdir) && isAlive(record.host) : false;
+    };
+    const deadline = Date.now() + EXIT_MS;
+    while (EpochDir.all(epochs).some(hasAgent) || ShellDir.unsettled(sessions).some(hasShell)) {
+      if (Date.now() > deadline) {
+        throw new LonglineError("Conflict", `An agent or a shell is still running in ${path}.`);
+      }
+      await sleep(EXIT_POLL_MS);
+    }
+  }
 }
 
 async function requireNothingToLose(worktree: Worktree): Promise<void> {
