@@ -179,7 +179,7 @@ export class ControlLink {
       case "claimed":
         return this.#keepers.claimed(frame, frame.granted);
       case "release":
-        return this.#shells[frame.because === "deleted" ? "forget" : "stop"](frame.session_id);
+        return this.#shells.release(frame.session_id, frame.because);
       case "terminal":
         return this.#terminals.receive(frame);
       case "ask":

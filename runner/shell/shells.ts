@@ -5,9 +5,13 @@ import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../../shared/limits.ts";
 import type { LocalSessions } from "../../shared/link/runner-link.ts";
 import type { ShellAttachment, ShellTarget } from "../../shared/schema/shell.ts";
 import type { Machine } from "../config/machine.ts";
+import { KeyedQueue } from "../system/keyed-queue.ts";
 import { ownerOf, sessionFolder, sessionsWithFolders } from "../system/session-folders.ts";
 import { launchHost, specFor } from "./launch.ts";
 import { ShellDir } from "./shell-dir.ts";
+
+/** A call that was on its way when its session was released arrives well within this long. */
+const REMEMBER_RELEASE_MS = 600_000;
 
 export interface ShellsOptions {
   machine: Machine;
@@ -20,8 +24,9 @@ export interface ShellsOptions {
 export class Shells {
   readonly #options: ShellsOptions;
   readonly #sessions: string;
-  /** The last start or stop asked of each session, while there is one under way. */
-  readonly #changes = new Map<string, Promise<unknown>>();
+  readonly #changes = new KeyedQueue();
+  /** Sessions that have just been ended or deleted, for which no shell may start. */
+  readonly #released = new Map<string, "ended" | "deleted">();
   readonly #launches = new Map<string, Promise<void>>();
 
   constructor(options: ShellsOptions) {
@@ -31,8 +36,11 @@ export class Shells {
 
   /** The session's shell, open or not, once what was starting or stopping it is done. */
   async settled(sessionId: string): Promise<ShellDir> {
-    await this.#changes.get(sessionId);
-    await this.#launches.get(sessionId);
+    await this.#changes.idle(sessionId);
+    const [launch] = await Promise.allSettled([this.#launches.get(sessionId)]);
+    if (this.#released.get(sessionId) === "deleted") this.#refuseIfReleased(sessionId);
+    if (this.#released.has(sessionId)) await this.#changes.idle(sessionId);
+    else if (launch.status === "rejected") throw launch.reason;
     return this.#dir(sessionId);
   }
 
@@ -53,11 +61,13 @@ export class Shells {
     return this.#inTurn(sessionId, (dir) => dir.stop());
   }
 
-  /** Stops the session's shell and removes all that this machine keeps in its folder. */
-  forget(sessionId: string): Promise<void> {
+  /** Stops the session's shell for good. If the session was deleted, its folder is removed too. */
+  release(sessionId: string, because: "ended" | "deleted"): Promise<void> {
+    this.#released.set(sessionId, because);
+    setTimeout(() => this.#released.delete(sessionId), REMEMBER_RELEASE_MS).unref();
     return this.#inTurn(sessionId, async (dir) => {
       await dir.stop();
-      if (!this.#owns(sessionId)) return;
+      if (because === "ended" || !this.#owns(sessionId)) return;
       await rm(join(this.#sessions, sessionId), { recursive: true, force: true, maxRetries: 3 });
     });
   }
@@ -74,9 +84,13 @@ export class Shells {
 
   async #replace(dir: ShellDir, target: ShellTarget): Promise<void> {
     const { machine, runnerId, hostScript } = this.#options;
-    const workdir = machine.roots.resolve(target.workdir);
+    // Checked before the old shell is stopped, so that a refusal leaves it running.
+    machine.roots.resolve(target.workdir);
     const spec = specFor(machine, dir);
     await dir.stop();
+    // Nothing is awaited from here until the host is recorded, so these still hold when it starts.
+    this.#refuseIfReleased(dir.sessionId);
+    const workdir = machine.roots.resolve(target.workdir);
     if (ShellDir.unsettled(this.#sessions).filter(({ open }) => open).length >= MAX_SHELLS) {
       const message = `A machine is limited to ${MAX_SHELLS} shells. Type \`exit\` in one, or run \`longline stop ID\` there.`;
       throw new LonglineError("RateLimited", message);
@@ -91,14 +105,14 @@ export class Shells {
   }
 
   #inTurn<Result>(sessionId: string, change: (dir: ShellDir) => Promise<Result>): Promise<Result> {
-    const before = this.#changes.get(sessionId) ?? Promise.resolve();
-    const result = before.then(() => change(this.#dir(sessionId)));
-    // A failure is its own caller's, and must not fail the change after it.
-    const over = Promise.allSettled([result]).then(() => {
-      if (this.#changes.get(sessionId) === over) this.#changes.delete(sessionId);
-    });
-    this.#changes.set(sessionId, over);
-    return result;
+    return this.#changes.run(sessionId, () => change(this.#dir(sessionId)));
+  }
+
+  #refuseIfReleased(sessionId: string): void {
+    const because = this.#released.get(sessionId);
+    if (!because) return;
+    const type = because === "ended" ? "Ended" : "NotFound";
+    throw new LonglineError(type, `The session has been ${because}.`);
   }
 
   #dir(sessionId: string): ShellDir {
