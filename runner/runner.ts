@@ -5,6 +5,7 @@ import { type CredentialSource, enrol, type Identity, savedIdentity } from "./co
 import type { Machine } from "./config/machine.ts";
 import { EpochDir } from "./epochs/epoch-dir.ts";
 import { ControlLink } from "./link/control-link.ts";
+import { recordChildrenIn, stopRecordedChildren } from "./system/child-records.ts";
 import { PRIVATE_DIR, SetupError } from "./system/files.ts";
 import { lock } from "./system/lock.ts";
 import { type Log, openLog } from "./system/log-file.ts";
@@ -39,7 +40,7 @@ export class Runner {
   #trouble: string | null | undefined;
   #onConnected: () => void = () => undefined;
   #wasConnected = false;
-  #stopped = false;
+  #stopped: Promise<void> | null = null;
 
   constructor(options: RunnerOptions) {
     const { paths } = options.machine;
@@ -53,16 +54,20 @@ export class Runner {
     this.refused = this.#run();
   }
 
-  /** Keepers and shells are not touched. */
-  stop(): void {
-    if (this.#stopped) return;
-    this.#stopped = true;
-    this.#link?.stop();
-    this.#release();
+  /** Also stops the programs that it was waiting for, such as git. Keepers and shells go on. */
+  stop(): Promise<void> {
+    if (this.#stopped === null) this.#link?.stop();
+    this.#stopped ??= stopRecordedChildren(this.#options.machine.paths.children)
+      .then(() => undefined)
+      .finally(this.#release);
+    return this.#stopped;
   }
 
   async #run(): Promise<never> {
     const { machine, server, credentialSource, name, pairAnew } = this.#options;
+    // First, so that no dead runner's git is still writing while its work is being undone.
+    await stopRecordedChildren(machine.paths.children);
+    recordChildrenIn(machine.paths.children);
     const saved = savedIdentity(machine.paths.identity);
     if (pairAnew) await this.#stayConnected(await this.#enrolAnew());
     // A token is only ever shown to the address it came from.
@@ -93,7 +98,7 @@ export class Runner {
   /** Resolves only when the server does not accept this identity, and rejects if another runner has it. */
   #stayConnected(identity: Identity): Promise<void> {
     return new Promise((resolve, reject) => {
-      if (this.#stopped) return;
+      if (this.#stopped !== null) return;
       this.#link = new ControlLink({
         ...this.#options,
         identity,

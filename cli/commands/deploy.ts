@@ -61,37 +61,43 @@ async function deploy(flags: DeployFlags): Promise<void> {
   const given = flags.url && parseAddress(flags.url);
   const wrangler = new Wrangler(flags.name);
   try {
-    const [reported] = wrangler.deploy(flags.dryRun ?? false);
+    const [reported] = await wrangler.deploy(flags.dryRun ?? false);
     if (flags.dryRun) return;
     const url = given || reported;
     if (!url)
       throw new SetupError(
         "It is deployed, but has no workers.dev address. Run this again with --url.",
       );
-    await greet(url, commission(wrangler, url, flags.newSecret ?? false));
+    await greet(url, await ensureSecret(wrangler, url, flags.newSecret ?? false));
   } finally {
     wrangler.dispose();
   }
 }
 
-/** Sets the secret unless the Worker has one. Returns it, if it is known here, and whether it is new. */
-function commission(
+interface OwnerSecret {
+  /** Undefined if it was set from another machine. */
+  token: string | undefined;
+  fresh: boolean;
+}
+
+/** Sets the owner's secret unless the Worker has one. */
+async function ensureSecret(
   wrangler: Wrangler,
   url: string,
   replace: boolean,
-): { token: string | undefined; fresh: boolean } {
+): Promise<OwnerSecret> {
   const given = parseToken(process.env[SECRET_NAME], SECRET_NAME);
-  if (!replace && wrangler.secretNames().includes(SECRET_NAME)) {
+  if (!replace && (await wrangler.secretNames()).includes(SECRET_NAME)) {
     return { token: given ?? deployedSecret(url), fresh: false };
   }
   const token = given ?? randomSecret();
   // Kept first: Cloudflare never gives a secret back.
   keepDeployedSecret(url, token);
-  wrangler.putSecret(SECRET_NAME, token);
+  await wrangler.putSecret(SECRET_NAME, token);
   return { token, fresh: true };
 }
 
-async function greet(url: string, { token, fresh }: ReturnType<typeof commission>): Promise<void> {
+async function greet(url: string, { token, fresh }: OwnerSecret): Promise<void> {
   const { bold, dim } = stdout.style;
   stdout.line(`\nLongline is at ${bold(url)}`);
   if (token === undefined) {

@@ -57,14 +57,14 @@ async function runRunner(flags: RemoteFlags & { service?: boolean }): Promise<vo
     if (!flags.service || !(error instanceof CopiedRunnerError)) throw error;
     // A service that exits is started again, and would dial without end.
     const pairedAnew = changeOf(machine.paths.identity);
-    runner.stop();
+    await runner.stop();
     stderr.line(oneLine(error.message));
     stderr.line(
       `This service dials no more until that is done, or it is restarted. \`${invocation()} service install\` takes the same flag.`,
     );
     await Promise.race([stop, pairedAnew]);
   } finally {
-    runner.stop();
+    await runner.stop();
   }
   if (!flags.service) await stopAndReport(runner, machine);
 }

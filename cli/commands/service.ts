@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
-import spawn from "cross-spawn";
 import { serviceEnvironment } from "../../runner/config/environment.ts";
 import { EXPERIMENTAL_VARIABLE } from "../../runner/config/experimental.ts";
 import type { Machine } from "../../runner/config/machine.ts";
 import type { Runner } from "../../runner/runner.ts";
+import { runToEnd } from "../../runner/system/child-process.ts";
 import { PRIVATE_FILE, SetupError, writeWhole } from "../../runner/system/files.ts";
+import { messageOf } from "../../shared/errors.ts";
 import {
   configFile,
   describeMachine,
@@ -39,18 +40,29 @@ export function addService(program: Command): void {
     .action(uninstall);
 }
 
-function attempt([program = "", ...args]: string[]): { failure: string | null; output: string } {
-  const { status, stdout: output, stderr, error } = spawn.sync(program, args, { encoding: "utf8" });
-  const failure =
-    status === 0
-      ? null
-      : `\`${[program, ...args].join(" ")}\` failed: ${error?.message ?? oneLine(stderr)}`;
-  return { failure, output: output ?? "" };
+/** Longer than the 90 s that systemd gives a unit to stop. */
+const SERVICE_COMMAND_MS = 120_000;
+
+/** Runs one of the service manager's commands. `failure` is null if it succeeded. */
+async function attempt(command: string[]): Promise<{ failure: string | null; output: string }> {
+  const [program = "", ...args] = command;
+  const options = { env: process.env, deadlineMs: SERVICE_COMMAND_MS, keepDaemons: true };
+  const {
+    code,
+    stdout: output,
+    stderr,
+  } = await runToEnd(program, args, options).catch((error) => ({
+    code: null,
+    stdout: "",
+    stderr: messageOf(error),
+  }));
+  const failure = code === 0 ? null : `\`${command.join(" ")}\` failed: ${oneLine(stderr)}`;
+  return { failure, output };
 }
 
-function mustRun(commands: string[][]): void {
+async function mustRun(commands: string[][]): Promise<void> {
   for (const command of commands) {
-    const { failure } = attempt(command);
+    const { failure } = await attempt(command);
     if (failure) throw new SetupError(failure);
   }
 }
@@ -60,11 +72,11 @@ async function installService(flags: RemoteFlags): Promise<void> {
   const machine = describeMachine(flags);
   const target = targetOf(flags, machine);
   const replacing = existsSync(system.file);
-  if (replacing) system.stop.forEach(attempt);
+  if (replacing) for (const command of system.stop) await attempt(command);
   try {
     await connectOnce(flags, machine, target);
   } catch (error) {
-    if (replacing) system.start.forEach(attempt);
+    if (replacing) for (const command of system.start) await attempt(command);
     throw error;
   }
   const config = configFile(flags.config);
@@ -97,7 +109,7 @@ async function installService(flags: RemoteFlags): Promise<void> {
     system.render({ command, env, log: join(machine.paths.root, "service.log") }),
     PRIVATE_FILE,
   );
-  mustRun(system.start);
+  await mustRun(system.start);
   stdout.line(`Installed ${shortPath(system.file)} and started it.`);
   stdout.line(`It keeps these variables as they are now: ${Object.keys(env).sort().join(", ")}.`);
   stdout.line(stdout.style.dim(system.advice));
@@ -114,13 +126,13 @@ async function connectOnce(flags: RemoteFlags, machine: Machine, target: Target)
       runner.refused.catch(reject);
     });
   } finally {
-    runner?.stop();
+    await runner?.stop();
   }
 }
 
-function showStatus(): void {
+async function showStatus(): Promise<void> {
   const { file, probe, advice } = serviceSystem();
-  const running = existsSync(file) && probe.running.test(attempt(probe.command).output);
+  const running = existsSync(file) && probe.running.test((await attempt(probe.command)).output);
   if (!existsSync(file))
     stdout.line(`Not installed. Install it with \`${invocation()} service install\`.`);
   else
@@ -130,14 +142,17 @@ function showStatus(): void {
   process.exitCode = running ? 0 : 1;
 }
 
-function uninstall(): void {
+async function uninstall(): Promise<void> {
   const { file, stop, afterRemoval } = serviceSystem();
   if (!existsSync(file)) {
     stdout.line("It was not installed.");
     return;
   }
-  for (const { failure } of stop.map(attempt)) if (failure) stdout.line(failure);
+  for (const command of stop) {
+    const { failure } = await attempt(command);
+    if (failure) stdout.line(failure);
+  }
   rmSync(file);
-  mustRun(afterRemoval);
+  await mustRun(afterRemoval);
   stdout.line(`Removed. Agents that are running go on; \`${invocation()} stop\` stops them.`);
 }

@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { liveAgents, stopAgents, stopOrphans } from "../../runner/epochs/live-agents.ts";
 import { ShellDir } from "../../runner/shell/shell-dir.ts";
+import { stopRecordedChildren } from "../../runner/system/child-records.ts";
 import { runnerPaths } from "../../runner/system/data-dir.ts";
 import { SetupError } from "../../runner/system/files.ts";
+import { counted } from "../../shared/counted.ts";
 import { runnerData } from "../options/connection.ts";
 import { withLastDataFlag } from "../options/flags.ts";
 import { describeAgent, shortId, shortPath } from "../output/listing.ts";
@@ -22,7 +24,7 @@ export function addStop(program: Command): void {
 async function stop(id: string | undefined, flags: { data?: string }): Promise<void> {
   // An empty variable in a script must not come to mean every agent.
   if (id?.trim() === "") throw new SetupError("The session id is blank.");
-  const { epochs, sessions } = runnerPaths(runnerData(flags.data));
+  const { epochs, sessions, children } = runnerPaths(runnerData(flags.data));
   const wanted = (sessionId: string): boolean =>
     sessionId.startsWith(id?.trim().toLowerCase() ?? "");
   const agents = liveAgents(epochs).filter(({ order }) => wanted(order.session_id));
@@ -32,7 +34,8 @@ async function stop(id: string | undefined, flags: { data?: string }): Promise<v
   if (id !== undefined && new Set(ids).size > 1) {
     throw new SetupError(`Several sessions have an id that starts with "${id}". Give more of it.`);
   }
-  await Promise.all([
+  const [leftovers] = await Promise.all([
+    id === undefined ? stopRecordedChildren(children) : 0,
     stopAgents(agents),
     stopOrphans(epochs, wanted),
     ...shells.map((shell) => shell.stop()),
@@ -42,6 +45,7 @@ async function stop(id: string | undefined, flags: { data?: string }): Promise<v
     const workdir = shortPath(shell.record()?.workdir ?? "");
     stdout.line(`Stopped ${shortId(shell.sessionId)}  shell  ${workdir}`);
   }
+  if (leftovers > 0) stdout.line(`Stopped ${counted(leftovers, "program")} left by a dead runner.`);
   if (ids.length > 0) return;
   if (id !== undefined) throw new SetupError(`No agent is running here for session "${id}".`);
   stdout.line("No agent is running on this machine.");

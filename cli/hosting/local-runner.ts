@@ -134,7 +134,7 @@ function sayWhatIsWrong({ file, stale, diagnostics }: MachineSettings, wasStale:
 
 /** Stops the runner and its idle agents, and names the shells and agents that go on. */
 export async function stopAndReport(runner: Runner, machine: Machine): Promise<void> {
-  runner.stop();
+  await runner.stop();
   const shells = ShellDir.unsettled(machine.paths.sessions).filter(({ open }) => open).length;
   if (shells > 0) {
     const [count, them] =

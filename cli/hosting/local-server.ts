@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -6,6 +6,7 @@ import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { detach } from "../../runner/system/child-process.ts";
 import {
   PRIVATE_DIR,
   PRIVATE_FILE,
@@ -96,19 +97,17 @@ function spawnWorkerd(address: string, objects: string, token: string): ChildPro
     `--directory-path=objects=${objects}`,
   ];
   const config = process.env.LONGLINE_PUSH_TO_LOOPBACK === "1" ? "reachingLoopback" : "config";
-  // Detached, so that Ctrl-C reaches this process alone and agents are seen off before the server goes.
-  const workerd = spawn(binary, ["serve", built("workerd.capnp"), config, ...flags], {
+  // Detached, so that Ctrl-C reaches this process alone and idle agents are stopped before the server.
+  const { process: workerd } = detach(binary, ["serve", built("workerd.capnp"), config, ...flags], {
     cwd: built("."),
     env: { LONGLINE_OWNER_TOKEN: token, SSL_CERT_FILE: process.env.SSL_CERT_FILE },
     stdio: ["ignore", "pipe", "pipe", "pipe"],
-    detached: true,
   });
   // However this process ends, even by SIGKILL, the pipe closes and workerd does not keep the port.
-  const watchdog = spawn("/bin/sh", ["-c", 'read _; kill -9 "$0"', String(workerd.pid)], {
+  const watchdog = detach("/bin/sh", ["-c", 'read _; kill -9 "$0"', String(workerd.pid)], {
     stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
   });
-  workerd.on("exit", () => watchdog.kill("SIGKILL"));
+  workerd.on("exit", () => watchdog.process.kill("SIGKILL"));
   return workerd;
 }
 

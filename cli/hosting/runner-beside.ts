@@ -35,7 +35,7 @@ export async function runBeside(
     throw error;
   } finally {
     // The agents that a copy finds in its data directory are the original's.
-    if (isCopy) runner.stop();
+    if (isCopy) await runner.stop();
     else await stopAndReport(runner, machine);
   }
 }

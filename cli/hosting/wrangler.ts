@@ -1,8 +1,8 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import spawn from "cross-spawn";
 import { z } from "zod";
+import { runToEnd } from "../../runner/system/child-process.ts";
 import { SetupError, unlessAbsent } from "../../runner/system/files.ts";
 import { parseJson } from "../../shared/json.ts";
 import { built } from "../options/places.ts";
@@ -29,8 +29,8 @@ export class Wrangler {
   }
 
   /** Returns the Worker's addresses. Wrangler talks to the person itself, and logs them in if it must. */
-  deploy(dryRun: boolean): string[] {
-    this.#run(["deploy", ...(dryRun ? ["--dry-run"] : [])], {});
+  async deploy(dryRun: boolean): Promise<string[]> {
+    await this.#run(["deploy", ...(dryRun ? ["--dry-run"] : [])], {});
     const lines = unlessAbsent(() => readFileSync(this.#outputFile, "utf8"), "").split("\n");
     const targets = lines.flatMap(
       (line) => Deployed.safeParse(parseJson(line)).data?.targets ?? [],
@@ -38,8 +38,8 @@ export class Wrangler {
     return targets.filter((target) => target.startsWith("https://"));
   }
 
-  secretNames(): string[] {
-    const output = this.#run(["secret", "list", "--format", "json"], { capture: true });
+  async secretNames(): Promise<string[]> {
+    const output = await this.#run(["secret", "list", "--format", "json"], { capture: true });
     // Notices may come before the list.
     const listed = Secrets.safeParse(parseJson(output.slice(output.search(/^\[(\]|$)/m))));
     if (listed.success) return listed.data.map(({ name }) => name);
@@ -47,8 +47,8 @@ export class Wrangler {
   }
 
   /** The value goes by stdin, so that it is in no command line. */
-  putSecret(name: string, value: string): void {
-    this.#run(["secret", "put", name], { input: value });
+  async putSecret(name: string, value: string): Promise<void> {
+    await this.#run(["secret", "put", name], { input: value });
   }
 
   dispose(): void {
@@ -59,23 +59,24 @@ export class Wrangler {
     return join(this.#folder, "output.jsonl");
   }
 
-  #run(args: string[], { input, capture }: { input?: string; capture?: boolean }): string {
+  async #run(
+    args: string[],
+    { input, capture }: { input?: string; capture?: boolean },
+  ): Promise<string> {
     const own = process.env.LONGLINE_WRANGLER;
     const [program, ...first] = own ? [own] : ["npx", "--yes", WRANGLER];
-    const { status, stdout, error } = spawn.sync(
-      program,
-      [...first, ...args, "--name", this.#worker],
-      {
-        cwd: this.#folder,
-        env: { ...process.env, WRANGLER_OUTPUT_FILE_PATH: this.#outputFile },
-        stdio: [input === undefined ? "inherit" : "pipe", capture ? "pipe" : "inherit", "inherit"],
-        encoding: "utf8",
-        ...(input !== undefined && { input }),
-      },
-    );
-    if (error)
+    const { code, stdout } = await runToEnd(program, [...first, ...args, "--name", this.#worker], {
+      cwd: this.#folder,
+      env: { ...process.env, WRANGLER_OUTPUT_FILE_PATH: this.#outputFile },
+      stdio: [input === undefined ? "inherit" : "pipe", capture ? "pipe" : "inherit", "inherit"],
+      input,
+      deadlineMs: null,
+      // It may open a browser for the login.
+      keepDaemons: true,
+    }).catch((error) => {
       throw new SetupError(`Deploying needs ${program}, which could not be run: ${error.message}`);
-    if (status === 0) return stdout ?? "";
+    });
+    if (code === 0) return stdout;
     throw new SetupError(
       `\`wrangler ${args.slice(0, 2).join(" ")}\` failed; its own message is above.`,
     );

@@ -38,5 +38,9 @@ export function withDeadline<Value>(
   ms: number,
   what: string,
 ): Promise<Value> {
-  return within(ms, work, `The agent did not ${what} within ${ms / 1000} s.`);
+  return within(ms, work, tooSlow(what, ms));
+}
+
+export function tooSlow(what: string, ms: number): string {
+  return `The agent did not ${what} within ${ms / 1000} s.`;
 }

@@ -1,11 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import spawn from "cross-spawn";
 import { shorten } from "../../shared/text.ts";
 import type { Variables } from "../config/environment.ts";
+import { startChild } from "../system/child-process.ts";
 import { EPOCH_VARIABLE, stopDescendants, withDescendants } from "../system/descendants.ts";
 import type { Log } from "../system/log-file.ts";
-import { awaitExit, identify, type ProcessId } from "../system/processes.ts";
+import { awaitExit, type ProcessId } from "../system/processes.ts";
 import { type FrameLine, LineReader } from "./line-reader.ts";
 import type { Masker } from "./masker.ts";
 
@@ -33,9 +33,9 @@ export interface AgentProcessOptions {
 export class AgentProcess {
   /** Resolves with how it ended, in words, once it has exited or closed its output. */
   readonly ended: Promise<string>;
+  readonly id: ProcessId | null;
   readonly #options: AgentProcessOptions;
   readonly #child: ChildProcessWithoutNullStreams;
-  readonly #id: ProcessId | null;
   readonly #stderrClosed: Promise<unknown>;
   #noted: ProcessId[];
   #reading: Promise<unknown> = Promise.resolve();
@@ -45,16 +45,13 @@ export class AgentProcess {
   constructor(options: AgentProcessOptions) {
     const { program, args, cwd, env, mark, log } = options;
     this.#options = options;
-    const child = spawn(program, args, { cwd, env: { ...env, [EPOCH_VARIABLE]: mark } });
-    this.#child = child as ChildProcessWithoutNullStreams;
-    this.#id = child.pid === undefined ? null : identify(child.pid);
-    this.#noted = this.#id ? [this.#id] : [];
+    const child = startChild(program, args, { cwd, env: { ...env, [EPOCH_VARIABLE]: mark } });
+    this.#child = child.process as ChildProcessWithoutNullStreams;
+    this.id = child.id;
+    this.#noted = this.id ? [this.id] : [];
     this.#child.stdin.on("error", (error) => log("agent_stdin_failed", { reason: error.message }));
     this.ended = new Promise((resolve) => {
-      child.on("error", (error) => resolve(`could not be run (${error.message})`));
-      child.on("exit", (code, signal) =>
-        resolve(signal ? `was killed (${signal})` : `exited with code ${code}`),
-      );
+      void child.ended.then(resolve);
       this.#child.stdout.on("end", () => setTimeout(resolve, EXIT_GRACE_MS, "closed its output"));
     });
     this.#stderrClosed = new Promise((resolve) => this.#child.stderr.on("close", resolve));
@@ -98,7 +95,7 @@ export class AgentProcess {
     // The SDK writes a cancel some microtasks after it is given one.
     await sleep(0);
     this.#child.stdin.end();
-    if (this.#id) await awaitExit([this.#id], EXIT_GRACE_MS);
+    if (this.id) await awaitExit([this.id], EXIT_GRACE_MS);
     await stopDescendants(this.#options.mark, noted);
     await this.drained();
   }

@@ -1,13 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
-import spawn from "cross-spawn";
 import type { HarnessTraits, OtherCommand, PermissionRules } from "../../shared/catalogue.ts";
 import { isRecord, parseJson } from "../../shared/json.ts";
 import type { Variables } from "../config/environment.ts";
+import { type RunResult, runToEnd } from "../system/child-process.ts";
 import { EPOCH_VARIABLE } from "../system/descendants.ts";
 import { withoutEscapes } from "../system/escape-sequences.ts";
-import { withDeadline } from "./agent-errors.ts";
+import { hasCode } from "../system/files.ts";
+import { tooSlow } from "./agent-errors.ts";
 import { askingRules } from "./asking-rules.ts";
 import type { Masker } from "./masker.ts";
 
@@ -54,34 +53,22 @@ async function ownRules(launching: Launching, { printedBy }: PermissionRules): P
   throw new Error(`The agent did not print its settings (${printedBy.args.join(" ")}).\n${words}`);
 }
 
-export interface Printed {
-  code: number | null;
-  stdout: string;
-  stderr: string;
-}
-
 /** Runs the agent's program to its end. Null if its launch line has no place for those arguments. */
 export async function runOtherCommand(
   { program, args, cwd, env, mark, deadlineMs }: Launching,
   command: OtherCommand,
   toDo: string,
-): Promise<Printed | null> {
+): Promise<RunResult | null> {
   // A runner's config may put a wrapper and its arguments before the agent's own.
   const at = args.lastIndexOf(command.insteadOf);
   if (at < 0) return null;
-  const child = spawn(program, [...args.slice(0, at), ...command.args], {
+  return runToEnd(program, [...args.slice(0, at), ...command.args], {
     cwd,
     env: { ...env, [EPOCH_VARIABLE]: mark },
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const [[code], stdout, stderr] = await withDeadline(
-    Promise.all([
-      once(child, "close"),
-      child.stdout ? text(child.stdout) : "",
-      child.stderr ? text(child.stderr) : "",
-    ]),
     deadlineMs,
-    toDo,
-  );
-  return { code, stdout, stderr };
+    // They carry the agent's mark, so they are stopped with it.
+    keepDaemons: true,
+  }).catch((error) => {
+    throw hasCode(error, "ETIMEDOUT") ? new Error(tooSlow(toDo, deadlineMs)) : error;
+  });
 }

@@ -11,7 +11,8 @@ import { MAX_ONE_SHOT_AGENTS } from "../../shared/limits.ts";
 import { findDownload, programIn } from "../config/download.ts";
 import { harnessEnvironment, type Variables } from "../config/environment.ts";
 import type { Machine } from "../config/machine.ts";
-import { stopDescendants } from "../system/descendants.ts";
+import type { RunResult } from "../system/child-process.ts";
+import { ChildRecord } from "../system/child-records.ts";
 import { openLog } from "../system/log-file.ts";
 import { Slots } from "../system/slots.ts";
 import { acpStream } from "./acp-stream.ts";
@@ -19,7 +20,7 @@ import { failureOf, withDeadline } from "./agent-errors.ts";
 import { AgentProcess } from "./agent-process.ts";
 import { initialize } from "./initialize.ts";
 import { withKeyLogin } from "./key-login.ts";
-import { launchVariables, type Printed, runOtherCommand } from "./launch-variables.ts";
+import { launchVariables, runOtherCommand } from "./launch-variables.ts";
 import { Masker } from "./masker.ts";
 
 export interface OneShotAgentOptions {
@@ -43,7 +44,7 @@ export interface OneShotAgent {
   /** Wraps a request that needs a login, for agents that must be told to use their key. */
   loggedIn<Value>(request: () => Promise<Value>): Promise<Value>;
   /** Runs the agent's program beside it, with other arguments. What it prints is not masked. */
-  runOther(command: OtherCommand): Promise<Printed | null>;
+  runOther(command: OtherCommand): Promise<RunResult | null>;
 }
 
 const slots = new Slots(MAX_ONE_SHOT_AGENTS);
@@ -100,7 +101,7 @@ class Throwaway {
   readonly #traits: HarnessTraits;
   readonly #masker: Masker;
   readonly #launch: ReturnType<typeof locate>;
-  readonly #mark = crypto.randomUUID();
+  #record: ChildRecord | null = null;
   #process: AgentProcess | null = null;
   #stopped = false;
 
@@ -118,7 +119,9 @@ class Throwaway {
   async run<Value>(work: (agent: OneShotAgent) => Promise<Value>): Promise<Value> {
     const { harness, cwd, deadlineMs, onNotification } = this.#errand;
     const [traits, masker] = [this.#traits, this.#masker];
-    const launching = { ...this.#launch, cwd, mark: this.#mark, masker, traits, deadlineMs };
+    const record = new ChildRecord();
+    this.#record = record;
+    const launching = { ...this.#launch, cwd, mark: record.mark, masker, traits, deadlineMs };
     const env = await launchVariables(launching);
     if (this.#stopped) throw new Error("The agent was stopped before it started.");
     const log = openLog(join(this.#machine.paths.logs, "errands.log"), { harness });
@@ -128,6 +131,7 @@ class Throwaway {
       };
       const started = new AgentProcess({ ...launching, env, log, onNoise, hasRoom: () => true });
       this.#process = started;
+      record.add(started.id);
       const stream = acpStream(
         started,
         { receive: (method, params) => onNotification?.(method, masker.value(params)) },
@@ -166,8 +170,9 @@ class Throwaway {
         );
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.#stopped = true;
-    return this.#process?.stop() ?? stopDescendants(this.#mark, []);
+    await this.#process?.stop();
+    await this.#record?.stop();
   }
 }

@@ -1,12 +1,10 @@
 import { hash } from "node:crypto";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import { createInterface } from "node:readline";
-import spawn from "cross-spawn";
 import which from "which";
 import { awaitLock } from "../system/await-lock.ts";
+import { runToEnd } from "../system/child-process.ts";
 import { readStored, writeStored, writeWhole } from "../system/files.ts";
 import type { Variables } from "./environment.ts";
 import type { Launch } from "./harnesses.ts";
@@ -20,7 +18,6 @@ export interface Download {
   /** A folder of the runner's own, so that no workspace's `.npmrc` or `node_modules` has a say. */
   folder: string;
   env: Variables;
-  /** Ends the wait for somebody else's download, so that no npx is started for nobody. */
   signal?: AbortSignal;
   onProgress(message: string): void;
   /** How many packages have arrived, each time one does. */
@@ -56,7 +53,6 @@ export async function downloadedPrograms(download: Download): Promise<string> {
   onProgress(`Downloading ${names}. This happens once, and can take a few minutes.`);
   const release = await awaitTurn(download);
   try {
-    download.signal?.throwIfAborted();
     const bin = findDownload(launch, folder) ?? (await installAndNote(download));
     onProgress(`Downloaded ${names}.`);
     return bin;
@@ -112,37 +108,34 @@ async function removeUnfinished(download: Download): Promise<boolean> {
 
 /** Has npx install the packages, and returns the value that it would give them for a variable. */
 async function runNpx(download: Download, names: string[], variable: string): Promise<string> {
-  const { launch, folder, env, onProgress, onFetched } = download;
+  const { launch, folder, env, signal, onProgress, onFetched } = download;
   const packages = names.flatMap((name) => ["--package", name]);
   const flags = ["--yes", "--no-workspaces", "--loglevel", "http", "--no-update-notifier"];
-  const child = spawn("npx", [...flags, ...packages, "--call", `node -p process.env.${variable}`], {
-    cwd: folder,
-    env,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+  const args = [...flags, ...packages, "--call", `node -p process.env.${variable}`];
   const startedAt = Date.now();
-  let [output, fetched, problems] = ["", 0, [] as string[]];
-  child.stdout?.setEncoding("utf8").on("data", (text: string) => {
-    output += text;
-  });
-  if (child.stderr) {
-    createInterface(child.stderr).on("line", (line) => {
+  let [partLine, fetched, problems] = ["", 0, [] as string[]];
+  const onStderr = (text: string): void => {
+    const lines = (partLine + text).split("\n");
+    partLine = lines.pop() ?? "";
+    for (const line of lines) {
       if (!line.startsWith("npm http")) problems = [...problems, line].slice(-ERROR_LINES);
       // npm also logs a tarball as it looks for it in its cache, before anything has arrived.
       else if (/^npm http fetch GET 200 \S+\.tgz/.test(line)) {
         fetched += 1;
         onFetched?.(fetched);
       }
-    });
-  }
+    }
+  };
   const progress = setInterval(() => {
     const seconds = Math.round((Date.now() - startedAt) / 1000);
     onProgress(`Still downloading after ${seconds} s. Packages fetched: ${fetched}.`);
   }, PROGRESS_EVERY_MS);
   try {
-    const [code] = await once(child, "close");
-    if (code === 0) return output.trim().split("\n").at(-1) ?? "";
-    throw new Error(`The download failed (${launch.line}):\n${problems.join("\n")}`);
+    const options = { cwd: folder, env, signal, deadlineMs: null, onStderr };
+    const { code, stdout } = await runToEnd("npx", args, options);
+    if (code === 0) return stdout.trim().split("\n").at(-1) ?? "";
+    const why = [...problems, partLine].join("\n").trimEnd();
+    throw new Error(`The download failed (${launch.line}):\n${why}`);
   } finally {
     clearInterval(progress);
   }

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
@@ -9,6 +8,7 @@ import { digestOf, mintToken, readClaims } from "../../shared/tokens.ts";
 import { baseEnvironment } from "../config/environment.ts";
 import type { Identity } from "../config/identity.ts";
 import type { Machine } from "../config/machine.ts";
+import { detach } from "../system/child-process.ts";
 import { type Log, pruneLogs } from "../system/log-file.ts";
 import { isAlive } from "../system/processes.ts";
 import { EpochDir, type EpochRecord } from "./epoch-dir.ts";
@@ -196,23 +196,23 @@ export class Keepers {
     const spec = specFor(machine, order);
     pruneLogs(machine.paths.logs);
     // The directory is an argument only so that `ps` shows whose keeper this is.
-    const child = spawn(process.execPath, [SMALL_NURSERY, keeperScript, dir.name], {
-      cwd: machine.paths.root,
-      env: baseEnvironment(process.env),
-      stdio: ["pipe", "ignore", "ignore"],
-      detached: true,
-    });
-    const gone = (how: string): void => {
-      if (!this.#children.delete(dir.name)) return;
-      if (dir.record()) this.#decline(order, `The keeper could not start (${how}).`);
-      this.sweep();
-    };
+    const { process: child, ended } = detach(
+      process.execPath,
+      [SMALL_NURSERY, keeperScript, dir.name],
+      {
+        cwd: machine.paths.root,
+        env: baseEnvironment(process.env),
+        stdio: ["pipe", "ignore", "ignore"],
+      },
+    );
     this.#children.add(dir.name);
-    child.on("error", (error) => gone(error.message));
-    child.on("exit", (code, signal) => gone(signal ?? `exit code ${code}`));
-    child.stdin.on("error", (error) => log("spec_not_taken", { reason: error.message }));
-    child.stdin.end(JSON.stringify(spec));
-    child.unref();
+    void ended.then((how) => {
+      this.#children.delete(dir.name);
+      if (dir.record()) this.#decline(order, `The keeper could not start: it ${how}.`);
+      this.sweep();
+    });
+    child.stdin?.on("error", (error) => log("spec_not_taken", { reason: error.message }));
+    child.stdin?.end(JSON.stringify(spec));
     log("keeper_spawned", { epoch: dir.name, pid: child.pid });
   }
 }

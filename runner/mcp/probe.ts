@@ -10,7 +10,6 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { messageOf } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
 import {
-  KIB,
   MAX_MCP_DESCRIPTION_LENGTH,
   MAX_MCP_TOOLS,
   MAX_NAME_LENGTH,
@@ -21,17 +20,18 @@ import { shorten } from "../../shared/text.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Masker } from "../acp/masker.ts";
 import type { Variables } from "../config/environment.ts";
+import { STDERR_TAIL_LENGTH } from "../system/child-process.ts";
+import { ChildRecord } from "../system/child-records.ts";
 import { within } from "../system/deadline.ts";
-import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
+import { EPOCH_VARIABLE } from "../system/descendants.ts";
 import { withoutEscapes } from "../system/escape-sequences.ts";
+import { identify } from "../system/processes.ts";
 import { launchOf } from "./launch.ts";
 import type { Fetch } from "./outside-fetch.ts";
 
 /** Connecting to a server for long enough to list its tools. */
 
 const FAILURE_LENGTH = 1500;
-/** Far more than is shown, so that no secret is cut in two before it is masked. */
-const KEPT_STDERR_LENGTH = 64 * KIB;
 
 export interface Listing {
   name: string;
@@ -45,19 +45,23 @@ export async function start(
   base: Variables,
   masker: Masker,
 ): Promise<Listing> {
-  const mark = crypto.randomUUID();
+  const launch = launchOf(entry, directory, base);
+  const record = new ChildRecord();
   const transport = new StdioClientTransport({
-    ...launchOf(entry, directory, base),
-    env: { ...base, ...entry.env, [EPOCH_VARIABLE]: mark },
+    ...launch,
+    env: { ...base, ...entry.env, [EPOCH_VARIABLE]: record.mark },
     cwd: directory,
     stderr: "pipe",
   });
   let printed = "";
   (transport.stderr as Readable).setEncoding("utf8").on("data", (text: string) => {
-    printed = (printed + text).slice(-KEPT_STDERR_LENGTH);
+    printed = (printed + text).slice(-STDERR_TAIL_LENGTH);
   });
   try {
-    return await listTools(transport);
+    const listing = listTools(transport);
+    // Connecting starts the program before the next turn of the event loop.
+    setImmediate(() => transport.pid && record.add(identify(transport.pid)));
+    return await listing;
   } catch (cause) {
     const words = masker
       .text(withoutEscapes(printed))
@@ -66,7 +70,7 @@ export async function start(
     const why = messageOf(cause).replace(/^Connection closed$/, "It stopped without answering.");
     throw new Error(words ? `${why}\n${words}` : why, { cause });
   } finally {
-    await stopDescendants(mark, []);
+    await record.stop();
   }
 }
 

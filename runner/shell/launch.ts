@@ -1,14 +1,16 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { text } from "node:stream/consumers";
 import which from "which";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_MESSAGE_LENGTH, MAX_SHELL_IDLE_MS } from "../../shared/limits.ts";
 import { shorten } from "../../shared/text.ts";
 import { baseEnvironment, toolEnvironment } from "../config/environment.ts";
 import type { Machine } from "../config/machine.ts";
+import { detach } from "../system/child-process.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { identify } from "../system/processes.ts";
 import type { Dialect, HostSpec } from "./host-protocol.ts";
 import type { ShellDir } from "./shell-dir.ts";
 
@@ -44,7 +46,7 @@ export function specFor({ config, paths }: Machine, dir: ShellDir): HostSpec {
  * Starts a host, and resolves when it listens. It does nothing until it has its spec, and is
  * recorded before it is given that, so no shell runs that the data directory does not know of.
  */
-export function launchHost(
+export async function launchHost(
   script: string,
   dir: ShellDir,
   workdir: string,
@@ -52,40 +54,33 @@ export function launchHost(
 ): Promise<void> {
   mkdirSync(dir.scratch, PRIVATE_DIR);
   // The session is an argument only so that `ps` shows whose shell this is.
-  const child = spawn(process.execPath, [script, dir.sessionId], {
+  const host = detach(process.execPath, [script, dir.sessionId], {
     cwd: dir.scratch,
     env: baseEnvironment(process.env),
-    detached: true,
   });
-  child.unref();
-  return new Promise((resolve, reject) => {
-    let said = "";
-    const fail = (why: string): void => {
-      const message = shorten(`The shell could not start: ${why.trim()}`, MAX_MESSAGE_LENGTH);
-      reject(new LonglineError("HarnessFailed", message));
-    };
-    child.on("error", (error) => fail(error.message));
-    child.on("close", (code, signal) => fail(said || (signal ?? `exit code ${code}`)));
-    child.stdin.on("error", (error) => {
-      said ||= error.message;
+  const { stdin, stdout, stderr } = host.process as ChildProcessWithoutNullStreams;
+  // A host that exits without reading its spec is reported below.
+  stdin.on("error", () => undefined);
+  try {
+    dir.save({
+      host: host.id,
+      mark: crypto.randomUUID(),
+      workdir,
+      closing: false,
+      exit_code: null,
+      generation: dir.record()?.generation ?? 0,
     });
-    child.stderr.on("data", (text) => {
-      said += text;
-    });
-    child.stdout.once("data", () => {
-      child.stdout.destroy();
-      child.stderr.destroy();
-      resolve();
-    });
-    if (child.pid === undefined) return;
-    try {
-      dir.save({
-        ...{ host: identify(child.pid), mark: crypto.randomUUID(), workdir },
-        ...{ closing: false, exit_code: null, generation: dir.record()?.generation ?? 0 },
-      });
-      child.stdin.write(JSON.stringify(spec));
-    } finally {
-      child.stdin.end();
-    }
-  });
+    stdin.write(JSON.stringify(spec));
+  } finally {
+    stdin.end();
+  }
+  const failure = Promise.all([text(stderr), host.ended]).then(
+    ([printed, how]) => printed.trim() || `its host ${how}`,
+  );
+  const why = await Promise.race([failure, once(stdout, "data").then(() => null)]);
+  stdout.destroy();
+  stderr.destroy();
+  if (why === null) return;
+  const message = shorten(`The shell could not start: ${why}`, MAX_MESSAGE_LENGTH);
+  throw new LonglineError("HarnessFailed", message);
 }

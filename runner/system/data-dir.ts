@@ -6,6 +6,7 @@ export interface RunnerPaths {
   identity: string;
   lock: string;
   epochs: string;
+  children: string;
   damaged: string;
   logs: string;
   adapters: string;
@@ -24,6 +25,7 @@ export function runnerPaths(data: string): RunnerPaths {
     identity: join(root, "identity.json"),
     lock: join(root, "lock"),
     epochs: join(root, "epochs"),
+    children: join(root, "children"),
     damaged: join(root, "damaged"),
     logs: join(root, "logs"),
     adapters: join(root, "adapters"),

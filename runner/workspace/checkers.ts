@@ -1,8 +1,6 @@
-import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, extname, join } from "node:path";
-import spawn from "cross-spawn";
 import { LonglineError } from "../../shared/errors.ts";
 import { CHECKER_DEADLINE_MS, MAX_CHECKER_OUTPUT_BYTES } from "../../shared/limits.ts";
 import type { AnswerOf, InputOf } from "../../shared/link/runner-link.ts";
@@ -10,7 +8,8 @@ import { shorten } from "../../shared/text.ts";
 import { Masker } from "../acp/masker.ts";
 import type { Config } from "../config/config.ts";
 import { secretsOf, toolEnvironment, type Variables } from "../config/environment.ts";
-import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
+import { runToEnd } from "../system/child-process.ts";
+import { hasCode } from "../system/files.ts";
 
 const FILE_PLACEHOLDER = "{file}";
 
@@ -18,6 +17,7 @@ const FILE_PLACEHOLDER = "{file}";
 export async function checkDocument(
   config: Config,
   { workdir, path, text }: InputOf<"check_document">,
+  signal?: AbortSignal,
 ): Promise<AnswerOf<"check_document">> {
   const extension = extname(path).slice(1).toLowerCase();
   const command = Object.hasOwn(config.checkers, extension) && config.checkers[extension];
@@ -35,7 +35,7 @@ export async function checkDocument(
       ? command.map((word) => word.replaceAll(FILE_PLACEHOLDER, () => file))
       : [...command, file];
     const env = toolEnvironment(process.env, config);
-    const { passed, output } = await run(words, workdir, env);
+    const { passed, output } = await run(words, workdir, env, signal);
     const named = new Masker(secretsOf(env)).text(output).replaceAll(file, () => path);
     return { command: command.join(" "), passed, output: shorten(named, MAX_CHECKER_OUTPUT_BYTES) };
   } finally {
@@ -47,28 +47,23 @@ async function run(
   [program = "", ...args]: string[],
   cwd: string,
   env: Variables,
+  signal: AbortSignal | undefined,
 ): Promise<{ passed: boolean; output: string }> {
-  const mark = crypto.randomUUID();
-  const child = spawn(program, args, {
-    cwd,
-    env: { ...env, [EPOCH_VARIABLE]: mark },
-    stdio: ["ignore", "pipe", "pipe"],
-    signal: AbortSignal.timeout(CHECKER_DEADLINE_MS),
-  });
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.setEncoding("utf8").on("data", (text: string) => {
-      if (output.length <= 2 * MAX_CHECKER_OUTPUT_BYTES) output += text;
-    });
-  }
   try {
-    const [code] = await once(child, "close");
-    return { passed: code === 0, output: output || (code === 0 ? "" : `It exited with ${code}.`) };
+    const { code, stdout } = await runToEnd(program, args, {
+      cwd,
+      env,
+      signal,
+      deadlineMs: CHECKER_DEADLINE_MS,
+      // More than is shown, so that a secret is still whole when the text is masked.
+      maxBytes: 2 * MAX_CHECKER_OUTPUT_BYTES,
+      mergeOutput: true,
+    });
+    return { passed: code === 0, output: stdout || (code === 0 ? "" : `It exited with ${code}.`) };
   } catch (error) {
-    const timedOut = error instanceof Error && error.name === "AbortError";
-    const why = timedOut ? `took over ${CHECKER_DEADLINE_MS / 1000} s` : `could not run (${error})`;
+    const why = hasCode(error, "ETIMEDOUT")
+      ? `took over ${CHECKER_DEADLINE_MS / 1000} s`
+      : `could not run (${error})`;
     throw new LonglineError("HarnessFailed", `Nothing is known: the checker ${program} ${why}.`);
-  } finally {
-    await stopDescendants(mark, []);
   }
 }

@@ -1,11 +1,10 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { devNull } from "node:os";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_GIT_OUTPUT_BYTES, MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
 import { shorten } from "../../shared/text.ts";
 import { baseEnvironment, type Variables } from "../config/environment.ts";
 import { isWithin } from "../config/roots.ts";
+import { type RunResult, runToEnd } from "../system/child-process.ts";
 import { hasCode } from "../system/files.ts";
 
 /**
@@ -14,17 +13,13 @@ import { hasCode } from "../system/files.ts";
  */
 export type Purpose = "look" | "check_out";
 
-export interface GitOutput {
-  code: number | null;
-  stdout: string;
-  stderr: string;
-  /** It was stopped at `maxBytes`. */
-  truncated: boolean;
-}
+export type GitOutput = RunResult;
 
 interface Limits {
+  /** Git is stopped once it has printed this much. */
   maxBytes?: number;
   deadlineMs?: number;
+  signal?: AbortSignal | undefined;
 }
 
 /** Under the server's wait for an answer, so that the caller hears the cause. */
@@ -120,7 +115,7 @@ function unsafeConfig(): LonglineError {
 function succeeded(output: GitOutput): GitOutput {
   if (output.code === 0 || output.truncated) return output;
   if (output.stderr.includes("unknown option: --config-env")) throw needsGit();
-  const words = output.stderr.trim() || `it exited with ${output.code}`;
+  const words = output.stderr.slice(-MAX_MESSAGE_LENGTH).trim() || `it exited with ${output.code}`;
   throw new LonglineError("HarnessFailed", shorten(`git failed: ${words}`, MAX_MESSAGE_LENGTH));
 }
 
@@ -133,31 +128,15 @@ async function execute(
   directory: string,
   env: Variables,
   args: string[],
-  { maxBytes = MAX_GIT_OUTPUT_BYTES, deadlineMs = DEADLINE_MS }: Limits = {},
+  { maxBytes = MAX_GIT_OUTPUT_BYTES, deadlineMs = DEADLINE_MS, signal }: Limits = {},
 ): Promise<GitOutput> {
-  // With `-C` rather than a working directory, no PATH entry can find a `git` in the repository.
-  const child = spawn("git", ["-C", directory, ...args], {
-    env,
-    stdio: ["ignore", "pipe", "pipe"],
-    signal: AbortSignal.timeout(deadlineMs),
-  });
-  const chunks: Buffer[] = [];
-  let [bytes, stderr] = [0, ""];
-  child.stdout.on("data", (chunk: Buffer) => {
-    if (bytes <= maxBytes) chunks.push(chunk);
-    bytes += chunk.length;
-    if (bytes > maxBytes) child.kill();
-  });
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-MAX_MESSAGE_LENGTH);
-  });
+  const options = { env, deadlineMs, signal, maxBytes, stopAtMaxBytes: true, keepDaemons: true };
   try {
-    const [code] = await once(child, "close");
-    const stdout = Buffer.concat(chunks).toString("utf8", 0, maxBytes);
-    return { code, stdout, stderr, truncated: bytes > maxBytes };
+    // With `-C` rather than a working directory, no PATH entry can find a `git` in the repository.
+    return await runToEnd("git", ["-C", directory, ...args], options);
   } catch (error) {
     if (hasCode(error, "ENOENT")) throw needsGit();
-    if (!hasCode(error, "ABORT_ERR")) throw error;
+    if (!hasCode(error, "ETIMEDOUT")) throw error;
     throw new LonglineError("HarnessFailed", `git took over ${deadlineMs / 1000} s.`);
   }
 }

@@ -1,11 +1,11 @@
 import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { devNull } from "node:os";
 import { basename, join } from "node:path";
-import spawn from "cross-spawn";
 import { MAX_PATH_LENGTH, MAX_PLUGIN_BYTES, PLUGIN_FETCH_SECONDS } from "../../../shared/limits.ts";
 import { Masker } from "../../acp/masker.ts";
 import type { Config } from "../../config/config.ts";
 import { secretsOf, toolEnvironment } from "../../config/environment.ts";
+import { runToEnd } from "../../system/child-process.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../../system/descendants.ts";
 import { hasCode } from "../../system/files.ts";
 import { tooManyBytes } from "./items.ts";
@@ -55,7 +55,7 @@ export async function fetchAsZip(
   return { zip, commit };
 }
 
-/** Ends whatever git has running for this stage, even if another runner started it. */
+/** Stops any git left running in this stage. Version 0.1.0 kept no other record of it. */
 export function stopGit(stage: string): Promise<void> {
   return stopDescendants(basename(stage), []);
 }
@@ -71,44 +71,42 @@ interface GitRun {
 
 async function runGit(run: GitRun, args: string[]): Promise<string> {
   const { config, stage, repository, writesTo, deadline } = run;
-  const child = spawn("git", [...SETTINGS, `--git-dir=${repository}`, ...args], {
-    cwd: repository,
-    env: {
-      ...toolEnvironment(process.env, config),
-      GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
-      GIT_TERMINAL_PROMPT: "0",
-      [EPOCH_VARIABLE]: basename(stage),
-    },
-    stdio: ["ignore", "pipe", "pipe"],
-    // With no terminal, ssh fails at once where it would have asked for a passphrase.
-    detached: true,
-  });
-  const said = { stdout: "", stderr: "" };
-  for (const stream of ["stdout", "stderr"] as const) {
-    child[stream]?.setEncoding("utf8").on("data", (text: string) => {
-      said[stream] = (said[stream] + text).slice(-MAX_PATH_LENGTH);
-    });
-  }
-  let watch: NodeJS.Timeout | undefined;
+  const env = {
+    ...toolEnvironment(process.env, config),
+    GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
+    GIT_TERMINAL_PROMPT: "0",
+    [EPOCH_VARIABLE]: basename(stage),
+  };
+  const tooLarge = new AbortController();
+  const measuring = setInterval(
+    () => requireWithinLimit(writesTo).catch((error) => tooLarge.abort(error)),
+    MEASURE_EVERY_MS,
+  );
   try {
-    const code = await new Promise((resolve, reject) => {
-      child.on("close", resolve).on("error", reject);
-      watch = setInterval(() => requireWithin(writesTo, deadline).catch(reject), MEASURE_EVERY_MS);
-    });
-    if (code === 0) return said.stdout.trim();
-    const masker = new Masker(secretsOf(toolEnvironment(process.env, config)));
-    throw new Error(`git ${args[0]} failed: ${masker.text(said.stderr).trim()}`);
+    const { code, stdout, stderr } = await runToEnd(
+      "git",
+      [...SETTINGS, `--git-dir=${repository}`, ...args],
+      {
+        cwd: repository,
+        env,
+        deadlineMs: deadline - Date.now(),
+        signal: tooLarge.signal,
+        keepDaemons: true,
+      },
+    );
+    if (code === 0) return stdout.trim();
+    const why = new Masker(secretsOf(env)).text(stderr).slice(-MAX_PATH_LENGTH).trim();
+    throw new Error(`git ${args[0]} failed: ${why}`);
   } catch (cause) {
+    if (hasCode(cause, "ETIMEDOUT")) throw new Error(`git took over ${PLUGIN_FETCH_SECONDS} s.`);
     if (!hasCode(cause, "ENOENT")) throw cause;
     throw new Error("git is not on the machine's PATH. Install it, or use a ZIP file.", { cause });
   } finally {
-    clearInterval(watch);
-    if (child.exitCode === null) await stopGit(stage);
+    clearInterval(measuring);
   }
 }
 
-async function requireWithin(folder: string, deadline: number): Promise<void> {
-  if (Date.now() > deadline) throw new Error(`git took over ${PLUGIN_FETCH_SECONDS} s.`);
+async function requireWithinLimit(folder: string): Promise<void> {
   // Git renames and removes its temporary files as it goes.
   const unlessGone = (error: unknown): null => {
     if (hasCode(error, "ENOENT")) return null;

@@ -1,11 +1,12 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import type { Readable } from "node:stream";
 import { LonglineError } from "../../../shared/errors.ts";
 import type { Variables } from "../../config/environment.ts";
+import { detach } from "../../system/child-process.ts";
 import { stopMarked } from "../../system/descendants.ts";
 import { SequenceReader } from "../../system/escape-sequences.ts";
-import { identify, type ProcessId } from "../../system/processes.ts";
+import type { ProcessId } from "../../system/processes.ts";
 import { type Command, codeOfSignal } from "./command.ts";
 import { throttle } from "./throttle.ts";
 
@@ -26,22 +27,19 @@ export class BackgroundProcess {
       throw new LonglineError("Conflict", message, { command_started: false });
     }
     // One pipe for both streams keeps them in order.
-    const child = spawn(
-      shell,
-      ["-c", 'exec 2>&1; eval "shift; $1"', shell, command.record.command],
-      {
-        cwd,
-        env: { ...env, [COMMAND_VARIABLE]: this.#mark },
-        stdio: ["ignore", "pipe", "ignore"],
-        detached: true,
-      },
-    );
-    this.#id = child.pid === undefined ? null : identify(child.pid);
+    const args = ["-c", 'exec 2>&1; eval "shift; $1"', shell, command.record.command];
+    const { process: child, id } = detach(shell, args, {
+      cwd,
+      env: { ...env, [COMMAND_VARIABLE]: this.#mark },
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    this.#id = id;
     this.started = once(child, "spawn").then(() => undefined);
 
     const reader = new SequenceReader();
-    child.stdout.setEncoding("utf8").on("data", throttle(child.stdout));
-    child.stdout.on("data", (chunk: string) => {
+    const output = child.stdout as Readable;
+    output.setEncoding("utf8").on("data", throttle(output));
+    output.on("data", (chunk: string) => {
       for (const piece of reader.read(chunk)) if ("text" in piece) command.append(piece.text);
     });
     child.on("exit", (code, signal) => {
