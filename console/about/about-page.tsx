@@ -4,16 +4,14 @@ import type { ReactNode } from "react";
 import type { Descriptor } from "../../shared/client/index.ts";
 import { Page, PageBody } from "../page/page.tsx";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Message } from "../ui/message.tsx";
 import { Topic } from "../ui/topic.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
-
-const describe = (): Promise<Descriptor> => client.describe();
 
 export function AboutPage(): ReactNode {
-  const descriptor = useLoaded(describe);
+  const descriptor = useLoaded(["descriptor"], () => client.describe());
   return (
     <Page title="About" subtitle={descriptor.value && `Longline ${descriptor.value.version}`}>
       <PageBody>

@@ -11,7 +11,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { ActivityEntry, ActivityPage as LogPage } from "../../shared/client/index.ts";
+import type { ActivityEntry } from "../../shared/client/index.ts";
 import { sessionPath } from "../browser/paths.ts";
 import { Page, PageBody } from "../page/page.tsx";
 import { PagedList } from "../page/paged-list.tsx";
@@ -38,12 +38,8 @@ const OWN_CLIENTS = new Map([
   ["sdk", "the SDK"],
 ]);
 
-function readLog(before: string | undefined): Promise<LogPage> {
-  return client.library.activity({ before });
-}
-
 export default function ActivityPage(): ReactNode {
-  const pages = usePages(readLog);
+  const pages = usePages(["activity"], (before) => client.library.activity({ before }));
   return (
     <Page title="Activity">
       <PageBody>

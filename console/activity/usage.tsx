@@ -1,14 +1,13 @@
 import { CalendarDays } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { UsageReport } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
 import { useOverview } from "../server/overview.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { agentName } from "../sessions/names.ts";
 import { Banner } from "../ui/banner.tsx";
-import { Loading } from "../ui/empty.tsx";
-import { Failure } from "../ui/failure.tsx";
+import { LoadStatus } from "../ui/failure.tsx";
 import { Picker } from "../ui/menu.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { dayName, measuresOf } from "./measures.ts";
 import { UsageChart } from "./usage-chart.tsx";
 
@@ -17,8 +16,8 @@ const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
 
 export function Usage(): ReactNode {
   const [days, setDays] = useState(30);
-  const report = useLoaded(
-    useCallback(() => client.library.usage({ days, time_zone: timeZone }), [days]),
+  const report = useLoaded(["usage", days], () =>
+    client.library.usage({ days, time_zone: timeZone }),
   );
   return (
     <section className="page-part stack">
@@ -32,8 +31,8 @@ export function Usage(): ReactNode {
           onChange={setDays}
         />
       </div>
-      <Failure of={report} />
-      {report.value ? <Report report={report.value} /> : report.failure === null && <Loading />}
+      <LoadStatus of={report} />
+      {report.value && <Report report={report.value} />}
     </section>
   );
 }

@@ -1,12 +1,12 @@
 import { ImageOff } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { EventOf } from "../../shared/client/index.ts";
 import { isImage } from "../../shared/files.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { useScope } from "../session/session-scope.ts";
 import { Spinner } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { showDialog } from "../ui/overlay.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { Viewer } from "./viewer.tsx";
 
 export function AgentImage({ image }: { image: EventOf<"image"> }): ReactNode {
@@ -15,8 +15,8 @@ export function AgentImage({ image }: { image: EventOf<"image"> }): ReactNode {
 }
 
 function FetchedImage({ image }: { image: EventOf<"image"> }): ReactNode {
-  const { files } = useScope();
-  const loaded = useLoaded(useCallback(() => files.image(image), [files, image]));
+  const { session, files } = useScope();
+  const loaded = useLoaded(["image", session.id, image.index], () => files.image(image));
   if (loaded.value) return <Picture source={loaded.value} name="Image from the agent" />;
   return loaded.failure === null ? <Spinner label="Loading an image" /> : <Failure of={loaded} />;
 }

@@ -1,19 +1,19 @@
 import { Download, Trash2 } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import type { Attachment } from "../../shared/client/index.ts";
 import { fileName, isImage } from "../../shared/files.ts";
 import { formatBytes, KIB } from "../../shared/limits.ts";
 import { download } from "../browser/download.ts";
 import { CodeBlock } from "../content/code-block.tsx";
+import { useLoaded } from "../server/use-loaded.ts";
 import type { SessionFiles } from "../session/session-files.ts";
 import { READ_ONLY } from "../session/session-scope.ts";
 import { Button } from "../ui/button.tsx";
 import { Loading } from "../ui/empty.tsx";
-import { Failure } from "../ui/failure.tsx";
+import { Failure, LoadStatus } from "../ui/failure.tsx";
 import { closeDialog } from "../ui/overlay.tsx";
 import { askToConfirm } from "../ui/question.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
 import { usePicture } from "./use-picture.ts";
 import { Viewer } from "./viewer.tsx";
@@ -84,13 +84,11 @@ function ImagePreview({ files, attachment }: FileProps): ReactNode {
 }
 
 function TextPreview({ files, attachment }: FileProps): ReactNode {
-  const loaded = useLoaded(
-    useCallback(async () => {
-      const small = attachment.bytes <= LARGEST_PREVIEW_BYTES;
-      return { text: small ? await (await files.content(attachment))?.text() : undefined };
-    }, [files, attachment]),
-  );
-  if (!loaded.value) return loaded.failure === null ? <Loading /> : <Failure of={loaded} />;
+  const loaded = useLoaded(["attachment", attachment.attachment_id], async () => {
+    const small = attachment.bytes <= LARGEST_PREVIEW_BYTES;
+    return { text: small ? await (await files.content(attachment))?.text() : undefined };
+  });
+  if (!loaded.value) return <LoadStatus of={loaded} />;
   const { text } = loaded.value;
   if (text === undefined || /[\0\uFFFD]/.test(text)) {
     return <p className="muted">There is no preview of this file. Download it to open it.</p>;

@@ -1,19 +1,19 @@
 import "./changes-pane.css";
 import "../content/diff-view.css";
 import { CircleCheck, FolderX, GitBranch, MessageSquareQuote, RefreshCw } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
 import type { ChangedFile, Changes } from "../../shared/client/index.ts";
 import { counted } from "../../shared/counted.ts";
 import { sessionPath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { FileChange, LineCounts } from "./file-change.tsx";
 import { quotesIn } from "./quotes.ts";
 import { useChanges } from "./use-changes.ts";
@@ -22,7 +22,7 @@ import { useChanges } from "./use-changes.ts";
 const OPEN_AT_FIRST = { files: 6, lines: 400 };
 
 export default function ChangesPane(): ReactNode {
-  const { changes, failure, busy, refresh } = useChanges();
+  const { value: changes, failure, busy, retry: refresh } = useChanges();
   if (!changes && failure === null) return <Loading />;
   return (
     <>
@@ -34,7 +34,7 @@ export default function ChangesPane(): ReactNode {
       )}
       {failure !== null && (
         <div className="changes-note">
-          <Failure of={{ failure, retry: refresh }} />
+          <Failure of={{ failure, busy, retry: refresh }} />
         </div>
       )}
       {changes && <Body changes={changes} refresh={refresh} />}
@@ -88,7 +88,7 @@ function Body({ changes, refresh }: { changes: Changes; refresh(): void }): Reac
 
 function Unmerged(): ReactNode {
   const { id } = useScope().session;
-  const status = useLoaded(useCallback(() => client.workspace.worktree(id), [id]));
+  const status = useLoaded(["worktree", id], () => client.workspace.worktree(id));
   const commits = status.value?.work?.unmerged_commits;
   return commits ? <p>This branch has {counted(commits, "unmerged commit")}.</p> : null;
 }

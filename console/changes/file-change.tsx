@@ -1,16 +1,16 @@
 import { ChevronRight, FilePen } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { ChangedFile } from "../../shared/client/index.ts";
 import { NOT_SHOWN } from "../../shared/presentation/not-shown.ts";
 import { sessionPath } from "../browser/paths.ts";
 import { openFromWorkspace } from "../context/workspace-file.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { useScope } from "../session/session-scope.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { attempt } from "../ui/toasts.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { Patch } from "./patch.tsx";
 
 const STATUSES: Record<ChangedFile["status"], string> = {
@@ -77,7 +77,11 @@ export function FileChange({ file, open, onToggle }: FileChangeProps): ReactNode
 /** Each reading of the status gives a new `file`, and so a new reading of its diff. */
 function Difference({ file }: { file: ChangedFile }): ReactNode {
   const { id } = useScope().session;
-  const loaded = useLoaded(useCallback(() => client.workspace.diff(id, file), [id, file]));
+  const loaded = useLoaded(
+    ["diff", id, file.status, file.path],
+    () => client.workspace.diff(id, file),
+    { reloadOn: file },
+  );
   const diff = loaded.value;
   if (!diff) {
     return (

@@ -3,56 +3,61 @@ import type { SharedDocument, WorkspaceFile } from "../../shared/client/index.ts
 import { messageOf } from "../../shared/errors.ts";
 import { usePageVisible } from "../browser/waking.ts";
 import { client } from "../server/client.ts";
-import { keepLatest } from "../server/latest.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { stepsDone } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
-import { attempt } from "../ui/toasts.tsx";
 
-const LOOK_EVERY_MS = 5000;
-/** Looking stops this long after the person last did anything, so that an idle page wakes nothing. */
+const POLL_MS = 5000;
+/** Polling stops this long after the person last did anything, so an idle page costs nothing. */
 const IDLE_MS = 120_000;
-const SIGNS_OF_USE = ["focus", "pointermove", "pointerdown", "keydown"] as const;
+const INPUT_EVENTS = ["focus", "pointermove", "pointerdown", "keydown"] as const;
 
-/** Neither is set until the file has been looked at. */
+/** Neither is set until the file has been read. */
 export interface Disk {
   file?: WorkspaceFile;
   failure?: string;
 }
 
-/** What a document's file holds now. Any program may change it, and nothing says when one does. */
+/** What a document's file holds now. It is polled, since any program may change it unannounced. */
 export function useDisk(link: SharedDocument["file"]): Disk {
   const { id } = useScope().session;
-  const [seen, setSeen] = useState<{ link: typeof link; disk: Disk } | null>(null);
   const steps = useSession(stepsDone);
   const online = useSession((view) => view.machineOnline);
   const visible = usePageVisible();
-  const { path, revision } = link ?? {};
-
-  useEffect(() => {
-    if (path === undefined || revision === undefined || !visible) return undefined;
-    let [wanted, usedAt] = [true, Date.now()];
-    const look = keepLatest(async () => {
-      const disk = await client.workspace.read(id, path).then(
-        (file) => ({ file }),
-        (error) => ({ failure: messageOf(error) }),
-      );
-      if (wanted) setSeen({ link: { path, revision }, disk });
-    });
-    const isIdle = (): boolean => Date.now() - usedAt > IDLE_MS;
-    function noteUse({ type }: Event): void {
-      if (type === "focus" || isIdle()) attempt(look);
-      usedAt = Date.now();
-    }
-    attempt(look);
-    const timer = setInterval(() => isIdle() || attempt(look), LOOK_EVERY_MS);
-    for (const type of SIGNS_OF_USE) window.addEventListener(type, noteUse);
-    return () => {
-      wanted = false;
-      clearInterval(timer);
-      for (const type of SIGNS_OF_USE) window.removeEventListener(type, noteUse);
-    };
-  }, [id, path, revision, visible, steps, online]);
-
+  const idle = useIdle();
+  const { path = "", revision } = link ?? {};
+  async function read(): Promise<{ path: string; revision: typeof revision; disk: Disk }> {
+    const disk = await client.workspace.read(id, path).then(
+      (file) => ({ file }),
+      (error) => ({ failure: messageOf(error) }),
+    );
+    return { path, revision, disk };
+  }
+  const { value } = useLoaded(["file", id, path, revision], read, {
+    enabled: link !== undefined && visible,
+    reloadOn: `${steps} ${online} ${idle}`,
+    reloadOnFocus: true,
+    pollMs: () => !idle && POLL_MS,
+  });
   // What was read before the last save says nothing of the file since.
-  return seen && seen.link?.path === path && seen.link?.revision === revision ? seen.disk : {};
+  return value?.path === path && value.revision === revision ? value.disk : {};
+}
+
+function useIdle(): boolean {
+  const [idle, setIdle] = useState(false);
+  useEffect(() => {
+    let timer = 0;
+    function restart(): void {
+      setIdle(false);
+      clearTimeout(timer);
+      timer = window.setTimeout(() => setIdle(true), IDLE_MS);
+    }
+    restart();
+    for (const type of INPUT_EVENTS) window.addEventListener(type, restart);
+    return () => {
+      clearTimeout(timer);
+      for (const type of INPUT_EVENTS) window.removeEventListener(type, restart);
+    };
+  }, []);
+  return idle;
 }

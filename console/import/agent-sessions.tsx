@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { AgentSessionPage } from "../../shared/client/index.ts";
@@ -24,11 +24,8 @@ interface Source {
 export function AgentSessions(source: Source): ReactNode {
   const { runner, harness, account, workdir } = source;
   const agent = useAgentName(source);
-  const pages = usePages(
-    useCallback(
-      (cursor) => client.library.agentSessions(runner, { harness, account, workdir, cursor }),
-      [runner, harness, account, workdir],
-    ),
+  const pages = usePages(["agent sessions", source], (cursor) =>
+    client.library.agentSessions(runner, { harness, account, workdir, cursor }),
   );
   const [importing, setImporting] = useState(false);
   return (

@@ -10,19 +10,18 @@ import {
   type LucideIcon,
   RefreshCw,
 } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useState } from "react";
-import type { Readiness, ReadinessList, RunnerInfo } from "../../shared/client/index.ts";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
+import type { Readiness, RunnerInfo } from "../../shared/client/index.ts";
 import {
   canBeChecked,
   describeProgress,
   readinessLabel,
 } from "../../shared/presentation/readiness.ts";
 import { client } from "../server/client.ts";
-import { usePolled } from "../server/use-polled.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
-import { Loading } from "../ui/empty.tsx";
-import { Failure } from "../ui/failure.tsx";
+import { Failure, LoadStatus } from "../ui/failure.tsx";
 import { Message } from "../ui/message.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
@@ -48,24 +47,22 @@ function isDue(item: Readiness): boolean {
 
 export default function AgentsTab({ runner }: { runner: RunnerInfo }): ReactNode {
   const { id } = runner;
-  const [list, reload] = usePolled<ReadinessList>(
-    useCallback(() => client.settings.readiness(id), [id]),
-    ({ items }) => (items.some(({ busy }) => busy) ? POLL_WHILE_BUSY_MS : null),
-  );
+  const list = useLoaded(["readiness", id], () => client.settings.readiness(id), {
+    reloadOnFocus: true,
+    pollMs: ({ items }) => items.some(({ busy }) => busy) && POLL_WHILE_BUSY_MS,
+  });
   const items = list.value?.items;
-  const check = useCallback(
-    async (some: Readiness[]) => {
-      await Promise.all(some.map((it) => client.settings.beginCheck(id, it.harness, it.account)));
-      reload();
-    },
-    [id, reload],
-  );
-  const [opened, setOpened] = useState(false);
+
+  async function check(some: Readiness[]): Promise<void> {
+    await Promise.all(some.map((it) => client.settings.beginCheck(id, it.harness, it.account)));
+    list.retry();
+  }
+
+  const checkDue = useEffectEvent(() => attempt(() => check(items?.filter(isDue) ?? [])));
+  const hasLoaded = items !== undefined;
   useEffect(() => {
-    if (opened || !items) return;
-    setOpened(true);
-    attempt(() => check(items.filter(isDue)));
-  }, [opened, items, check]);
+    if (hasLoaded) checkDue();
+  }, [hasLoaded]);
 
   return (
     <Topic
@@ -81,8 +78,7 @@ export default function AgentsTab({ runner }: { runner: RunnerInfo }): ReactNode
         </Button>
       }
     >
-      <Failure of={list} />
-      {!items && list.failure === null && <Loading />}
+      <LoadStatus of={list} />
       <Entries>
         {items?.map((item) => (
           <Agent
@@ -90,7 +86,7 @@ export default function AgentsTab({ runner }: { runner: RunnerInfo }): ReactNode
             item={item}
             mayInstall={runner.allow.includes("extensions")}
             check={() => check([item])}
-            install={() => client.settings.beginInstall(id, item.harness).then(reload)}
+            install={() => client.settings.beginInstall(id, item.harness).then(list.retry)}
           />
         ))}
       </Entries>

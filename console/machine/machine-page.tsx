@@ -7,14 +7,13 @@ import type { RunnerInfo } from "../../shared/client/index.ts";
 import { machinePath, PAIR } from "../browser/paths.ts";
 import { Page, PageBody } from "../page/page.tsx";
 import { useOverview } from "../server/overview.ts";
-import { loadGrants } from "../settings/grant-dialog.tsx";
+import { useHeldGrants } from "../settings/grant-dialog.tsx";
 import { Banner } from "../ui/banner.tsx";
 import { Boundary } from "../ui/boundary.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { SelectField } from "../ui/field.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 
 interface Tab {
   /** Its part of the address. */
@@ -35,7 +34,7 @@ const TABS: readonly [Tab, ...Tab[]] = [
 export default function MachinePage(): ReactNode {
   const { id, tab } = useParams();
   const runners = useOverview((overview) => overview.inventory?.runners);
-  const held = useLoaded(loadGrants);
+  const held = useHeldGrants();
   const runner = runners?.find((each) => each.id === id);
 
   function content(): ReactNode {

@@ -1,6 +1,6 @@
 import "./settings-tab.css";
 import { FlaskConical } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import type {
   ExperimentalFeature,
   MachineSettings,
@@ -9,11 +9,10 @@ import type {
 } from "../../shared/client/index.ts";
 import { Diagnostics } from "../content/diagnostics.tsx";
 import { client } from "../server/client.ts";
-import { usePolled } from "../server/use-polled.ts";
+import { showWritten, useLoaded } from "../server/use-loaded.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
-import { Loading } from "../ui/empty.tsx";
-import { Failure } from "../ui/failure.tsx";
+import { Failure, LoadStatus } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { Message } from "../ui/message.tsx";
 import { Switch } from "../ui/switch.tsx";
@@ -29,17 +28,19 @@ const SOURCES: Record<ExperimentalFeature["source"], string> = {
 
 export default function SettingsTab({ runner }: { runner: RunnerInfo }): ReactNode {
   const { id } = runner;
-  const [loaded, reload, show] = usePolled(useCallback(() => client.settings.get(id), [id]));
+  const loaded = useLoaded(["settings", id], () => client.settings.get(id), {
+    reloadOnFocus: true,
+  });
   const current = loaded.value;
-  if (!current) return loaded.failure === null ? <Loading /> : <Failure of={loaded} />;
+  if (!current) return <LoadStatus of={loaded} />;
   const editable = runner.allow.includes("extensions") && !current.stale;
 
   async function save(changes: SettingsChanges): Promise<void> {
     try {
-      show(await client.settings.patch(id, changes));
+      await showWritten(["settings", id], await client.settings.patch(id, changes));
     } catch (error) {
       // The file may have been broken meanwhile.
-      reload();
+      loaded.retry();
       throw error;
     }
   }
@@ -54,7 +55,7 @@ export default function SettingsTab({ runner }: { runner: RunnerInfo }): ReactNo
             <Banner
               tone="warning"
               title="The last good settings are in force"
-              action={<Button onClick={reload}>Look again</Button>}
+              action={<Button onClick={loaded.retry}>Look again</Button>}
             >
               They were read at {clockTime(current.loaded_at)}. Mend the file on {runner.name} to
               change them.

@@ -1,15 +1,14 @@
 import "./mcp.css";
 import { Plus } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { McpServerInfo, McpServerList, RunnerInfo } from "../../shared/client/index.ts";
 import { Diagnostics } from "../content/diagnostics.tsx";
 import { ProjectPicker, useProject } from "../new-session/project-picker.tsx";
 import { client } from "../server/client.ts";
+import { type Loaded, useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
-import { Loading } from "../ui/empty.tsx";
-import { Failure } from "../ui/failure.tsx";
+import { Failure, LoadStatus } from "../ui/failure.tsx";
 import { Entries, Topic } from "../ui/topic.tsx";
-import { type Loaded, useLoaded } from "../ui/use-loaded.ts";
 import { ProjectTrust, TrustedDirectories } from "./project-trust.tsx";
 import type { Scope } from "./scope.ts";
 import { ServerDialog } from "./server-dialog.tsx";
@@ -17,22 +16,15 @@ import { ServerRow } from "./server-row.tsx";
 
 export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
   const directory = useProject(runner);
-  const [revision, setRevision] = useState(0);
-  const reload = useCallback(() => setRevision((now) => now + 1), []);
-  // Secrets are entered, and a project's file is edited, in another window.
-  useEffect(() => {
-    addEventListener("focus", reload);
-    return () => removeEventListener("focus", reload);
-  }, [reload]);
   // Apart, so that a project that cannot be read does not hide the person's own servers.
-  const machine = useServers(runner.id, undefined, revision);
-  const project = useServers(runner.id, directory, revision);
+  const machine = useServers(runner.id);
+  const project = useServers(runner.id, directory);
   const [editing, setEditing] = useState<McpServerInfo | "new" | null>(null);
   /** The names saved here, in order. A row that is saved begins anew, with a test. */
   const [saves, setSaves] = useState<string[]>([]);
 
   const changeable = runner.allow.includes("extensions");
-  const scope: Scope = { runner: runner.id, place: {}, changeable, reload };
+  const scope: Scope = { runner: runner.id, place: {}, changeable };
   const inProject: Scope = { ...scope, place: { directory } };
   const rows = (list: McpServerList | null, source: McpServerInfo["source"]): ReactNode[] =>
     (list?.items ?? [])
@@ -64,9 +56,9 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
           </Button>
         }
       >
-        <Failure of={machine} />
+        <LoadStatus of={machine} />
         <Diagnostics items={ofMachine} />
-        {!machine.value && machine.failure === null && <Loading />}
+
         {machine.value && own.length === 0 && (
           <p className="mcp-none">
             None yet. Add one by its URL, or by the command that starts it.
@@ -93,7 +85,7 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
         {shown?.trust && <ProjectTrust trust={shown.trust} scope={inProject} />}
         <Entries>{rows(shown, "project")}</Entries>
       </Topic>
-      <TrustedDirectories scope={scope} revision={revision} />
+      <TrustedDirectories scope={scope} />
       {editing && (
         <ServerDialog
           server={editing === "new" ? null : editing}
@@ -106,14 +98,9 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
   );
 }
 
-function useServers(
-  runner: string,
-  directory: string | undefined,
-  revision: number,
-): Loaded<McpServerList> {
-  const load = useCallback(
-    () => client.mcp.list(runner, { directory }),
-    [runner, directory, revision],
-  );
-  return useLoaded(load);
+/** Reloads on focus, since secrets are entered, and a project's file is edited, in another window. */
+function useServers(runner: string, directory?: string): Loaded<McpServerList> {
+  return useLoaded(["mcp", runner, directory], () => client.mcp.list(runner, { directory }), {
+    reloadOnFocus: true,
+  });
 }

@@ -1,18 +1,18 @@
 import { FolderCheck } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Trust } from "../../shared/client/index.ts";
 import { mcpDetails, mcpLine } from "../../shared/presentation/mcp-words.ts";
 import { MASKED } from "../../shared/schema/mcp-values.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
-import type { Scope } from "./scope.ts";
+import { reloadLists, type Scope } from "./scope.ts";
 
 interface TrustProps {
   trust: Trust;
@@ -29,7 +29,7 @@ export function ProjectTrust({ trust, scope }: TrustProps): ReactNode {
   }
   function close(): void {
     setReviewed(null);
-    scope.reload();
+    reloadLists();
   }
   return (
     <>
@@ -96,15 +96,11 @@ function Review({ trust, scope, onClose }: TrustProps & { onClose(): void }): Re
   );
 }
 
-export function TrustedDirectories({
-  scope,
-  revision,
-}: {
-  scope: Scope;
-  revision: number;
-}): ReactNode {
-  const { runner, changeable, reload } = scope;
-  const trusted = useLoaded(useCallback(() => client.mcp.trusted(runner), [runner, revision]));
+export function TrustedDirectories({ scope }: { scope: Scope }): ReactNode {
+  const { runner, changeable } = scope;
+  const trusted = useLoaded(["mcp", "trusted", runner], () => client.mcp.trusted(runner), {
+    reloadOnFocus: true,
+  });
   if (!trusted.value?.items.length) return <Failure of={trusted} />;
   return (
     <Topic title="Trusted directories">
@@ -121,7 +117,9 @@ export function TrustedDirectories({
             <Button
               variant="quiet"
               disabled={!changeable}
-              onClick={() => attempt(() => client.mcp.distrust(runner, directory).then(reload))}
+              onClick={() =>
+                attempt(() => client.mcp.distrust(runner, directory).then(reloadLists))
+              }
             >
               Revoke
             </Button>

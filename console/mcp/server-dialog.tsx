@@ -7,7 +7,7 @@ import { Failure } from "../ui/failure.tsx";
 import { type Choice, SelectField } from "../ui/field.tsx";
 import { TextField, type TextProps } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
-import type { Scope } from "./scope.ts";
+import { reloadLists, type Scope } from "./scope.ts";
 import { type Draft, draftOf, entryOf } from "./server-draft.ts";
 import { Testing, TestResult } from "./test-result.tsx";
 
@@ -63,7 +63,7 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
       ? client.mcp.update(scope.runner, server.name, { entry })
       : client.mcp.add(scope.runner, { name: name.trim(), entry }));
     onSaved(saved.name);
-    scope.reload();
+    reloadLists();
     onClose();
   }
 

@@ -13,7 +13,7 @@ import { Switch } from "../ui/switch.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entry } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
-import type { Scope } from "./scope.ts";
+import { reloadLists, type Scope } from "./scope.ts";
 import { SignInDialog } from "./sign-in-dialog.tsx";
 import { Testing, TestResult } from "./test-result.tsx";
 
@@ -35,7 +35,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
     setResult(null);
     testing.run(async () => {
       setResult(await client.mcp.test(scope.runner, name, scope.place));
-      scope.reload();
+      reloadLists();
     });
   }
   const onMount = useEffectEvent(() => {
@@ -47,7 +47,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
   const signIn = (): void => setSigningIn(true);
   const changed = (): void => {
     setResult(null);
-    scope.reload();
+    reloadLists();
   };
   const toggle = (on: boolean): void =>
     attempt(() =>

@@ -1,7 +1,8 @@
 import { ExternalLink } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
-import type { McpSignInLink } from "../../shared/client/index.ts";
+import type { McpServerInfo, McpSignInLink } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button, Spinner } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -37,29 +38,25 @@ export function SignInDialog({ name, scope, onSignedIn, onClose }: SignInDialogP
   const onMount = useEffectEvent(begin);
   useEffect(() => onMount(), []);
 
-  const look = useEffectEvent(async (): Promise<void> => {
-    // A connection that is down now says nothing about the link. The next look may tell.
-    const server = await client.mcp.get(runner, name, place).catch(() => null);
-    if (!server || server.auth.pending) return;
+  // A connection that is down now says nothing about the link, so polling goes on.
+  const poll = async (): Promise<{ server: McpServerInfo | null }> => ({
+    server: await client.mcp.get(runner, name, place).catch(() => null),
+  });
+  const auth = useLoaded(["mcp sign-in", link?.url], poll, {
+    enabled: link !== null,
+    pollMs: () => POLL_MS,
+  }).value?.server?.auth;
+  const finish = useEffectEvent(() => {
     setLink(null);
-    if (server.auth.status !== "authorized") {
+    if (auth?.status !== "authorized") {
       return setEnded("The sign-in was refused or cancelled, or its link expired.");
     }
     onSignedIn();
     onClose();
   });
   useEffect(() => {
-    if (!link) return undefined;
-    let timer: number | null = null;
-    const later = (): void => {
-      timer = window.setTimeout(() => void look().then(() => timer !== null && later()), POLL_MS);
-    };
-    later();
-    return () => {
-      clearTimeout(timer ?? undefined);
-      timer = null;
-    };
-  }, [link]);
+    if (auth && !auth.pending) finish();
+  }, [auth]);
 
   function cancel(): void {
     attempt(() => client.mcp.cancelSignIn(runner, name, place));

@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { LonglineError, type McpSignedIn } from "../../shared/client/index.ts";
 import { machinePath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Message } from "../ui/message.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { SIGN_IN_RETURN } from "./sign-in-return.ts";
 
 let delivery: Promise<McpSignedIn> | null = null;
@@ -29,7 +29,7 @@ function deliver(): Promise<McpSignedIn> {
 
 /** Where signing in to an MCP server ends, on any device: this one need not be signed in to Longline. */
 export default function SignInReturnPage(): ReactNode {
-  const { value, failure, retry } = useLoaded(deliver);
+  const { value, failure, retry } = useLoaded(["mcp sign-in return"], deliver);
 
   function again(): void {
     delivery = null;

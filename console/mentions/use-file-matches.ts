@@ -1,9 +1,8 @@
-import { useEffect, useMemo, useState } from "react";
+import { useId } from "react";
 import type { FileMatch } from "../../shared/client/index.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { client } from "../server/client.ts";
-import { keepLatest } from "../server/latest.ts";
-import { attempt } from "../ui/toasts.tsx";
+import { useLoaded } from "../server/use-loaded.ts";
 import type { Place } from "./known-files.ts";
 
 export interface Found {
@@ -17,24 +16,14 @@ const NOTHING: Found = { query: null, items: [], failure: null };
 
 /** The files like `query`; none while it is null. Fast typing has one request out at a time. */
 export function useFileMatches({ runner, workdir }: Place, query: string | null): Found {
-  const [found, setFound] = useState(NOTHING);
-  const search = useMemo(() => {
-    let wanted: string | null = null;
-    const fetchLatest = keepLatest(async () => {
-      const query = wanted;
-      if (query === null) return;
-      const answer = await client.workspace.suggest(runner, { workdir, query }).then(
-        ({ items }) => ({ query, items, failure: null }),
-        (error) => ({ query, items: [], failure: messageOf(error) }),
-      );
-      if (wanted !== null) setFound(answer);
-    });
-    return (next: string | null): void => {
-      wanted = next;
-      if (next === null) setFound(NOTHING);
-      else attempt(fetchLatest);
-    };
-  }, [runner, workdir]);
-  useEffect(() => search(query), [search, query]);
-  return query === null ? NOTHING : found;
+  async function search(): Promise<Found> {
+    if (query === null) return NOTHING;
+    return client.workspace.suggest(runner, { workdir, query }).then(
+      ({ items }) => ({ query, items, failure: null }),
+      (error) => ({ query, items: [], failure: messageOf(error) }),
+    );
+  }
+  // With the query in the key, every keystroke would send a request without waiting for the last.
+  const { value } = useLoaded(["files", useId(), runner, workdir], search, { reloadOn: query });
+  return query === null || value === null ? NOTHING : value;
 }

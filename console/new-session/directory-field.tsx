@@ -1,14 +1,14 @@
 import { CornerLeftUp, Folder, FolderOpen, FolderRoot } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Directory, RunnerInfo } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { Field } from "../ui/field.tsx";
 import { baseName } from "../ui/format.ts";
 import { Listbox, pressUnlessTab, useSuggestions } from "../ui/listbox.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 
 interface DirectoryFieldProps {
   runner: RunnerInfo;
@@ -73,7 +73,7 @@ interface DirectoryBrowserProps {
 
 function DirectoryBrowser({ runner, from, onClose }: DirectoryBrowserProps): ReactNode {
   const [{ path, filter }, setAt] = useState({ path: from, filter: "" });
-  const listing = useLoaded(useCallback(() => client.browse(runner.id, path), [runner.id, path]));
+  const listing = useLoaded(["directory", runner.id, path], () => client.browse(runner.id, path));
   const directory = listing.value;
   const places = placesFrom(directory, directory || listing.failure ? runner.roots : []).filter(
     ({ label }) => label.toLowerCase().includes(filter.toLowerCase()),

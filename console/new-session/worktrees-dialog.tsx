@@ -1,16 +1,16 @@
 import { Trash2 } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import type { ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo, WorktreeStatus } from "../../shared/client/index.ts";
 import { describeWork, standingOf } from "../../shared/presentation/unsaved-work.ts";
 import { sessionPath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
+import { showWritten, useLoaded } from "../server/use-loaded.ts";
 import { Button, IconButton, Spinner } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { baseName } from "../ui/format.ts";
 import { askToConfirm } from "../ui/question.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
 
 interface WorktreesDialogProps {
@@ -21,10 +21,10 @@ interface WorktreesDialogProps {
 
 /** Where the worktrees that were kept from deleted sessions are taken up again, or removed. */
 export default function WorktreesDialog({ runner, onClose }: WorktreesDialogProps): ReactNode {
-  const listing = useLoaded(useCallback(() => client.workspace.worktrees(runner.id), [runner.id]));
-  const [removed, setRemoved] = useState<string[]>([]);
+  const listing = useLoaded(["worktrees", runner.id], () => client.workspace.worktrees(runner.id));
+
   const task = useTask();
-  const items = listing.value?.items.filter(({ id }) => !removed.includes(id));
+  const items = listing.value?.items;
 
   async function remove(worktree: WorktreeStatus): Promise<void> {
     const { id, branch, work } = worktree;
@@ -36,7 +36,7 @@ export default function WorktreesDialog({ runner, onClose }: WorktreesDialogProp
     });
     if (!confirmed) return;
     await client.workspace.removeWorktree(runner.id, id, { discard });
-    setRemoved((ids) => [...ids, id]);
+    await showWritten(["worktrees", runner.id], { items: items?.filter((it) => it.id !== id) });
   }
 
   return (

@@ -20,7 +20,7 @@ export function PagedList<Item>({
   empty,
   children,
 }: PagedListProps<Item>): ReactNode {
-  const { items, busy, failure, hasMore, retry } = pages;
+  const { value: items, busy, failure, hasMore, retry } = pages;
   return (
     <>
       {!items?.length && busy && <Loading />}

@@ -1,15 +1,15 @@
 import { ChevronRight, RefreshCw, Trash2, TriangleAlert } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { PluginSummary } from "../../shared/client/index.ts";
 import { contentsOf, troublesOf } from "../../shared/presentation/plugin-words.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import type { Action } from "../ui/action.ts";
 import { Spinner } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
 import { askToConfirm } from "../ui/question.tsx";
 import { Switch } from "../ui/switch.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
 import { PluginContents } from "./plugin-contents.tsx";
 
@@ -102,7 +102,9 @@ type InsideProps = PluginRowProps & { change(work: () => Promise<unknown>): void
 /** It is read again whenever the list is. */
 function Inside({ runnerId, plugin, editable, change }: InsideProps): ReactNode {
   const whole = useLoaded(
-    useCallback(() => client.plugins.get(runnerId, plugin.name), [runnerId, plugin]),
+    ["plugin", runnerId, plugin.name],
+    () => client.plugins.get(runnerId, plugin.name),
+    { reloadOn: plugin },
   );
   if (whole.failure !== null) return <Failure of={whole} />;
   if (!whole.value) return <Spinner label="Loading" />;

@@ -1,21 +1,21 @@
 import "./plugins.css";
 import { Plus, Puzzle } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { RunnerInfo } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
-import { usePolled } from "../server/use-polled.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
-import { Empty, Loading } from "../ui/empty.tsx";
-import { Failure } from "../ui/failure.tsx";
+import { Empty } from "../ui/empty.tsx";
+import { LoadStatus } from "../ui/failure.tsx";
 import { Entries, Topic } from "../ui/topic.tsx";
 import { InstallDialog } from "./install-dialog.tsx";
 import { Truncated } from "./parts.tsx";
 import { PluginRow } from "./plugin-row.tsx";
 
 export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNode {
-  const [plugins, refresh] = usePolled(
-    useCallback(() => client.plugins.list(runner.id), [runner.id]),
-  );
+  const plugins = useLoaded(["plugins", runner.id], () => client.plugins.list(runner.id), {
+    reloadOnFocus: true,
+  });
   const [installing, setInstalling] = useState(false);
   const [opened, setOpened] = useState<string | null>(null);
   const editable = runner.allow.includes("extensions");
@@ -30,8 +30,7 @@ export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNod
         </Button>
       }
     >
-      <Failure of={plugins} />
-      {!items && plugins.failure === null && <Loading />}
+      <LoadStatus of={plugins} />
       {items?.length === 0 && (
         <Empty icon={Puzzle} title="No plugins yet">
           <p>
@@ -49,7 +48,7 @@ export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNod
             editable={editable}
             open={opened === plugin.name}
             onOpen={(open) => setOpened(open ? plugin.name : null)}
-            onChange={refresh}
+            onChange={plugins.retry}
           />
         ))}
       </Entries>
@@ -61,7 +60,7 @@ export default function PluginsTab({ runner }: { runner: RunnerInfo }): ReactNod
           onInstalled={({ name }) => {
             setInstalling(false);
             setOpened(name);
-            refresh();
+            plugins.retry();
           }}
         />
       )}

@@ -1,14 +1,14 @@
 import "./plugins.css";
 import { BookOpen, RefreshCw } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import type { ReactNode } from "react";
 import type { RunnerInfo, Skill, SkillList } from "../../shared/client/index.ts";
 import { Diagnostics } from "../content/diagnostics.tsx";
 import { ProjectPicker, useProject } from "../new-session/project-picker.tsx";
 import { client } from "../server/client.ts";
-import { usePolled } from "../server/use-polled.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
-import { Empty, Loading } from "../ui/empty.tsx";
-import { Failure } from "../ui/failure.tsx";
+import { Empty } from "../ui/empty.tsx";
+import { LoadStatus } from "../ui/failure.tsx";
 import { relativeTo } from "../ui/format.ts";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
 import { Truncated, Usage } from "./parts.tsx";
@@ -21,30 +21,30 @@ const GROUPS: [Skill["source"], string][] = [
 
 export default function SkillsTab({ runner }: { runner: RunnerInfo }): ReactNode {
   const workdir = useProject(runner);
-  const [looks, setLooks] = useState(0);
+  const loaded = useLoaded(
+    ["skills", runner.id, workdir],
+    () => client.plugins.skills(runner.id, workdir),
+    { reloadOnFocus: true },
+  );
+
   return (
     <Topic
       title="Skills"
       about="Each is a slash command for every agent, from its next start."
       action={
-        <Button icon={RefreshCw} onClick={() => setLooks(looks + 1)}>
+        <Button icon={RefreshCw} busy={loaded.busy} onClick={loaded.retry}>
           Look again
         </Button>
       }
     >
       <ProjectPicker runner={runner} />
-      <Skills key={`${looks} ${workdir}`} runnerId={runner.id} workdir={workdir} />
+      <LoadStatus of={loaded} />
+      {loaded.value && loaded.failure === null && <Skills list={loaded.value} />}
     </Topic>
   );
 }
 
-function Skills({ runnerId, workdir }: { runnerId: string; workdir: string }): ReactNode {
-  const [loaded] = usePolled(
-    useCallback(() => client.plugins.skills(runnerId, workdir), [runnerId, workdir]),
-  );
-  if (loaded.failure !== null) return <Failure of={loaded} />;
-  if (!loaded.value) return <Loading />;
-  const list = loaded.value;
+function Skills({ list }: { list: SkillList }): ReactNode {
   const diagnostics = list.diagnostics.map((it) => ({
     ...it,
     file: relativeTo(list.workdir, it.file),

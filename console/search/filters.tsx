@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import type { Lifecycle, SessionFilter } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
 import { useOverview } from "../server/overview.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Failure } from "../ui/failure.tsx";
 import { type Choice, SelectField } from "../ui/field.tsx";
 import { baseName } from "../ui/format.ts";
-import { useLoaded } from "../ui/use-loaded.ts";
 
 const LABELS: Record<keyof SessionFilter, string> = {
   workdir: "Directory",
@@ -43,7 +43,7 @@ interface FiltersProps {
 
 export function Filters({ filter, onChange }: FiltersProps): ReactNode {
   const inventory = useOverview((overview) => overview.inventory);
-  const workdirs = useLoaded(directories);
+  const workdirs = useLoaded(["workdirs"], directories);
 
   function field(name: keyof SessionFilter, offered: Choice<string>[] = []): ReactNode {
     const value = filter[name] ?? "";

@@ -1,6 +1,6 @@
 import "./search.css";
 import { Search, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 import { counted } from "../../shared/counted.ts";
 import { MAX_SEARCH_LENGTH } from "../../shared/limits.ts";
@@ -40,7 +40,7 @@ async function find(
 
 export default function SearchPage(): ReactNode {
   const search = useSearch();
-  const pages = usePages(useCallback((before) => find(search, before), [search]));
+  const pages = usePages(["search", search], (before) => find(search, before));
   const words = wordsIn(search);
   const filter = filterIn(search);
   const advice = [
@@ -54,7 +54,7 @@ export default function SearchPage(): ReactNode {
           <SearchField words={words} />
           <Filters filter={filter} onChange={change} />
           <p className="visually-hidden" role="status">
-            {pages.items && !pages.busy && counted(pages.items.length, "result")}
+            {pages.value && !pages.busy && counted(pages.value.length, "result")}
           </p>
           <PagedList
             label="Results"

@@ -1,51 +1,30 @@
-import { useCallback, useEffect, useRef, useState } from "react";
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { messageOf } from "../../shared/errors.ts";
+import { type Key, type Loaded, queries } from "./use-loaded.ts";
 
-interface Page<Item> {
-  items: Item[];
-  next_cursor: string | null;
-}
+/** `retry` loads the next page, or the one that failed. */
+export type Pages<Item> = Loaded<Item[]> & { hasMore: boolean };
 
-type Load<Item> = (cursor: string | undefined) => Promise<Page<Item>>;
-
-export interface Pages<Item> {
-  /** Null before the first page. Those of an earlier `load` stay while the next is on its way. */
-  items: Item[] | null;
-  busy: boolean;
-  failure: string | null;
-  hasMore: boolean;
-  /** Loads the next page, or the one that failed. */
-  retry(): void;
-}
-
-/** A list that is read a page at a time, and from its start whenever `load` is another function. */
-export function usePages<Item>(load: Load<Item>): Pages<Item> {
-  const [held, setHeld] = useState<Page<Item> | null>(null);
-  const [busy, setBusy] = useState(true);
-  const [failure, setFailure] = useState<string | null>(null);
-  const latest = useRef(0);
-
-  const read = useCallback(
-    async (before: Page<Item> | null) => {
-      latest.current += 1;
-      const mine = latest.current;
-      setBusy(true);
-      setFailure(null);
-      try {
-        const page = await load(before?.next_cursor ?? undefined);
-        if (mine !== latest.current) return;
-        setHeld({ ...page, items: [...(before?.items ?? []), ...page.items] });
-      } catch (error) {
-        if (mine !== latest.current) return;
-        setHeld(before);
-        setFailure(messageOf(error));
-      }
-      setBusy(false);
+/** `useLoaded` for a list that is read a page at a time. A new `key` starts from the first page. */
+export function usePages<Item>(
+  key: Key,
+  load: (cursor: string | undefined) => Promise<{ items: Item[]; next_cursor: string | null }>,
+): Pages<Item> {
+  const { data, error, isFetching, hasNextPage, fetchNextPage, refetch } = useInfiniteQuery(
+    {
+      queryKey: key,
+      queryFn: ({ pageParam }) => load(pageParam),
+      initialPageParam: undefined as string | undefined,
+      getNextPageParam: (page) => page.next_cursor,
+      placeholderData: keepPreviousData,
     },
-    [load],
+    queries,
   );
-  useEffect(() => void read(null), [read]);
-
-  const hasMore = Boolean(held?.next_cursor);
-  return { items: held?.items ?? null, busy, failure, hasMore, retry: () => void read(held) };
+  return {
+    value: data?.pages.flatMap((page) => page.items) ?? null,
+    failure: error && !isFetching ? messageOf(error) : null,
+    busy: isFetching,
+    hasMore: hasNextPage,
+    retry: () => void (data ? fetchNextPage() : refetch()),
+  };
 }

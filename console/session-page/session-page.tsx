@@ -1,6 +1,6 @@
 import "./session-page.css";
 import { CircleAlert, Trash2 } from "lucide-react";
-import { type ReactNode, useCallback, useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
 import { NEW_SESSION, placeIn } from "../browser/paths.ts";
 import { usePageVisible } from "../browser/waking.ts";
@@ -8,6 +8,7 @@ import { Composer } from "../composer/composer.tsx";
 import { Page } from "../page/page.tsx";
 import { client } from "../server/client.ts";
 import { reportUnlessOffline, useOverview } from "../server/overview.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { openScope, SessionScope, useScope, useSession } from "../session/session-scope.ts";
 import { useRetitling } from "../session-menu/retitling.ts";
 import { sessionActions } from "../session-menu/session-actions.ts";
@@ -18,7 +19,6 @@ import { Button, Spinner } from "../ui/button.tsx";
 import { useCommands } from "../ui/commands.ts";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { PaneButtons, SidePane } from "./panes.tsx";
 
 interface SessionPageProps {
@@ -27,7 +27,7 @@ interface SessionPageProps {
 }
 
 export function SessionPage({ id, pane }: SessionPageProps): ReactNode {
-  const opened = useLoaded(useCallback(() => openScope(id, placeIn(location.search)), [id]));
+  const opened = useLoaded(["session", id], () => openScope(id, placeIn(location.search)));
   const listed = useOverview(({ sessions }) => sessions.get(id));
   if (opened.value) {
     return (

@@ -14,10 +14,10 @@ import type { Place } from "../browser/paths.ts";
 import { SHARED_SESSION } from "../browser/paths.ts";
 import { onVisibilityChange, onWake } from "../browser/waking.ts";
 import { client } from "../server/client.ts";
-import { keepLatest } from "../server/latest.ts";
 import { reportUnlessOffline, useOverview } from "../server/overview.ts";
 import { describePlace, eventsAround, excerptItems, type Found } from "./excerpt.ts";
 import { newestEvents, PAGE_EVENTS } from "./history.ts";
+import { keepLatest } from "./latest.ts";
 
 export interface SessionView {
   summary: Summary;

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { Descriptor, Grant } from "../../shared/client/index.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { client } from "../server/client.ts";
+import { type Loaded, useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
@@ -12,8 +13,10 @@ import { useTask } from "../ui/use-task.ts";
 /** The grants that the person holds, and so can hand on. */
 export type Held = Descriptor["grants"];
 
-export async function loadGrants(): Promise<Held> {
-  return (await client.describe()).grants.filter(({ held }) => held);
+export function useHeldGrants(): Loaded<Held> {
+  return useLoaded(["grants"], async () =>
+    (await client.describe()).grants.filter(({ held }) => held),
+  );
 }
 
 interface GrantDialogProps {

@@ -1,24 +1,22 @@
 import { Link2, Plus, User, UserX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Invitation, Person, PersonList } from "../../shared/client/index.ts";
+import type { Invitation, Person } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
 import { askToConfirm } from "../ui/question.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
-import { useReloadable } from "../ui/use-loaded.ts";
 import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
 import { SecretDialog, signInLink } from "./secret.tsx";
-
-const load = (): Promise<PersonList> => client.access.operators();
 
 function invitationOf({ invitation_expires_at: until }: Person): string[] {
   return until ? [`Unused sign-in link, until ${new Date(until).toLocaleDateString()}`] : [];
 }
 
 export function People({ held }: { held: Held }): ReactNode {
-  const [list, reload] = useReloadable(load);
+  const list = useLoaded(["people"], () => client.access.operators());
   const [adding, setAdding] = useState(false);
   const [invitation, setInvitation] = useState<Invitation | null>(null);
 
@@ -26,7 +24,7 @@ export function People({ held }: { held: Held }): ReactNode {
     const warning = `${name} will be signed out everywhere, their agents will be stopped, and nobody will be able to open their sessions again.`;
     if (!(await askToConfirm({ title: "Revoke this person?", verb: "Revoke", warning }))) return;
     await client.access.revokeOperator(id);
-    reload();
+    list.retry();
   }
 
   return (
@@ -55,7 +53,7 @@ export function People({ held }: { held: Held }): ReactNode {
                   label: "New sign-in link",
                   icon: Link2,
                   run: () =>
-                    client.access.inviteAgain(person.id).then(setInvitation).finally(reload),
+                    client.access.inviteAgain(person.id).then(setInvitation).finally(list.retry),
                 },
                 { label: "Revoke", icon: UserX, danger: true, run: () => revoke(person) },
               ]}
@@ -70,7 +68,7 @@ export function People({ held }: { held: Held }): ReactNode {
           held={held}
           suggested={["read", "drive", "approve", "settings"]}
           submit={(name, grants) =>
-            client.access.invite({ name, grants }).then(setInvitation).finally(reload)
+            client.access.invite({ name, grants }).then(setInvitation).finally(list.retry)
           }
           onClose={() => setAdding(false)}
         />

@@ -2,8 +2,7 @@ import type { ReactNode } from "react";
 import type { Grant } from "../../shared/client/index.ts";
 import { Page, PageBody } from "../page/page.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
-import { loadGrants } from "./grant-dialog.tsx";
+import { useHeldGrants } from "./grant-dialog.tsx";
 import { Machines } from "./machines.tsx";
 import { Notifications } from "./notifications.tsx";
 import { People } from "./people.tsx";
@@ -11,7 +10,7 @@ import { Phone } from "./phone.tsx";
 import { Tokens } from "./tokens.tsx";
 
 export default function SettingsPage(): ReactNode {
-  const held = useLoaded(loadGrants);
+  const held = useHeldGrants();
   const holds = (grant: Grant): boolean => held.value?.some(({ name }) => name === grant) ?? false;
   return (
     <Page title="Machines and access">

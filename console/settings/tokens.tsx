@@ -1,22 +1,20 @@
 import { AppWindow, KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { CredentialInfo, CredentialList, Grant } from "../../shared/client/index.ts";
+import type { CredentialInfo, Grant } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { askToConfirm } from "../ui/question.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
-import { useReloadable } from "../ui/use-loaded.ts";
 import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
 import { DAY, describeExpiry, LifetimeField } from "./lifetime.tsx";
 import { type Secret, SecretDialog } from "./secret.tsx";
 
-const load = (): Promise<CredentialList> => client.access.tokens();
-
 export function Tokens({ held }: { held: Held }): ReactNode {
-  const [list, reload] = useReloadable(load);
+  const list = useLoaded(["tokens"], () => client.access.tokens());
   const [adding, setAdding] = useState(false);
   const [lifetime, setLifetime] = useState<number | null>(90 * DAY);
   const [secret, setSecret] = useState<Secret | null>(null);
@@ -28,7 +26,7 @@ export function Tokens({ held }: { held: Held }): ReactNode {
         grants,
         expires_in_seconds: lifetime,
       })
-      .finally(reload);
+      .finally(list.retry);
     setSecret({
       title: `Token for ${name}`,
       about: "Copy it now. It will not be shown again.",
@@ -43,7 +41,7 @@ export function Tokens({ held }: { held: Held }): ReactNode {
         : `“${name}” will stop working, and so will any token, link, machine or person that it added.`;
     if (!(await askToConfirm({ title: "Revoke it?", verb: "Revoke", warning }))) return;
     await client.access.revokeToken(id);
-    reload();
+    list.retry();
   }
 
   return (

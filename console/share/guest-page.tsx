@@ -1,17 +1,17 @@
 import "./share.css";
 import { Link2Off } from "lucide-react";
-import { type ReactNode, useCallback, useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Page } from "../page/page.tsx";
+import { useLoaded } from "../server/use-loaded.ts";
 import { openScope, SessionScope, useScope, useSession } from "../session/session-scope.ts";
 import { titleOf } from "../sessions/names.ts";
 import { Transcript } from "../transcript/transcript.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Overlay } from "../ui/overlay.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 
 /** What a share link opens: one transcript, live, with nothing to press. */
 export default function GuestPage({ id }: { id: string }): ReactNode {
-  const opened = useLoaded(useCallback(() => openScope(id), [id]));
+  const opened = useLoaded(["session", id], () => openScope(id));
   return (
     <main className="guest">
       {opened.value && (

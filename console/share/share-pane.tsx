@@ -1,8 +1,9 @@
 import "./share.css";
 import { Link2 } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { sharePath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { useScope } from "../session/session-scope.ts";
 import { DAY, describeExpiry, LifetimeField } from "../settings/lifetime.tsx";
 import { SecretDialog } from "../settings/secret.tsx";
@@ -10,12 +11,11 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { Entries, Entry } from "../ui/topic.tsx";
-import { useReloadable } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
 
 export default function SharePane(): ReactNode {
   const { id } = useScope().session;
-  const [list, reload] = useReloadable(useCallback(() => client.access.shares(id), [id]));
+  const list = useLoaded(["shares", id], () => client.access.shares(id));
   const [lifetime, setLifetime] = useState<number | null>(7 * DAY);
   const [link, setLink] = useState<string | null>(null);
   const task = useTask();
@@ -24,7 +24,7 @@ export default function SharePane(): ReactNode {
     // If the answer is lost the link may still have been made, and the list then shows it.
     const { token } = await client.access
       .createShare(id, { expires_in_seconds: lifetime })
-      .finally(reload);
+      .finally(list.retry);
     setLink(`${location.origin}${sharePath(id)}#${token}`);
   }
 
@@ -50,7 +50,9 @@ export default function SharePane(): ReactNode {
           >
             <Button
               variant="quiet"
-              onClick={() => task.run(() => client.access.revokeShare(id, share.id).then(reload))}
+              onClick={() =>
+                task.run(() => client.access.revokeShare(id, share.id).then(list.retry))
+              }
             >
               Revoke
             </Button>

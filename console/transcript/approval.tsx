@@ -1,6 +1,6 @@
 import "./approval.css";
 import { Hand } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { EventOf, PermissionOption, ToolCallFields } from "../../shared/client/index.ts";
 import {
   changesOf,
@@ -12,11 +12,11 @@ import { findToolCall, isPending } from "../../shared/session/conversation.ts";
 import { Output } from "../content/output.tsx";
 import { DrawnWhole } from "../content/panel.tsx";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName } from "../sessions/names.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { useTask } from "../ui/use-task.ts";
 import { ToolRequest } from "./tool-detail.tsx";
 import { besidesCommand, commandOf, spelledOut } from "./tool-facts.ts";
@@ -56,10 +56,9 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
     [output, output_after, cut],
   );
   const whole = useLoaded(
-    useCallback(
-      async () => ({ said, call: await wholeRequest(client, id, asked, said) }),
-      [id, asked, said],
-    ),
+    ["approval", id, asked.index],
+    async () => ({ said, call: await wholeRequest(client, id, asked, said) }),
+    { reloadOn: said },
   );
   const answer = useTask();
   const fetched = whole.value?.call;

@@ -1,17 +1,17 @@
 import { ArchiveRestore, GitFork, ScrollText } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { EventOf } from "../../shared/client/index.ts";
 import { sessionPath } from "../browser/paths.ts";
 import { CodeBlock } from "../content/code-block.tsx";
 import { client } from "../server/client.ts";
 import { useOverview } from "../server/overview.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import { READ_ONLY, useScope } from "../session/session-scope.ts";
 import { titleOf, useAgentName } from "../sessions/names.ts";
 import { Spinner } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
-import { useLoaded } from "../ui/use-loaded.ts";
 import { Step } from "./step.tsx";
 
 interface BoundaryProps {
@@ -61,7 +61,7 @@ function Source({ id, mayBeElsewhere }: { id: string; mayBeElsewhere: boolean })
 
 function Recap({ boundary }: BoundaryProps): ReactNode {
   const { id } = useScope().session;
-  const whole = useLoaded(useCallback(() => client.whole(id, boundary), [id, boundary]));
+  const whole = useLoaded(["event", id, boundary.index], () => client.whole(id, boundary));
   if (!whole.value) return whole.failure === null ? <Spinner /> : <Failure of={whole} />;
   return <CodeBlock title="What the agent is told" code={whole.value.recap} language="" wrap />;
 }

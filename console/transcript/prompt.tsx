@@ -1,10 +1,11 @@
 import { AtSign, Check, CloudOff, Paperclip } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Attachment, ItemOf } from "../../shared/client/index.ts";
 import { typedText } from "../../shared/session/slash-command.ts";
 import { shorten } from "../../shared/text.ts";
 import { FileChip } from "../attachments/file-chip.tsx";
 import { client } from "../server/client.ts";
+import { useLoaded } from "../server/use-loaded.ts";
 import type { Message } from "../session/draft.ts";
 import { isRunning } from "../session/live-session.ts";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
@@ -13,7 +14,6 @@ import { Spinner } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { attempt } from "../ui/toasts.tsx";
-import { useLoaded } from "../ui/use-loaded.ts";
 
 /** A pasted log should not bury the answer to it. */
 const SHOWN_LINES = 14;
@@ -74,13 +74,17 @@ export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
   const typed = typedText(request);
   const start = startOf(typed);
   const whole = useLoaded(
-    useCallback(
-      async () => (showsAll ? typedText(await client.whole(session.id, request)) : null),
-      [showsAll, session, request],
-    ),
+    ["event", session.id, request.index],
+    () => client.whole(session.id, request),
+    { enabled: showsAll },
   );
+
   return (
-    <Bubble text={whole.value ?? start} attachments={request.attachments} waiting={waiting}>
+    <Bubble
+      text={whole.value ? typedText(whole.value) : start}
+      attachments={request.attachments}
+      waiting={waiting}
+    >
       <Failure of={whole} />
       {!showsAll && start !== typed && (
         <button type="button" onClick={() => setShowsAll(true)}>

@@ -107,6 +107,35 @@ test("an agent's own conversation is imported once, and carried on", async () =>
   expect(page.url()).toBe(address);
 });
 
+test("listing an agent's conversations starts it, so nothing but a press repeats that", async () => {
+  const tab = await rig.open("/import");
+  const { page } = tab;
+  tab.expectsError(/status of 503/);
+  const listings = () => tab.requests.filter(({ searchParams }) => searchParams.has("harness"));
+  await page.clock.install();
+  await page.route(
+    ({ searchParams }) => searchParams.has("harness"),
+    (route) =>
+      route.fulfill({
+        status: 503,
+        json: { error_type: "RunnerOffline", message: "It is away." },
+      }),
+    { times: 1 },
+  );
+  // A server on this computer answers though the browser reports no network.
+  await page.evaluate(() => dispatchEvent(new Event("offline")));
+  await page.getByRole("radio", { name: "scripted" }).check();
+  await page.getByText("It is away.").waitFor();
+  await page.evaluate(() => {
+    for (const type of ["focus", "online", "visibilitychange"]) dispatchEvent(new Event(type));
+  });
+  await page.clock.runFor(10_000);
+  const answered = page.waitForResponse((it) => it.ok() && it.url().includes("harness="));
+  await tab.button("Try again").click();
+  await answered;
+  expect(listings()).toHaveLength(2);
+});
+
 test("a session exports in three forms, and its ZIP restores", async () => {
   const { session, tab, page } = await rig.session("desktop", { title: "Ebb" });
   await session.turn("Low water");
