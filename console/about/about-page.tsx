@@ -16,13 +16,13 @@ export function AboutPage(): ReactNode {
     <Page title="About" subtitle={descriptor.value && `Longline ${descriptor.value.version}`}>
       <PageBody>
         <Failure of={descriptor} />
-        {descriptor.value && <Described {...descriptor.value} />}
+        {descriptor.value && <ServerDetails {...descriptor.value} />}
       </PageBody>
     </Page>
   );
 }
 
-function Described({ sessions_disabled_reason, tools, grants }: Descriptor): ReactNode {
+function ServerDetails({ sessions_disabled_reason, tools, grants }: Descriptor): ReactNode {
   const { server, route, token, tools: names } = tools.assistant;
   return (
     <div className="topics">

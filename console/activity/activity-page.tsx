@@ -22,7 +22,7 @@ import { Banner } from "../ui/banner.tsx";
 import { clockTime } from "../ui/format.ts";
 import { Usage } from "./usage.tsx";
 
-const DEEDS: Record<ActivityEntry["action"], { verb: string; icon: LucideIcon }> = {
+const ACTIONS: Record<ActivityEntry["action"], { verb: string; icon: LucideIcon }> = {
   started: { verb: "Started", icon: SquarePen },
   resumed: { verb: "Resumed", icon: Play },
   reloaded: { verb: "Restarted", icon: RotateCw },
@@ -63,7 +63,7 @@ export default function ActivityPage(): ReactNode {
 
 function Entry({ entry }: { entry: ActivityEntry }): ReactNode {
   const { at, action, session_id, client: program, credential } = entry;
-  const { verb, icon: Icon } = DEEDS[action];
+  const { verb, icon: Icon } = ACTIONS[action];
   return (
     <li className="activity-entry">
       <Icon />

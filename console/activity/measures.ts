@@ -19,7 +19,7 @@ const TOKENS: Measure = {
   exact: (value) => value.toLocaleString(),
 };
 
-/** Those that anything was reported in. Currencies are never added together. */
+/** Tokens and each currency, where any usage was reported. Currencies are never added together. */
 export function measuresOf({ items }: UsageReport): Measure[] {
   const currencies = [...new Set(items.flatMap(({ costs }) => costs.map((it) => it.currency)))];
   const costs = currencies.map((currency): Measure => {

@@ -5,7 +5,7 @@ import { axisTop, dayName, type Measure, total } from "./measures.ts";
 const PLOT = { top: 8, height: 120, labels: 22 };
 /** The share of a day's width that its bar takes. */
 const BAR_WIDTH = 0.72;
-const LEAST_BAR_PX = 1.5;
+const MIN_BAR_PX = 1.5;
 /** As many as activity.css has colours for. */
 const COLOURS = 7;
 
@@ -36,7 +36,7 @@ export function UsageChart({ report: { days, items }, measure, agents }: ChartPr
         measure,
       );
       if (value <= 0) return null;
-      const height = Math.max(LEAST_BAR_PX, heightOf(value));
+      const height = Math.max(MIN_BAR_PX, heightOf(value));
       y -= height;
       const x = across(at + (1 - BAR_WIDTH) / 2);
       return (

@@ -4,7 +4,7 @@ import { SIGN_IN_RETURN } from "../mcp/sign-in-return.ts";
 import { useAccess } from "../server/access.ts";
 import { SignInPage } from "../sign-in/sign-in-page.tsx";
 import { Boundary } from "../ui/boundary.tsx";
-import { Questions } from "../ui/question.tsx";
+import { Confirmations } from "../ui/confirm.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { Shell } from "./shell.tsx";
 
@@ -19,7 +19,7 @@ export function App(): ReactNode {
       {SIGN_IN_RETURN !== null && <SignInReturnPage />}
       {status === "signed-in" && <Shell />}
       {status === "signed-out" && <SignInPage problem={problem} />}
-      <Questions />
+      <Confirmations />
       <Toasts />
     </Boundary>
   );

@@ -33,11 +33,11 @@ export function ChipFace({ mark, name, detail }: FaceProps): ReactNode {
 
 interface FileChipProps {
   attachment: Attachment;
-  /** Given in a draft. There it takes the place of deleting. */
+  /** The button that removes it from a draft. With one, the viewer offers no Delete. */
   removal?: ReactNode;
 }
 
-/** A file that the server has, or had. Pressing it opens it. */
+/** An attachment, which opens when pressed, or a note that it was deleted. */
 export function FileChip({ attachment, removal }: FileChipProps): ReactNode {
   const { files } = useScope();
   const { attachment_id, name, bytes, media_type } = attachment;

@@ -10,15 +10,15 @@ import { useLoaded } from "../server/use-loaded.ts";
 import type { SessionFiles } from "../session/session-files.ts";
 import { READ_ONLY } from "../session/session-scope.ts";
 import { Button } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure, LoadStatus } from "../ui/failure.tsx";
 import { closeDialog } from "../ui/overlay.tsx";
-import { askToConfirm } from "../ui/question.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { usePicture } from "./use-picture.ts";
 import { Viewer } from "./viewer.tsx";
 
-const LARGEST_PREVIEW_BYTES = 256 * KIB;
+const MAX_PREVIEW_BYTES = 256 * KIB;
 /** A browser reads an object URL some time after the click that downloads it. */
 const DOWNLOAD_GRACE_MS = 60_000;
 
@@ -85,7 +85,7 @@ function ImagePreview({ files, attachment }: FileProps): ReactNode {
 
 function TextPreview({ files, attachment }: FileProps): ReactNode {
   const loaded = useLoaded(["attachment", attachment.attachment_id], async () => {
-    const small = attachment.bytes <= LARGEST_PREVIEW_BYTES;
+    const small = attachment.bytes <= MAX_PREVIEW_BYTES;
     return { text: small ? await (await files.content(attachment))?.text() : undefined };
   });
   if (!loaded.value) return <LoadStatus of={loaded} />;

@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import type { Uploads } from "../session/uploads.ts";
 import { attempt } from "../ui/toasts.tsx";
 
-/** Spreadsheets and word processors put a picture of the copied text beside it. The text is meant. */
+/** Office programs copy a picture along with text, so files are ignored when there is rich text. */
 export function pastedFiles(clipboard: DataTransfer): File[] {
   const richText = clipboard.types.includes("text/html") && clipboard.getData("text/plain") !== "";
   return richText ? [] : [...clipboard.files];
@@ -23,7 +23,7 @@ export function useDrop(uploads: Uploads): boolean {
       if (!dataTransfer?.types.includes("Files")) return;
       setOver(type === "dragover" || (type === "dragleave" && relatedTarget !== null));
       event.preventDefault();
-      // An editor may have taken them for itself.
+      // The document editor may have handled the drop already.
       if (type === "drop" && !defaultPrevented) {
         attempt(() => uploads.add(droppedFiles(dataTransfer)));
       }

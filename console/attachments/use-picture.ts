@@ -4,7 +4,7 @@ import { isImage } from "../../shared/files.ts";
 import { reportUnlessOffline } from "../server/overview.ts";
 import type { SessionFiles } from "../session/session-files.ts";
 
-/** An address for an attachment that is an image. Any other is only checked to be there. */
+/** An object URL for an image. Any other attachment gives null, and is only checked to exist. */
 export function usePicture(files: SessionFiles, attachment: Attachment): string | null {
   const [content, setContent] = useState<Blob | null>(null);
   const [address, setAddress] = useState<string | null>(null);

@@ -2,7 +2,7 @@ import "./attachments.css";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { Modal } from "../ui/dialog.tsx";
 import { closeDialog } from "../ui/overlay.tsx";
 
 interface ViewerProps {
@@ -14,7 +14,7 @@ interface ViewerProps {
 /** The frame around a file or an image that has been opened. */
 export function Viewer({ name, detail, children }: ViewerProps): ReactNode {
   return (
-    <Dialog label={name} className="viewer" onClose={closeDialog}>
+    <Modal label={name} className="viewer" onClose={closeDialog}>
       <div className="dialog-body stack">
         <div className="row">
           <h2 className="truncate">{name}</h2>
@@ -23,6 +23,6 @@ export function Viewer({ name, detail, children }: ViewerProps): ReactNode {
         </div>
         {children}
       </div>
-    </Dialog>
+    </Modal>
   );
 }

@@ -13,20 +13,20 @@ export function sessionPath(id: string, pane?: string): string {
   return pane ? `/sessions/${id}/${pane}` : `/sessions/${id}`;
 }
 
-/** A place in a transcript that a search has found. */
-export interface Place {
+/** Where a search matched in a transcript. */
+export interface MatchLocation {
   /** The event at which the passage begins. */
   index: number;
   words: string[];
 }
 
-/** A session, opened at a place that a search has found. */
-export function placePath(id: string, { index, words }: Place): string {
+/** The address of a session, scrolled to a search match. */
+export function matchPath(id: string, { index, words }: MatchLocation): string {
   const marks = words.map((word) => ["mark", word]);
   return `${sessionPath(id)}?${new URLSearchParams([["at", String(index)], ...marks])}`;
 }
 
-export function placeIn(search: string): Place | null {
+export function matchInQuery(search: string): MatchLocation | null {
   const query = new URLSearchParams(search);
   const at = query.get("at") ?? "";
   if (!/^\d+$/.test(at)) return null;

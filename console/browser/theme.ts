@@ -1,7 +1,7 @@
 import { Monitor, Moon, Sun } from "lucide-react";
 import { useStore } from "zustand";
 import type { Action } from "../ui/action.ts";
-import { remembered } from "./remembered.ts";
+import { persistedStore } from "./persisted-store.ts";
 
 const THEMES = [
   { theme: "light", label: "Light theme", icon: Sun },
@@ -9,7 +9,7 @@ const THEMES = [
   { theme: "system", label: "System theme", icon: Monitor },
 ];
 
-const appearance = remembered("appearance", { theme: "system" });
+const appearance = persistedStore("appearance", { theme: "system" });
 
 export function applyTheme(): void {
   function apply(): void {

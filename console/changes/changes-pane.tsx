@@ -18,7 +18,7 @@ import { FileChange, LineCounts } from "./file-change.tsx";
 import { quotesIn } from "./quotes.ts";
 import { useChanges } from "./use-changes.ts";
 
-/** A change this small is read from top to bottom. A larger one begins as a list. */
+/** Up to this size, every file's diff starts expanded. A larger change starts as a list. */
 const OPEN_AT_FIRST = { files: 6, lines: 400 };
 
 export default function ChangesPane(): ReactNode {
@@ -81,12 +81,12 @@ function Body({ changes, refresh }: { changes: Changes; refresh(): void }): Reac
   return (
     <Empty icon={CircleCheck} title="No uncommitted changes">
       <p>What the agent changes shows here until it is committed.</p>
-      {worktree && <Unmerged key={changes.repository.commit} />}
+      {worktree && <UnmergedCommits key={changes.repository.commit} />}
     </Empty>
   );
 }
 
-function Unmerged(): ReactNode {
+function UnmergedCommits(): ReactNode {
   const { id } = useScope().session;
   const status = useLoaded(["worktree", id], () => client.workspace.worktree(id));
   const commits = status.value?.work?.unmerged_commits;
@@ -98,7 +98,7 @@ function FileList({ changes }: { changes: Changes }): ReactNode {
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
   const { added, removed } = totalOf(files);
   const isSmall = files.length <= OPEN_AT_FIRST.files && added + removed <= OPEN_AT_FIRST.lines;
-  // Decided once, so that what is being read does not fold as the change grows.
+  // Decided once, so that a diff being read does not collapse as the change grows.
   const [startsOpen] = useState(isSmall);
   const [firstPaths] = useState(() => new Set(files.map(({ path }) => path)));
   const isOpen = (path: string): boolean =>
@@ -121,13 +121,13 @@ function FileList({ changes }: { changes: Changes }): ReactNode {
           </li>
         )}
       </ul>
-      <Quoted />
+      <QuoteCount />
     </>
   );
 }
 
-/** Where the pane covers the composer, this is the only sign of what a tap has done. */
-function Quoted(): ReactNode {
+/** On a phone the pane covers the composer, so this is the only sign that a line was quoted. */
+function QuoteCount(): ReactNode {
   const { session, outbox } = useScope();
   const count = useStore(outbox.draft, ({ text }) => quotesIn(text).size);
   const ended = useSession((view) => view.summary.state === "ended");

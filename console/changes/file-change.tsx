@@ -69,13 +69,13 @@ export function FileChange({ file, open, onToggle }: FileChangeProps): ReactNode
           <IconButton label={`Edit ${path}`} icon={FilePen} onClick={() => attempt(edit)} />
         )}
       </div>
-      {open && <Difference file={file} />}
+      {open && <FileDiff file={file} />}
     </li>
   );
 }
 
-/** Each reading of the status gives a new `file`, and so a new reading of its diff. */
-function Difference({ file }: { file: ChangedFile }): ReactNode {
+/** Each reload of the list gives a new `file` object, which reloads its diff. */
+function FileDiff({ file }: { file: ChangedFile }): ReactNode {
   const { id } = useScope().session;
   const loaded = useLoaded(
     ["diff", id, file.status, file.path],

@@ -15,7 +15,7 @@ export function Patch({ path, patch }: { path: string; patch: string }): ReactNo
   const { draft } = useScope().outbox;
   const ended = useSession((view) => view.summary.state === "ended");
   const [lines, more] = useFirstLines(useMemo(() => patchLines(patch), [patch]));
-  // As text, so that typing around the quotes draws nothing again.
+  // Selected as one string, so that typing around the quotes does not render the patch again.
   const quoted = quotesIn(useStore(draft, ({ text }) => [...quotesIn(text)].join("\n")));
   const toggle = useCallback(
     (quote: string) => {

@@ -1,13 +1,13 @@
 import { shorten } from "../../shared/text.ts";
 import type { PatchLine } from "./patch-lines.ts";
 
-/** A minified file is all one line. */
-const LONGEST_QUOTE = 500;
+/** Quotes are cut to this length, since a minified file is all one line. */
+const MAX_QUOTE_LENGTH = 500;
 const NOTES = { added: " (added)", removed: " (removed)", same: "", gap: "" };
 
 /** One line of a message, which says where the code is from. */
 export function quoteOf(path: string, { kind, number, text }: PatchLine): string {
-  const quote = `> ${path}:${number}${NOTES[kind]}: ${shorten(text.trim(), LONGEST_QUOTE)}`;
+  const quote = `> ${path}:${number}${NOTES[kind]}: ${shorten(text.trim(), MAX_QUOTE_LENGTH)}`;
   return quote.replace(/[\r\n]/g, " ").trimEnd();
 }
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import type { Changes } from "../../shared/client/index.ts";
-import { usePageVisible } from "../browser/waking.ts";
+import { usePageVisible } from "../browser/visibility.ts";
 import { client } from "../server/client.ts";
 import { type Loaded, useLoaded } from "../server/use-loaded.ts";
 import { stepsDone } from "../session/live-session.ts";

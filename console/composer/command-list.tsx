@@ -36,7 +36,7 @@ export function CommandList({ suggestions, text }: CommandListProps): ReactNode 
   const none = useSession((view) => view.summary.commands.length === 0);
   if (none && text === "/") return <NoCommands />;
   return (
-    <Listbox label="Commands" className="popup command-list" suggestions={suggestions}>
+    <Listbox label="Commands" className="popup suggestion-list" suggestions={suggestions}>
       {({ name, hint, description, source }) => (
         <>
           <span className="grow">
@@ -57,7 +57,7 @@ function NoCommands(): ReactNode {
   const live = useSession((view) => view.summary.state === "live");
   const start = useTask();
   return (
-    <div className="popup command-list">
+    <div className="popup suggestion-list">
       <div className="no-commands row">
         <p className="grow muted">
           {live ? "This agent offers no commands." : "The agent lists its commands once started."}

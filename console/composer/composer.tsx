@@ -14,7 +14,7 @@ import { useStore } from "zustand";
 import type { WhenBusy } from "../../shared/client/index.ts";
 import { AttachButton, DraftFiles } from "../attachments/draft-files.tsx";
 import { pastedFiles, useDrop } from "../attachments/transfers.ts";
-import { NotKept } from "../browser/not-kept.tsx";
+import { StorageWarning } from "../browser/storage-warning.tsx";
 import { ContextChip } from "../context/context-chip.tsx";
 import { askToFork } from "../fork/fork.tsx";
 import { MentionList, useMentions } from "../mentions/mention-list.tsx";
@@ -26,7 +26,7 @@ import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { useCommands } from "../ui/commands.ts";
 import { GrowingText } from "../ui/growing-text.tsx";
-import { hasTouchKeyboard, keysLabel, keysOf } from "../ui/keys.ts";
+import { hasTouchKeyboard, isSendKey, keysLabel, keysOf } from "../ui/keys.ts";
 import { attempt } from "../ui/toasts.tsx";
 import { CommandList, useCommandSuggestions } from "./command-list.tsx";
 import { SessionOptions } from "./session-options.tsx";
@@ -91,7 +91,7 @@ function MessageBox(): ReactNode {
     attempt(() => uploads.add(files));
   }
 
-  /** Names the turn on show where it can, so that a late press cannot stop the next one. */
+  /** Passes the running turn's id where it is known, so that a late press cannot stop the next. */
   function stop(): Promise<unknown> {
     const view = session.view.getState();
     const { running, queued } = view.conversation;
@@ -101,8 +101,7 @@ function MessageBox(): ReactNode {
 
   function onKeyDown(event: KeyboardEvent): void {
     const keys = keysOf(event.nativeEvent);
-    // A phone has no Shift-Enter, so there Enter makes a new line.
-    const sends = keys === "Mod+Enter" || (keys === "Enter" && !hasTouchKeyboard());
+    const sends = isSendKey(keys);
     if (commands.press(keys) || mentions.press(keys)) event.preventDefault();
     else if (sends || keys === INTERRUPT_KEYS) {
       event.preventDefault();
@@ -176,7 +175,7 @@ function MessageBox(): ReactNode {
           </Button>
         </div>
       </div>
-      <NotKept store={outbox.draft} what="This message" />
+      <StorageWarning store={outbox.draft} what="This message" />
       <Usage />
     </>
   );

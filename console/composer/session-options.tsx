@@ -10,21 +10,21 @@ import type { ChoiceProps } from "../ui/field.tsx";
 import { Picker, PickerGroup } from "../ui/menu.tsx";
 import { attempt } from "../ui/toasts.tsx";
 
-/** The model and the mode, each a press away, and the rest behind one button. */
+/** A picker each for the model, the mode and permissions, and one menu for other options. */
 export function SessionOptions({ crowded }: { crowded: boolean }): ReactNode {
   const { id } = useScope().session;
   const { config_options, permissions } = useSession((view) => view.summary);
-  const choosing = (option: ConfigOption): ChoiceProps<OptionValue> => ({
+  const propsFor = (option: ConfigOption): ChoiceProps<OptionValue> => ({
     label: option.name,
     choices: choicesOf(option),
     value: option.current_value,
     onChange: (value) => attempt(() => client.configure(id, option.id, value)),
   });
-  const lesser = config_options.filter((option) => !isMain(option));
+  const secondary = config_options.filter((option) => !isMain(option));
   return (
     <div className="session-options" data-crowded={crowded}>
       {config_options.filter(isMain).map((option) => (
-        <Picker key={option.id} icon={isMode(option) ? Route : Cpu} {...choosing(option)} />
+        <Picker key={option.id} icon={isMode(option) ? Route : Cpu} {...propsFor(option)} />
       ))}
       <Picker
         label="Permissions"
@@ -33,7 +33,9 @@ export function SessionOptions({ crowded }: { crowded: boolean }): ReactNode {
         value={permissions}
         onChange={(policy) => attempt(() => client.update(id, { permissions: policy }))}
       />
-      {lesser.length > 0 && <PickerGroup label="More options" groups={lesser.map(choosing)} />}
+      {secondary.length > 0 && (
+        <PickerGroup label="More options" groups={secondary.map(propsFor)} />
+      )}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { structuredPatch } from "diff";
 
 const CONTEXT_LINES = 3;
 /** Comparing is quadratic in the lines changed. Past this, all of one text replaces the other. */
-const MOST_CHANGED_LINES = 2000;
+const MAX_CHANGED_LINES = 2000;
 
 export interface DiffLine {
   kind: "added" | "removed" | "same" | "gap";
@@ -12,7 +12,7 @@ export interface DiffLine {
 const KINDS: Record<string, DiffLine["kind"]> = { "+": "added", "-": "removed", " ": "same" };
 
 export function diffLines(before: string, after: string): DiffLine[] {
-  const options = { context: CONTEXT_LINES, maxEditLength: MOST_CHANGED_LINES };
+  const options = { context: CONTEXT_LINES, maxEditLength: MAX_CHANGED_LINES };
   const patch = structuredPatch("", "", before, after, "", "", options);
   if (!patch) return [...allLines(before, "removed"), ...allLines(after, "added")];
   return patch.hunks.flatMap((hunk, at): DiffLine[] => {

@@ -4,7 +4,7 @@ import type { Change } from "../../shared/presentation/approval.ts";
 import { type DiffLine, diffLines } from "./diff-lines.ts";
 import { hangingIndent } from "./hanging-indent.ts";
 import Highlighted from "./highlighted.tsx";
-import { DrawnWhole, LINES_AT_ONCE, Panel, PanelText, useFirstLines } from "./panel.tsx";
+import { LINES_AT_ONCE, Panel, PanelText, ShowAllLines, useFirstLines } from "./panel.tsx";
 
 /** In characters. */
 const SIGN_WIDTH = 4;
@@ -16,7 +16,7 @@ export default function DiffView({ path, before, after }: Change): ReactNode {
   const count = (kind: DiffLine["kind"]): number => lines.filter((it) => it.kind === kind).length;
   const language = path.split(".").at(-1) ?? "";
   // Colouring is the slow part, so a long diff that must be drawn at once has it only at its start.
-  const highlighted = use(DrawnWhole) ? LINES_AT_ONCE : shown.length;
+  const highlighted = use(ShowAllLines) ? LINES_AT_ONCE : shown.length;
   return (
     <Panel
       title={path}

@@ -4,7 +4,7 @@ import { common, createLowlight } from "lowlight";
 import { type ReactNode, useMemo } from "react";
 
 /** Longer code stays plain: it is highlighted afresh each time it grows. */
-const LONGEST_HIGHLIGHTED = 30_000;
+const MAX_HIGHLIGHTED_LENGTH = 30_000;
 
 const lowlight = createLowlight(common);
 
@@ -16,7 +16,7 @@ interface HighlightedProps {
 
 export default function Highlighted({ code, language }: HighlightedProps): ReactNode {
   return useMemo(() => {
-    if (code.length > LONGEST_HIGHLIGHTED || !lowlight.registered(language)) return code;
+    if (code.length > MAX_HIGHLIGHTED_LENGTH || !lowlight.registered(language)) return code;
     return lowlight.highlight(language, code).children.map(draw);
   }, [code, language]);
 }

@@ -5,8 +5,8 @@ import { counted } from "../../shared/counted.ts";
 /** Lines drawn at first, and added by each press, so that no output can stall the page. */
 export const LINES_AT_ONCE = 1000;
 
-/** True around whatever a person is asked to agree to. No line of that waits behind a button. */
-export const DrawnWhole: Context<boolean> = createContext(false);
+/** True around anything that a person is asked to approve, so no line is behind "Show more". */
+export const ShowAllLines: Context<boolean> = createContext(false);
 
 interface PanelProps {
   title: ReactNode;
@@ -40,7 +40,7 @@ export function PanelText({ wrap, children }: { wrap?: boolean; children: ReactN
 /** The first lines of many, and the button that shows more. */
 export function useFirstLines<Line>(lines: readonly Line[]): [Line[], ReactNode] {
   const [limit, setLimit] = useState(LINES_AT_ONCE);
-  if (use(DrawnWhole)) return [[...lines], null];
+  if (use(ShowAllLines)) return [[...lines], null];
   const more = lines.length > limit && (
     <button type="button" className="panel-more" onClick={() => setLimit(2 * limit)}>
       Show more ({counted(lines.length - limit, "line")} left)

@@ -15,7 +15,7 @@ export function ContextChip(): ReactNode {
   const document = showsShared(state) ? state.document : state.sharedDocument;
   if (!document) return null;
   const edited = state.editedText !== null;
-  const collided = state.standing === "collided" && " · Your changes need a look";
+  const collided = state.status === "collided" && " · Your changes need a look";
   return (
     <Link
       href={sessionPath(id, "context")}

@@ -1,16 +1,16 @@
 import "./context-pane.css";
 import type { ReactNode } from "react";
 import { prefaceOf, type SharedDocument } from "../../shared/client/index.ts";
-import { NotKept } from "../browser/not-kept.tsx";
+import { StorageWarning } from "../browser/storage-warning.tsx";
 import { Panel, PanelText } from "../content/panel.tsx";
 import type { BufferState } from "../session/buffer-state.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { askToConfirm } from "../ui/question.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { CollisionReview, EditReview } from "./edit-review.tsx";
@@ -24,22 +24,21 @@ import { isOnDisk, mayReplace } from "./workspace-file.ts";
 export default function ContextPane(): ReactNode {
   const loaded = useSession((view) => view.shared !== null);
   const state = useBuffer();
-  const { sharedDocument: shared, editedText, standing } = state;
+  const { sharedDocument: shared, editedText, status } = state;
   if (!loaded) return <Loading />;
   if (shared && editedText !== null) return <EditReview state={state} shared={shared} />;
-  if (shared && standing === "collided") return <CollisionReview state={state} shared={shared} />;
+  if (shared && status === "collided") return <CollisionReview state={state} shared={shared} />;
   return <OpenDocument state={state} />;
 }
 
 function OpenDocument({ state }: { state: BufferState }): ReactNode {
   const { buffer } = useScope();
-  const { document, standing, sharedDocument } = state;
-  // Under another name it is no longer that file, and is not saved there.
+  const { document, status, sharedDocument } = state;
+  // A renamed document loses its link to the file, so Save cannot overwrite that file.
   const link = document.file?.path === document.path ? document.file : undefined;
   const disk = useDisk(link);
   const file = link && { document, revision: link.revision, disk };
-  const identity =
-    standing === "private" ? ["private", document.file?.path] : [sharedDocument?.path];
+  const identity = status === "private" ? ["private", document.file?.path] : [sharedDocument?.path];
   return (
     <>
       <div className="context-file row">
@@ -63,9 +62,9 @@ function OpenDocument({ state }: { state: BufferState }): ReactNode {
         onChange={(changes) => buffer.edit(changes)}
       />
       <div className="context-foot stack">
-        <NotKept store={buffer.local} what="What you have not saved or shared" />
+        <StorageWarning store={buffer.local} what="What you have not saved or shared" />
         {file && <DiskNotice {...file} />}
-        {standing === "private" && sharedDocument ? (
+        {status === "private" && sharedDocument ? (
           <OtherShared other={sharedDocument} />
         ) : (
           <Preview />
@@ -92,10 +91,10 @@ function Sharing({ state }: { state: BufferState }): ReactNode {
   const scope = useScope();
   const ended = useSession((view) => view.summary.state === "ended");
   const task = useTask();
-  const { standing, sharedDocument } = state;
+  const { status, sharedDocument } = state;
 
   async function share(): Promise<void> {
-    const other = standing === "private" ? sharedDocument : null;
+    const other = status === "private" ? sharedDocument : null;
     if (other?.text.trim() && !(await isOnDisk(scope, other))) {
       const warning = `It takes the place of ${other.path}, whose text is not saved in a file.`;
       const title = `Share ${state.document.path}?`;
@@ -109,9 +108,9 @@ function Sharing({ state }: { state: BufferState }): ReactNode {
       <Failure of={task} />
       <div className="row">
         <p className="grow muted small" role="status">
-          {describeStanding(standing, ended)}
+          {describeStatus(status, ended)}
         </p>
-        {standing !== "private" && (
+        {status !== "private" && (
           <Button
             disabled={task.busy || ended}
             onClick={() => task.run(() => scope.buffer.stopSharing(state))}
@@ -119,14 +118,14 @@ function Sharing({ state }: { state: BufferState }): ReactNode {
             Stop sharing
           </Button>
         )}
-        {standing !== "shared" && (
+        {status !== "shared" && (
           <Button
             variant="primary"
             busy={task.busy}
             disabled={ended}
             onClick={() => task.run(share)}
           >
-            {standing === "private" ? "Share" : "Share now"}
+            {status === "private" ? "Share" : "Share now"}
           </Button>
         )}
       </div>
@@ -134,30 +133,30 @@ function Sharing({ state }: { state: BufferState }): ReactNode {
   );
 }
 
-function describeStanding(standing: BufferState["standing"], ended: boolean): string {
-  if (standing === "private") return "Only you can see this.";
+function describeStatus(status: BufferState["status"], ended: boolean): string {
+  if (status === "private") return "Only you can see this.";
   if (ended) return "This session has ended.";
-  if (standing === "shared") return "The agent can read and edit this.";
+  if (status === "shared") return "The agent can read and edit this.";
   return "Changes go with your next message.";
 }
 
-/** Of a path that does not fit, the file's name is the part to see. */
+/** Scrolls a path that does not fit, so that the file's name is visible. */
 function showEnd(input: HTMLInputElement | null): void {
   if (input && !input.matches(":focus")) input.scrollLeft = input.scrollWidth;
 }
 
-/** The very text that will go before the next prompt, from the function that the keeper uses. */
+/** The exact text that will precede the next prompt, made by the function that the keeper uses. */
 function Preview(): ReactNode {
   const told = useSession((view) => view.shared?.told);
   const ended = useSession((view) => view.summary.state === "ended");
-  const { context, standing } = useBuffer();
+  const { context, status } = useBuffer();
   if (ended) return null;
   const title = {
     private: "Once shared, the agent will be told",
     shared: told ? "The agent has been told" : "With your next message, the agent will be told",
     changed: "With your next message, the agent will be told",
     collided: "",
-  }[standing];
+  }[status];
   return (
     <figure aria-label="What the agent is told">
       <Panel title={title}>

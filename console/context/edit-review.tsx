@@ -3,7 +3,7 @@ import { type ReactNode, useMemo } from "react";
 import type { SharedDocument } from "../../shared/client/index.ts";
 import type { Change } from "../../shared/presentation/approval.ts";
 import DiffView from "../content/diff-view.tsx";
-import { DrawnWhole } from "../content/panel.tsx";
+import { ShowAllLines } from "../content/panel.tsx";
 import { type BufferState, showsShared } from "../session/buffer-state.ts";
 import { merge } from "../session/merge.ts";
 import { useScope } from "../session/session-scope.ts";
@@ -25,7 +25,7 @@ export function EditReview({ state, shared }: ReviewProps): ReactNode {
   const merged = useMemo(() => merge(shared.text, theirs, mine.text), [shared, theirs, mine.text]);
   const kept = merged ?? theirs;
   return (
-    <Choice
+    <Review
       change={{ path: mine.path, before: mine.text, after: kept }}
       refuse={{ label: "Revert", run: () => buffer.endReview(state, mine.text) }}
       accept={{ label: "Keep", run: () => buffer.endReview(state, kept) }}
@@ -36,7 +36,7 @@ export function EditReview({ state, shared }: ReviewProps): ReactNode {
           You changed the same lines meanwhile. Keeping replaces your changes.
         </Banner>
       )}
-    </Choice>
+    </Review>
   );
 }
 
@@ -44,7 +44,7 @@ export function EditReview({ state, shared }: ReviewProps): ReactNode {
 export function CollisionReview({ state, shared }: ReviewProps): ReactNode {
   const { buffer } = useScope();
   return (
-    <Choice
+    <Review
       change={{ path: shared.path, before: shared.text, after: state.document.text }}
       refuse={{ label: "Discard mine", run: async () => buffer.showShared() }}
       accept={{ label: "Use mine", run: () => buffer.share(state) }}
@@ -52,31 +52,31 @@ export function CollisionReview({ state, shared }: ReviewProps): ReactNode {
       <Banner tone="warning" title="The same lines were changed on another device">
         Your changes have not been shared. Using them would do this to the document:
       </Banner>
-    </Choice>
+    </Review>
   );
 }
 
-interface Verdict {
+interface ReviewAction {
   label: string;
   run(): Promise<void>;
 }
 
-interface ChoiceProps {
+interface DiffReviewProps {
   change: Change;
-  refuse: Verdict;
-  accept: Verdict;
+  refuse: ReviewAction;
+  accept: ReviewAction;
   children: ReactNode;
 }
 
-function Choice({ change, refuse, accept, children }: ChoiceProps): ReactNode {
+function Review({ change, refuse, accept, children }: DiffReviewProps): ReactNode {
   const task = useTask();
   return (
     <>
       <div className="context-review stack">
         {children}
-        <DrawnWhole value>
+        <ShowAllLines value>
           <DiffView {...change} />
-        </DrawnWhole>
+        </ShowAllLines>
       </div>
       <div className="context-foot stack">
         <Failure of={task} />

@@ -47,38 +47,35 @@ function FileFinder({ onClose }: { onClose(): void }): ReactNode {
     task.run(async () => (await openFromWorkspace(scope, path)) && onClose()),
   );
   return (
-    <Dialog label="Open a file" className="file-finder" onClose={onClose}>
-      <div className="dialog-body stack">
-        <h2>Open a file</h2>
-        <input
-          className="input"
-          aria-label="File name"
-          placeholder="Part of its name or path"
-          autoCapitalize="off"
-          spellCheck={false}
-          maxLength={MAX_NAME_LENGTH}
-          value={typed}
-          onChange={({ target }) => setTyped(target.value)}
-          onKeyDown={(event) => pressUnlessTab(suggestions, event)}
-          {...suggestions.aria}
-        />
-        <div className="file-finder-results">
-          <Listbox label="Files" className="file-finder-list" suggestions={suggestions}>
-            {(match) =>
-              match === asTyped ? (
-                <>
-                  <CornerDownLeft /> <span className="truncate">Open the path “{match.path}”</span>
-                </>
-              ) : (
-                <FileOption {...match} />
-              )
-            }
-          </Listbox>
-        </div>
-        <Failure of={found.failure === null ? task : found} />
-        <div className="dialog-buttons">
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
+    <Dialog title="Open a file" className="file-finder" onClose={onClose}>
+      <input
+        className="input"
+        aria-label="File name"
+        placeholder="Part of its name or path"
+        autoCapitalize="off"
+        spellCheck={false}
+        maxLength={MAX_NAME_LENGTH}
+        value={typed}
+        onChange={({ target }) => setTyped(target.value)}
+        onKeyDown={(event) => pressUnlessTab(suggestions, event)}
+        {...suggestions.aria}
+      />
+      <div className="file-finder-results">
+        <Listbox label="Files" className="file-finder-list" suggestions={suggestions}>
+          {(match) =>
+            match === asTyped ? (
+              <>
+                <CornerDownLeft /> <span className="truncate">Open the path “{match.path}”</span>
+              </>
+            ) : (
+              <FileOption {...match} />
+            )
+          }
+        </Listbox>
+      </div>
+      <Failure of={found.failure === null ? task : found} />
+      <div className="dialog-buttons">
+        <Button onClick={onClose}>Cancel</Button>
       </div>
     </Dialog>
   );

@@ -2,7 +2,7 @@ import { Check, Save } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { SharedDocument, WorkspaceFile } from "../../shared/client/index.ts";
 import DiffView from "../content/diff-view.tsx";
-import { DrawnWhole } from "../content/panel.tsx";
+import { ShowAllLines } from "../content/panel.tsx";
 import { useScope } from "../session/session-scope.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
@@ -10,11 +10,11 @@ import { useCommands } from "../ui/commands.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import type { Disk } from "./use-disk.ts";
-import { askToReplace, holdsOwnText, saveToWorkspace } from "./workspace-file.ts";
+import { askToReplace, hasUnsavedText, saveToWorkspace } from "./workspace-file.ts";
 
 interface FileProps {
   document: SharedDocument;
-  /** That of its file, when it was opened or last saved. */
+  /** The file's revision when it was opened or last saved. */
   revision: string;
   disk: Disk;
 }
@@ -50,24 +50,26 @@ export function SaveFile({ document, revision, disk }: FileProps): ReactNode {
         {saved ? "Saved" : "Save"}
       </Button>
       {conflict && (
-        <Dialog label="Changed on disk" className="save-conflict" onClose={() => setConflict(null)}>
-          <div className="dialog-body stack">
-            <h2>This file has changed on disk</h2>
-            <p className="muted">Nothing was saved. Overwriting would do this to it:</p>
-            <DrawnWhole value>
-              <DiffView path={document.path} before={conflict.text} after={document.text} />
-            </DrawnWhole>
-            <div className="dialog-buttons">
-              <Button onClick={() => setConflict(null)}>Cancel</Button>
-              <Button onClick={() => takeTheirs(conflict)}>Discard my edits</Button>
-              <Button
-                variant="danger"
-                busy={busy}
-                onClick={() => attempt(() => save(conflict.revision))}
-              >
-                Overwrite
-              </Button>
-            </div>
+        <Dialog
+          title="This file has changed on disk"
+          label="Changed on disk"
+          className="save-conflict"
+          onClose={() => setConflict(null)}
+        >
+          <p className="muted">Nothing was saved. Overwriting would do this to it:</p>
+          <ShowAllLines value>
+            <DiffView path={document.path} before={conflict.text} after={document.text} />
+          </ShowAllLines>
+          <div className="dialog-buttons">
+            <Button onClick={() => setConflict(null)}>Cancel</Button>
+            <Button onClick={() => takeTheirs(conflict)}>Discard my edits</Button>
+            <Button
+              variant="danger"
+              busy={busy}
+              onClick={() => attempt(() => save(conflict.revision))}
+            >
+              Overwrite
+            </Button>
           </div>
         </Dialog>
       )}
@@ -90,7 +92,7 @@ export function DiskNotice({ document, revision, disk: { file, failure } }: File
   async function load(theirs: WorkspaceFile): Promise<void> {
     const state = buffer.state();
     // A shared document may hold unsaved text from another device, or from the agent.
-    const losesNothing = state.standing === "private" && !holdsOwnText(state);
+    const losesNothing = state.status === "private" && !hasUnsavedText(state);
     if (!losesNothing && !(await askToReplace(theirs.path))) return;
     if (buffer.state().document.file?.path === theirs.path) buffer.load(theirs);
   }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import type { SharedDocument, WorkspaceFile } from "../../shared/client/index.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { usePageVisible } from "../browser/waking.ts";
+import { usePageVisible } from "../browser/visibility.ts";
 import { client } from "../server/client.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { stepsDone } from "../session/live-session.ts";

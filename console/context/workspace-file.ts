@@ -6,17 +6,17 @@ import {
 import { client } from "../server/client.ts";
 import type { BufferState } from "../session/buffer-state.ts";
 import type { Scope } from "../session/session-scope.ts";
-import { askToConfirm } from "../ui/question.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 
 /** Moving a file between the machine's disk and the context pane. */
 
 /** Whether the editor holds text that is neither on the server nor in a file. */
-export function holdsOwnText({ copy }: BufferState): boolean {
+export function hasUnsavedText({ copy }: BufferState): boolean {
   if (!copy || copy.document.text.trim() === "") return false;
   return copy.document.text !== (copy.kind === "private" ? copy.fileText : copy.base.text);
 }
 
-/** A file that cannot be read is not known to hold it. */
+/** Whether the document's file holds its text. False if the file cannot be read. */
 export async function isOnDisk(
   { session }: Scope,
   { file, text }: SharedDocument,
@@ -40,23 +40,23 @@ export async function mayReplace(scope: Scope, name: string): Promise<boolean> {
   const state = scope.buffer.state();
   if (state.editedText !== null)
     throw new Error("Keep or revert the agent’s edits in the context pane first.");
-  return !holdsOwnText(state) || (await isOnDisk(scope, state.document)) || askToReplace(name);
+  return !hasUnsavedText(state) || (await isOnDisk(scope, state.document)) || askToReplace(name);
 }
 
-/** Answers whether it was opened. The file of the shared document opens as that document. */
+/** Returns whether it was opened. The file of the shared document opens as that document. */
 export async function openFromWorkspace(scope: Scope, path: string): Promise<boolean> {
   const { buffer, session } = scope;
   const file = await client.workspace.read(session.id, path);
-  const { sharedDocument: shared, standing } = buffer.state();
+  const { sharedDocument: shared, status } = buffer.state();
   const isShared = shared?.path === file.path && shared.file?.path === file.path;
-  if (isShared && standing !== "private") return true;
+  if (isShared && status !== "private") return true;
   if (!(await mayReplace(scope, path))) return false;
   if (isShared) buffer.showShared();
   else buffer.open(file);
   return true;
 }
 
-/** Saves a document over this revision of its file. If the disk has another by now, answers with that. */
+/** Saves a document over this revision of its file. If the file has changed, returns it unsaved. */
 export async function saveToWorkspace(
   { session, buffer }: Scope,
   document: SharedDocument,
@@ -67,6 +67,6 @@ export async function saveToWorkspace(
     if (!(error instanceof LonglineError && error.type === "Conflict")) throw error;
   });
   if (!saved) return client.workspace.read(session.id, path);
-  await buffer.noteSaved(document, saved.revision);
+  await buffer.markSaved(document, saved.revision);
   return null;
 }

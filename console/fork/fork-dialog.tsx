@@ -31,24 +31,21 @@ export default function ForkDialog({ session, turnId }: ForkProps): ReactNode {
   const runner =
     inventory?.runners.find(({ id }) => id === session.runner) ??
     inventory?.runners.find(({ online }) => online);
-  const heading = turnId ? "Fork from here" : "Fork this session";
+
   return (
-    <Dialog label={heading} onClose={closeDialog}>
-      <div className="dialog-body stack">
-        <h2>{heading}</h2>
-        <p className="muted">
-          A new session begins with a copy of “{titleOf(session)}”
-          {turnId && ", up to the end of this turn"}. Your working directory is neither copied nor
-          rolled back.
-        </p>
-        {inventory && runner ? (
-          <ForkForm session={session} turnId={turnId} inventory={inventory} runner={runner} />
-        ) : (
-          <Banner tone="warning" action={<Button onClick={closeDialog}>Close</Button>}>
-            A fork needs a machine to run on, and none is online.
-          </Banner>
-        )}
-      </div>
+    <Dialog title={turnId ? "Fork from here" : "Fork this session"} onClose={closeDialog}>
+      <p className="muted">
+        A new session begins with a copy of “{titleOf(session)}”
+        {turnId && ", up to the end of this turn"}. Your working directory is neither copied nor
+        rolled back.
+      </p>
+      {inventory && runner ? (
+        <ForkForm session={session} turnId={turnId} inventory={inventory} runner={runner} />
+      ) : (
+        <Banner tone="warning" action={<Button onClick={closeDialog}>Close</Button>}>
+          A fork needs a machine to run on, and none is online.
+        </Banner>
+      )}
     </Dialog>
   );
 }

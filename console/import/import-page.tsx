@@ -5,7 +5,7 @@ import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
 import type { Inventory, RunnerInfo } from "../../shared/client/index.ts";
 import { NEW_SESSION, sessionPath } from "../browser/paths.ts";
-import { remembered } from "../browser/remembered.ts";
+import { persistedStore } from "../browser/persisted-store.ts";
 import { AccountField } from "../new-session/account-field.tsx";
 import { HarnessField } from "../new-session/harness-field.tsx";
 import { type Picks, setupFrom } from "../new-session/picks.ts";
@@ -23,7 +23,7 @@ import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { AgentSessions } from "./agent-sessions.tsx";
 
-const kept = remembered<Picks>("new-session.import", {});
+const saved = persistedStore<Picks>("new-session.import", {});
 
 export default function ImportPage(): ReactNode {
   const inventory = useOverview((overview) => overview.inventory);
@@ -54,11 +54,11 @@ export default function ImportPage(): ReactNode {
 
 function FromAgent(props: { inventory: Inventory; firstOnline: RunnerInfo }): ReactNode {
   const { inventory, firstOnline } = props;
-  const picks = useStore(kept);
+  const picks = useStore(saved);
   const usual = setupFrom(picks, inventory, firstOnline);
   // Listing starts the agent, so none is chosen for the person.
   const setup = usual.harness?.name === picks.harness ? usual : { ...usual, harness: undefined };
-  const pick = (more: Picks): void => kept.setState(more);
+  const pick = (more: Picks): void => saved.setState(more);
   const { runner, harness, runnable, request } = setup;
   return (
     <>
@@ -73,7 +73,7 @@ function FromAgent(props: { inventory: Inventory; firstOnline: RunnerInfo }): Re
       </div>
       {harness && runnable && (
         <AgentSessions
-          // Another agent's list must not stay on show, to be imported from this one.
+          // Remounts, or the last agent's list would stay while this one's loads, and be importable.
           key={JSON.stringify(request)}
           runner={runner.id}
           harness={harness.name}
@@ -96,7 +96,7 @@ function FromExport(): ReactNode {
     setName(file.name);
     task.run(async () => {
       const { session_id } = await client.library.restore(file).catch(warnItMayExist);
-      // The person may have gone on to something else. It is in their list by now.
+      // If the person has left this page, the session only appears in their list.
       if (section.current) navigate(sessionPath(session_id));
     });
   }

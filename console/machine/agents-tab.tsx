@@ -119,7 +119,7 @@ function Agent({ item, mayInstall, check, install }: AgentProps): ReactNode {
       details={[]}
       more={
         <div className="agent-finding">
-          <Finding item={item} name={name} />
+          <CheckResult item={item} name={name} />
           <Failure of={task} />
         </div>
       }
@@ -147,7 +147,7 @@ function Agent({ item, mayInstall, check, install }: AgentProps): ReactNode {
   );
 }
 
-function Finding({ item, name }: { item: Readiness; name: string }): ReactNode {
+function CheckResult({ item, name }: { item: Readiness; name: string }): ReactNode {
   const { detail, next_step, progress, busy, installable, checked_at } = item;
   if (progress) {
     return (

@@ -11,9 +11,9 @@ import { Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 type Section = "timeouts" | "limits";
-type Words = [label: string, hint: string];
+type FieldText = [label: string, hint: string];
 
-const WORDS: { [Name in Section]: Record<keyof RemoteSettings[Name], Words> } = {
+const FIELD_TEXTS: { [Name in Section]: Record<keyof RemoteSettings[Name], FieldText> } = {
   timeouts: {
     idle_minutes: ["Idle stop (minutes)", "Until an idle agent that can be resumed is stopped."],
     start_seconds: ["Start deadline (seconds)", "For each step of an agent's start."],
@@ -26,8 +26,8 @@ const WORDS: { [Name in Section]: Record<keyof RemoteSettings[Name], Words> } = 
   },
 };
 
-const FIELDS = Object.entries(WORDS).flatMap(([section, keys]) =>
-  Object.entries<Words>(keys).map(([key, [label, hint]]) => ({
+const FIELDS = Object.entries(FIELD_TEXTS).flatMap(([section, keys]) =>
+  Object.entries<FieldText>(keys).map(([key, [label, hint]]) => ({
     section: section as Section,
     key,
     path: `${section}.${key}`,
@@ -42,7 +42,7 @@ interface LimitsFormProps {
   save(changes: SettingsChanges): Promise<void>;
 }
 
-/** It sends only the fields that were typed in, so that it undoes nobody else's change. */
+/** Sends only the fields that were edited, so that it undoes nobody else's change. */
 export function LimitsForm({ current, editable, save }: LimitsFormProps): ReactNode {
   const [typed, setTyped] = useState<Record<string, string>>({});
   const [saved, setSaved] = useState(false);

@@ -16,7 +16,7 @@ import { Failure } from "../ui/failure.tsx";
 import { SelectField } from "../ui/field.tsx";
 
 interface Tab {
-  /** Its part of the address. */
+  /** Its segment of the URL. */
   name: string;
   title: string;
   Body: ComponentType<{ runner: RunnerInfo }>;

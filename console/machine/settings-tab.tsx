@@ -39,7 +39,7 @@ export default function SettingsTab({ runner }: { runner: RunnerInfo }): ReactNo
     try {
       await showWritten(["settings", id], await client.settings.patch(id, changes));
     } catch (error) {
-      // The file may have been broken meanwhile.
+      // The config file may have become invalid meanwhile, and reloading shows its diagnostics.
       loaded.retry();
       throw error;
     }

@@ -10,22 +10,22 @@ import { Button } from "../ui/button.tsx";
 import { Failure, LoadStatus } from "../ui/failure.tsx";
 import { Entries, Topic } from "../ui/topic.tsx";
 import { ProjectTrust, TrustedDirectories } from "./project-trust.tsx";
-import type { Scope } from "./scope.ts";
 import { ServerDialog } from "./server-dialog.tsx";
 import { ServerRow } from "./server-row.tsx";
+import type { McpTarget } from "./target.ts";
 
 export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
   const directory = useProject(runner);
-  // Apart, so that a project that cannot be read does not hide the person's own servers.
+  // Loaded separately, so that an unreadable project does not hide the person's own servers.
   const machine = useServers(runner.id);
   const project = useServers(runner.id, directory);
   const [editing, setEditing] = useState<McpServerInfo | "new" | null>(null);
-  /** The names saved here, in order. A row that is saved begins anew, with a test. */
+  /** The names saved here, in order. Saving remounts that server's row, which then runs a test. */
   const [saves, setSaves] = useState<string[]>([]);
 
   const changeable = runner.allow.includes("extensions");
-  const scope: Scope = { runner: runner.id, place: {}, changeable };
-  const inProject: Scope = { ...scope, place: { directory } };
+  const target: McpTarget = { runner: runner.id, place: {}, changeable };
+  const inProject: McpTarget = { ...target, place: { directory } };
   const rows = (list: McpServerList | null, source: McpServerInfo["source"]): ReactNode[] =>
     (list?.items ?? [])
       .filter((server) => server.source === source)
@@ -33,7 +33,7 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
         <ServerRow
           key={`${server.file}/${server.name}/${saves.lastIndexOf(server.name)}`}
           server={server}
-          scope={source === "project" ? inProject : scope}
+          target={source === "project" ? inProject : target}
           testAtOnce={server.editable && saves.includes(server.name)}
           onEdit={() => setEditing(server)}
         />
@@ -82,14 +82,14 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
         <ProjectPicker runner={runner} />
         <Failure of={project} />
         <Diagnostics items={ofProject ?? []} />
-        {shown?.trust && <ProjectTrust trust={shown.trust} scope={inProject} />}
+        {shown?.trust && <ProjectTrust trust={shown.trust} target={inProject} />}
         <Entries>{rows(shown, "project")}</Entries>
       </Topic>
-      <TrustedDirectories scope={scope} />
+      <TrustedDirectories target={target} />
       {editing && (
         <ServerDialog
           server={editing === "new" ? null : editing}
-          scope={scope}
+          target={target}
           onSaved={(name) => setSaves([...saves, name])}
           onClose={() => setEditing(null)}
         />

@@ -12,14 +12,14 @@ import { Failure } from "../ui/failure.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { reloadLists, type Scope } from "./scope.ts";
+import { type McpTarget, reloadLists } from "./target.ts";
 
 interface TrustProps {
   trust: Trust;
-  scope: Scope;
+  target: McpTarget;
 }
 
-export function ProjectTrust({ trust, scope }: TrustProps): ReactNode {
+export function ProjectTrust({ trust, target }: TrustProps): ReactNode {
   // What is under review stays as it was opened, so that nothing can be swapped in unseen.
   const [reviewed, setReviewed] = useState<Trust | null>(null);
   const { state, diagnostics } = trust;
@@ -42,62 +42,59 @@ export function ProjectTrust({ trust, scope }: TrustProps): ReactNode {
       >
         See what they run and where they connect, then decide.
       </Banner>
-      {reviewed && <Review trust={reviewed} scope={scope} onClose={close} />}
+      {reviewed && <Review trust={reviewed} target={target} onClose={close} />}
     </>
   );
 }
 
-/** Marks that would hide or reorder text are spelled out. */
-function visible(text: string): string {
+/** Escapes characters that could hide or reorder the text that is being trusted. */
+function escapeControls(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
 }
 
-function Review({ trust, scope, onClose }: TrustProps & { onClose(): void }): ReactNode {
+function Review({ trust, target, onClose }: TrustProps & { onClose(): void }): ReactNode {
   const task = useTask();
-  const title = "Trust this project's servers?";
+
   return (
-    <Dialog label={title} className="mcp-dialog" onClose={onClose}>
-      <div className="dialog-body stack">
-        <h2>{title}</h2>
-        <p className="muted">
-          Commands run as you, with no approval, in every session in {trust.directory}. If any of
-          this changes, you are asked again.
+    <Dialog title="Trust this project's servers?" className="mcp-dialog" onClose={onClose}>
+      <p className="muted">
+        Commands run as you, with no approval, in every session in {trust.directory}. If any of this
+        changes, you are asked again.
+      </p>
+      <ul className="stack bare-list">
+        {trust.servers.map(({ name, entry, changed }) => (
+          <li key={name} className="mcp-reviewed">
+            <p className="entry-name">
+              {name}
+              {changed && <small>New or changed</small>}
+            </p>
+            <pre>{[mcpLine(entry), ...mcpDetails(entry)].map(escapeControls).join("\n")}</pre>
+          </li>
+        ))}
+      </ul>
+      {JSON.stringify(trust.servers).includes(MASKED) && (
+        <p className="muted small">
+          {MASKED} stands for what looks like a credential. The file has it in full.
         </p>
-        <ul className="stack bare-list">
-          {trust.servers.map(({ name, entry, changed }) => (
-            <li key={name} className="mcp-reviewed">
-              <p className="entry-name">
-                {name}
-                {changed && <small>New or changed</small>}
-              </p>
-              <pre>{[mcpLine(entry), ...mcpDetails(entry)].map(visible).join("\n")}</pre>
-            </li>
-          ))}
-        </ul>
-        {JSON.stringify(trust.servers).includes(MASKED) && (
-          <p className="muted small">
-            {MASKED} stands for what looks like a credential. The file has it in full.
-          </p>
-        )}
-        <Failure of={task} />
-        <div className="dialog-buttons">
-          <Button onClick={onClose}>Not now</Button>
-          <Button
-            variant="primary"
-            busy={task.busy}
-            disabled={!scope.changeable}
-            onClick={() => task.run(() => client.mcp.trust(scope.runner, trust).then(onClose))}
-          >
-            Trust
-          </Button>
-        </div>
+      )}
+      <Failure of={task} />
+      <div className="dialog-buttons">
+        <Button onClick={onClose}>Not now</Button>
+        <Button
+          variant="primary"
+          busy={task.busy}
+          disabled={!target.changeable}
+          onClick={() => task.run(() => client.mcp.trust(target.runner, trust).then(onClose))}
+        >
+          Trust
+        </Button>
       </div>
     </Dialog>
   );
 }
 
-export function TrustedDirectories({ scope }: { scope: Scope }): ReactNode {
-  const { runner, changeable } = scope;
+export function TrustedDirectories({ target }: { target: McpTarget }): ReactNode {
+  const { runner, changeable } = target;
   const trusted = useLoaded(["mcp", "trusted", runner], () => client.mcp.trusted(runner), {
     reloadOnFocus: true,
   });

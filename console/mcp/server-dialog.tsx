@@ -7,8 +7,8 @@ import { Failure } from "../ui/failure.tsx";
 import { type Choice, SelectField } from "../ui/field.tsx";
 import { TextField, type TextProps } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { reloadLists, type Scope } from "./scope.ts";
 import { type Draft, draftOf, entryOf } from "./server-draft.ts";
+import { type McpTarget, reloadLists } from "./target.ts";
 import { Testing, TestResult } from "./test-result.tsx";
 
 const KINDS: Choice<Draft["transport"]>[] = [
@@ -28,12 +28,12 @@ const SECRET_HINT = (
 interface ServerDialogProps {
   /** Null to add one. */
   server: McpServerInfo | null;
-  scope: Scope;
+  target: McpTarget;
   onSaved(name: string): void;
   onClose(): void;
 }
 
-export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogProps): ReactNode {
+export function ServerDialog({ server, target, onSaved, onClose }: ServerDialogProps): ReactNode {
   const [name, setName] = useState(server?.name ?? "");
   const [draft, setDraft] = useState(draftOf(server?.entry));
   const [tested, setTested] = useState<{ draft: Draft; result: McpTestResult } | null>(null);
@@ -52,7 +52,9 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
   async function test(): Promise<void> {
     setDoing("test");
     setTested(null);
-    const result = await client.mcp.testEntry(scope.runner, entryOf(draft), { name: server?.name });
+    const result = await client.mcp.testEntry(target.runner, entryOf(draft), {
+      name: server?.name,
+    });
     setTested({ draft, result });
   }
 
@@ -60,88 +62,79 @@ export function ServerDialog({ server, scope, onSaved, onClose }: ServerDialogPr
     setDoing("save");
     const entry = entryOf(draft);
     const saved = await (server
-      ? client.mcp.update(scope.runner, server.name, { entry })
-      : client.mcp.add(scope.runner, { name: name.trim(), entry }));
+      ? client.mcp.update(target.runner, server.name, { entry })
+      : client.mcp.add(target.runner, { name: name.trim(), entry }));
     onSaved(saved.name);
     reloadLists();
     onClose();
   }
 
   return (
-    <Dialog label={title} className="mcp-dialog" onClose={onClose}>
-      <form className="dialog-body stack" onSubmit={task.submitting(save)}>
-        <h2>{title}</h2>
-        {!server && (
-          <TextField label="Name" placeholder="tracker" value={name} onChange={setName} />
-        )}
-        <SelectField
-          label="Reached by"
-          choices={KINDS}
-          value={draft.transport}
-          onChange={(transport) => setDraft({ ...draft, transport })}
-        />
-        {isProgram ? (
-          <>
-            <TextField label="Command" placeholder="npx -y my-mcp-server" {...bound("command")} />
-            <TextField
-              label="Variables"
-              placeholder={`API_KEY=${variable("API_KEY")}`}
-              hint={SECRET_HINT}
-              multiline
-              {...bound("env")}
-            />
-            <TextField label="Runs in" placeholder="The session's directory" {...bound("cwd")} />
-          </>
-        ) : (
-          <>
-            <TextField label="URL" placeholder="https://mcp.example.com/mcp" {...bound("url")} />
-            <TextField
-              label="Headers"
-              placeholder={`Authorization: Bearer ${variable("TOKEN")}`}
-              hint={SECRET_HINT}
-              multiline
-              {...bound("headers")}
-            />
-            <details className="mcp-fold">
-              <summary>Your own OAuth client</summary>
-              <div className="stack">
-                <TextField label="Client id" {...bound("client_id")} />
-                <TextField
-                  label="Client secret"
-                  placeholder={variable("CLIENT_SECRET")}
-                  {...bound("client_secret")}
-                />
-                <TextField
-                  label="Scopes"
-                  placeholder="Those that it asks for"
-                  {...bound("scope")}
-                />
-              </div>
-            </details>
-          </>
-        )}
-        {task.busy && doing === "test" && <Testing />}
-        {tested?.draft === draft && <TestResult result={tested.result} />}
-        <Failure of={task} />
-        <div className="dialog-buttons">
-          <Button
-            className="mcp-apart"
-            disabled={!filled || task.busy}
-            onClick={() => task.run(test)}
-          >
-            Test
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            busy={task.busy && doing === "save"}
-            disabled={!filled || name.trim() === ""}
-          >
-            {server ? "Save" : "Add"}
-          </Button>
-        </div>
-      </form>
+    <Dialog title={title} className="mcp-dialog" onClose={onClose} onSubmit={task.submitting(save)}>
+      {!server && <TextField label="Name" placeholder="tracker" value={name} onChange={setName} />}
+      <SelectField
+        label="Reached by"
+        choices={KINDS}
+        value={draft.transport}
+        onChange={(transport) => setDraft({ ...draft, transport })}
+      />
+      {isProgram ? (
+        <>
+          <TextField label="Command" placeholder="npx -y my-mcp-server" {...bound("command")} />
+          <TextField
+            label="Variables"
+            placeholder={`API_KEY=${variable("API_KEY")}`}
+            hint={SECRET_HINT}
+            multiline
+            {...bound("env")}
+          />
+          <TextField label="Runs in" placeholder="The session's directory" {...bound("cwd")} />
+        </>
+      ) : (
+        <>
+          <TextField label="URL" placeholder="https://mcp.example.com/mcp" {...bound("url")} />
+          <TextField
+            label="Headers"
+            placeholder={`Authorization: Bearer ${variable("TOKEN")}`}
+            hint={SECRET_HINT}
+            multiline
+            {...bound("headers")}
+          />
+          <details className="mcp-fold">
+            <summary>Your own OAuth client</summary>
+            <div className="stack">
+              <TextField label="Client id" {...bound("client_id")} />
+              <TextField
+                label="Client secret"
+                placeholder={variable("CLIENT_SECRET")}
+                {...bound("client_secret")}
+              />
+              <TextField label="Scopes" placeholder="Those that it asks for" {...bound("scope")} />
+            </div>
+          </details>
+        </>
+      )}
+      {task.busy && doing === "test" && <Testing />}
+      {tested?.draft === draft && <TestResult result={tested.result} />}
+      <Failure of={task} />
+      <div className="dialog-buttons">
+        <Button
+          className="mcp-apart"
+          disabled={!filled || task.busy}
+          onClick={() => task.run(test)}
+        >
+          Test
+        </Button>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button
+          type="submit"
+          variant="primary"
+          busy={task.busy && doing === "save"}
+          disabled={!filled || name.trim() === ""}
+        >
+          {server ? "Save" : "Add"}
+        </Button>
+      </div>
     </Dialog>
   );
 }

@@ -5,26 +5,26 @@ import { mcpLine, needsSignIn, standingOf } from "../../shared/presentation/mcp-
 import { client } from "../server/client.ts";
 import type { Action } from "../ui/action.ts";
 import { Button } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
-import { askToConfirm } from "../ui/question.tsx";
 import { Switch } from "../ui/switch.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entry } from "../ui/topic.tsx";
 import { useTask } from "../ui/use-task.ts";
-import { reloadLists, type Scope } from "./scope.ts";
 import { SignInDialog } from "./sign-in-dialog.tsx";
+import { type McpTarget, reloadLists } from "./target.ts";
 import { Testing, TestResult } from "./test-result.tsx";
 
 interface ServerRowProps {
   server: McpServerInfo;
-  scope: Scope;
+  target: McpTarget;
   testAtOnce: boolean;
   onEdit(): void;
 }
 
-export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps): ReactNode {
+export function ServerRow({ server, target, testAtOnce, onEdit }: ServerRowProps): ReactNode {
   const { name, entry, plugin, enabled, trusted, auth, variables } = server;
   const [result, setResult] = useState<McpTestResult | null>(null);
   const [signingIn, setSigningIn] = useState(false);
@@ -34,7 +34,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
   function test(): void {
     setResult(null);
     testing.run(async () => {
-      setResult(await client.mcp.test(scope.runner, name, scope.place));
+      setResult(await client.mcp.test(target.runner, name, target.place));
       reloadLists();
     });
   }
@@ -51,11 +51,11 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
   };
   const toggle = (on: boolean): void =>
     attempt(() =>
-      client.mcp.update(scope.runner, name, { enabled: on }, scope.place).then(changed),
+      client.mcp.update(target.runner, name, { enabled: on }, target.place).then(changed),
     );
   const actions = [
     ...(trusted ? [{ label: "Test", icon: PlugZap, run: test }] : []),
-    ...(scope.changeable ? changes(server, scope, { edit: onEdit, signIn, changed }) : []),
+    ...(target.changeable ? changes(server, target, { edit: onEdit, signIn, changed }) : []),
   ];
   const more = [
     inUse && missing.length > 0 && (
@@ -66,7 +66,7 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
     result && trusted && missing.length === 0 && <TestResult key="result" result={result} />,
     inUse && needsSignIn(auth) && (
       <div key="sign-in">
-        <Button icon={LogIn} disabled={!scope.changeable} onClick={signIn}>
+        <Button icon={LogIn} disabled={!target.changeable} onClick={signIn}>
           Sign in
         </Button>
       </div>
@@ -86,13 +86,18 @@ export function ServerRow({ server, scope, testAtOnce, onEdit }: ServerRowProps)
       more={more.length > 0 && more}
     >
       {trusted && (
-        <Switch label={`Use ${name}`} on={enabled} disabled={!scope.changeable} onChange={toggle} />
+        <Switch
+          label={`Use ${name}`}
+          on={enabled}
+          disabled={!target.changeable}
+          onChange={toggle}
+        />
       )}
       {actions.length > 0 && <ActionMenu label={`Actions for ${name}`} actions={actions} />}
       {signingIn && (
         <SignInDialog
           name={name}
-          scope={scope}
+          target={target}
           onSignedIn={test}
           onClose={() => setSigningIn(false)}
         />
@@ -114,7 +119,7 @@ function MissingSecrets({ names }: { names: string[] }): ReactNode {
 
 function changes(
   { name, entry, trusted, editable, auth }: McpServerInfo,
-  { runner, place }: Scope,
+  { runner, place }: McpTarget,
   on: Record<"edit" | "signIn" | "changed", () => void>,
 ): Action[] {
   async function remove(): Promise<void> {

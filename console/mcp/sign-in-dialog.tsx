@@ -11,7 +11,7 @@ import { QrCode } from "../ui/qr-code.tsx";
 import { TextField } from "../ui/text-field.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
-import type { Scope } from "./scope.ts";
+import type { McpTarget } from "./target.ts";
 
 const POLL_MS = 1000;
 /** A longer link makes a code too fine for a camera. */
@@ -19,14 +19,14 @@ const QR_LENGTH = 1000;
 
 interface SignInDialogProps {
   name: string;
-  scope: Scope;
+  target: McpTarget;
   onSignedIn(): void;
   onClose(): void;
 }
 
 /** Makes a link, and waits for it to be followed, here or on another device. */
-export function SignInDialog({ name, scope, onSignedIn, onClose }: SignInDialogProps): ReactNode {
-  const { runner, place } = scope;
+export function SignInDialog({ name, target, onSignedIn, onClose }: SignInDialogProps): ReactNode {
+  const { runner, place } = target;
   const [link, setLink] = useState<McpSignInLink | null>(null);
   const [ended, setEnded] = useState<string | null>(null);
   const beginning = useTask();
@@ -63,21 +63,17 @@ export function SignInDialog({ name, scope, onSignedIn, onClose }: SignInDialogP
     onClose();
   }
 
-  const title = `Sign in to ${name}`;
   return (
-    <Dialog label={title} className="mcp-dialog" onClose={cancel}>
-      <div className="dialog-body stack">
-        <h2>{title}</h2>
-        {link && <Link url={link.url} />}
-        <Failure of={{ failure: beginning.failure ?? ended, retry: begin }} />
-        <div className="dialog-buttons">
-          {(link || beginning.busy) && (
-            <p className="row muted small mcp-apart" role="status">
-              <Spinner /> {link ? "Waiting for you" : "Asking the server"}
-            </p>
-          )}
-          <Button onClick={cancel}>Cancel</Button>
-        </div>
+    <Dialog title={`Sign in to ${name}`} className="mcp-dialog" onClose={cancel}>
+      {link && <Link url={link.url} />}
+      <Failure of={{ failure: beginning.failure ?? ended, retry: begin }} />
+      <div className="dialog-buttons">
+        {(link || beginning.busy) && (
+          <p className="row muted small mcp-apart" role="status">
+            <Spinner /> {link ? "Waiting for you" : "Asking the server"}
+          </p>
+        )}
+        <Button onClick={cancel}>Cancel</Button>
       </div>
     </Dialog>
   );

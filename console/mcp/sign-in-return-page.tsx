@@ -14,15 +14,15 @@ let delivery: Promise<McpSignedIn> | null = null;
 /** Whether the code did not get as far as the machine, and so is still good. */
 let undelivered = false;
 
-function noteFailure(error: unknown): never {
+function recordFailure(error: unknown): never {
   undelivered = !(error instanceof LonglineError) || error.type === "RunnerOffline";
   throw error;
 }
 
-/** A code works once, however often the page is drawn. */
+/** An authorization code works once, so repeated calls share one request. */
 function deliver(): Promise<McpSignedIn> {
   delivery ??= SIGN_IN_RETURN
-    ? client.mcp.completeSignIn(SIGN_IN_RETURN).catch(noteFailure)
+    ? client.mcp.completeSignIn(SIGN_IN_RETURN).catch(recordFailure)
     : Promise.reject(new Error("No sign-in is under way on this page."));
   return delivery;
 }

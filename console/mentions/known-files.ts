@@ -1,27 +1,27 @@
 import type { StoreApi } from "zustand";
-import { remembered } from "../browser/remembered.ts";
+import { persistedStore } from "../browser/persisted-store.ts";
 import { mentionsIn } from "./mention-text.ts";
 
-const MOST_KNOWN = 200;
+const MAX_KNOWN_FILES = 200;
 
 /** A directory on a machine. A session's summary is one. */
-export interface Place {
+export interface Workdir {
   runner: string;
   workdir: string;
 }
 
-function knownIn({ runner, workdir }: Place): StoreApi<{ paths: string[] }> {
-  return remembered<{ paths: string[] }>(`session.files.${runner}.${workdir}`, { paths: [] });
+function knownIn({ runner, workdir }: Workdir): StoreApi<{ paths: string[] }> {
+  return persistedStore<{ paths: string[] }>(`session.files.${runner}.${workdir}`, { paths: [] });
 }
 
 /** Only a path that the machine has suggested is a mention: `@alice` and `@Override` are words. */
-export function noteFile(place: Place, path: string): void {
+export function rememberFile(place: Workdir, path: string): void {
   knownIn(place).setState(({ paths }) => ({
-    paths: [...new Set([path, ...paths])].slice(0, MOST_KNOWN),
+    paths: [...new Set([path, ...paths])].slice(0, MAX_KNOWN_FILES),
   }));
 }
 
 /** The files that a message mentions. It follows from the text, so it outlasts edits and resends. */
-export function mentionedFiles(place: Place, text: string): string[] {
+export function mentionedFiles(place: Workdir, text: string): string[] {
   return mentionsIn(text, knownIn(place).getState().paths);
 }

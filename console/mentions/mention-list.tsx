@@ -3,7 +3,7 @@ import type { FileMatch } from "../../shared/client/index.ts";
 import { Listbox, type Suggestions } from "../ui/listbox.tsx";
 import { Message } from "../ui/message.tsx";
 import { FileOption } from "./file-option.tsx";
-import { noteFile, type Place } from "./known-files.ts";
+import { rememberFile, type Workdir } from "./known-files.ts";
 import { mentionAt, mentionOf } from "./mention-text.ts";
 import { useFileChoice } from "./use-file-choice.ts";
 import { useFileMatches } from "./use-file-matches.ts";
@@ -16,7 +16,7 @@ export interface Mentions extends Suggestions<FileMatch> {
 
 /** The files that match the `@` word at the caret. Escape puts them away until the next `@`. */
 export function useMentions(
-  { runner, workdir }: Place,
+  { runner, workdir }: Workdir,
   field: RefObject<HTMLTextAreaElement | null>,
   text: string,
   setText: (text: string) => void,
@@ -31,7 +31,7 @@ export function useMentions(
 
   const suggestions = useFileChoice(typed?.query ?? null, { query, items }, ({ path }) => {
     if (!typed || !field.current) return;
-    noteFile({ runner, workdir }, path);
+    rememberFile({ runner, workdir }, path);
     const end = text[typed.end] === " " ? typed.end + 1 : typed.end;
     const upToCaret = `${text.slice(0, typed.start)}${mentionOf(path)} `;
     // Set here as well as by React, which would leave the caret at the end.
@@ -44,7 +44,7 @@ export function useMentions(
   // A path that is typed out in full need not be picked.
   useEffect(() => {
     const exact = items.find(({ path }) => path === query);
-    if (exact) noteFile({ runner, workdir }, exact.path);
+    if (exact) rememberFile({ runner, workdir }, exact.path);
   }, [runner, workdir, query, items]);
 
   function press(keys: string | null): boolean {
@@ -57,13 +57,13 @@ export function useMentions(
 export function MentionList({ mentions }: { mentions: Mentions }): ReactNode {
   if (mentions.failure !== null) {
     return (
-      <p className="popup mention-list muted" role="status">
+      <p className="popup suggestion-list mention-list muted" role="status">
         Files cannot be suggested. <Message text={mentions.failure} />
       </p>
     );
   }
   return (
-    <Listbox label="Files" className="popup mention-list" suggestions={mentions}>
+    <Listbox label="Files" className="popup suggestion-list mention-list" suggestions={mentions}>
       {(match) => <FileOption {...match} />}
     </Listbox>
   );

@@ -1,12 +1,12 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import type { FileMatch } from "../../shared/client/index.ts";
 import { type Suggestions, useSuggestions } from "../ui/listbox.tsx";
-import type { Found } from "./use-file-matches.ts";
+import type { FileMatches } from "./use-file-matches.ts";
 
-/** Matches lag behind typing. Enter on those of an earlier query waits for the present one's best. */
+/** Matches lag behind typing, so Enter on outdated ones waits and picks the best current match. */
 export function useFileChoice(
   typed: string | null,
-  { query, items }: Pick<Found, "query" | "items">,
+  { query, items }: Pick<FileMatches, "query" | "items">,
   pick: (match: FileMatch) => void,
 ): Suggestions<FileMatch> {
   const suggestions = useSuggestions(query ?? "", items, pick);

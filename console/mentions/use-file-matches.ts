@@ -3,20 +3,20 @@ import type { FileMatch } from "../../shared/client/index.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { client } from "../server/client.ts";
 import { useLoaded } from "../server/use-loaded.ts";
-import type { Place } from "./known-files.ts";
+import type { Workdir } from "./known-files.ts";
 
-export interface Found {
-  /** What these are the matches for. They stay on show while the next are fetched. */
+export interface FileMatches {
+  /** What these are the matches for. They stay on screen while the next are fetched. */
   query: string | null;
   items: FileMatch[];
   failure: string | null;
 }
 
-const NOTHING: Found = { query: null, items: [], failure: null };
+const NOTHING: FileMatches = { query: null, items: [], failure: null };
 
 /** The files like `query`; none while it is null. Fast typing has one request out at a time. */
-export function useFileMatches({ runner, workdir }: Place, query: string | null): Found {
-  async function search(): Promise<Found> {
+export function useFileMatches({ runner, workdir }: Workdir, query: string | null): FileMatches {
+  async function search(): Promise<FileMatches> {
     if (query === null) return NOTHING;
     return client.workspace.suggest(runner, { workdir, query }).then(
       ({ items }) => ({ query, items, failure: null }),

@@ -43,14 +43,14 @@ export function DirectoryField({ runner, path, onChange }: DirectoryFieldProps):
   );
 }
 
-interface Place {
+interface Destination {
   label: string;
   path: string;
   icon: typeof Folder;
 }
 
 /** The directories inside, then the way up. At the top of a root, the other roots. */
-function placesFrom(directory: Directory | null, roots: string[]): Place[] {
+function destinationsFrom(directory: Directory | null, roots: string[]): Destination[] {
   const otherRoots = roots
     .filter((root) => root !== directory?.path)
     .map((path) => ({ label: path, path, icon: FolderRoot }));
@@ -75,49 +75,47 @@ function DirectoryBrowser({ runner, from, onClose }: DirectoryBrowserProps): Rea
   const [{ path, filter }, setAt] = useState({ path: from, filter: "" });
   const listing = useLoaded(["directory", runner.id, path], () => client.browse(runner.id, path));
   const directory = listing.value;
-  const places = placesFrom(directory, directory || listing.failure ? runner.roots : []).filter(
-    ({ label }) => label.toLowerCase().includes(filter.toLowerCase()),
-  );
+  const places = destinationsFrom(
+    directory,
+    directory || listing.failure ? runner.roots : [],
+  ).filter(({ label }) => label.toLowerCase().includes(filter.toLowerCase()));
   const suggestions = useSuggestions(path + filter, places, (place) =>
     setAt({ path: place.path, filter: "" }),
   );
   return (
-    <Dialog label="Choose a directory" className="directory-browser" onClose={() => onClose(null)}>
-      <div className="dialog-body stack">
-        <h2>Choose a directory</h2>
-        <p className="muted small">{directory?.path ?? path}</p>
-        <input
-          className="input"
-          aria-label="Filter"
-          placeholder="Filter"
-          value={filter}
-          onChange={({ target }) => setAt({ path, filter: target.value })}
-          onKeyDown={(event) => pressUnlessTab(suggestions, event)}
-          {...suggestions.aria}
-        />
-        <div className="directory-places">
-          <Listbox label="Directories" className="directory-list" suggestions={suggestions}>
-            {(place) => (
-              <>
-                <place.icon /> <span className="truncate">{place.label}</span>
-              </>
-            )}
-          </Listbox>
-          {directory && places.length === 0 && <p className="muted">No directories here.</p>}
-        </div>
-        {directory?.truncated && <p className="muted small">There are more than can be listed.</p>}
-        <Failure of={listing} />
-        <div className="dialog-buttons">
-          <Button onClick={() => onClose(null)}>Cancel</Button>
-          <Button
-            variant="primary"
-            className="directory-use"
-            disabled={!directory}
-            onClick={() => onClose(directory?.path ?? null)}
-          >
-            <span className="truncate">Use {baseName(directory?.path ?? path)}</span>
-          </Button>
-        </div>
+    <Dialog title="Choose a directory" className="directory-browser" onClose={() => onClose(null)}>
+      <p className="muted small">{directory?.path ?? path}</p>
+      <input
+        className="input"
+        aria-label="Filter"
+        placeholder="Filter"
+        value={filter}
+        onChange={({ target }) => setAt({ path, filter: target.value })}
+        onKeyDown={(event) => pressUnlessTab(suggestions, event)}
+        {...suggestions.aria}
+      />
+      <div className="directory-places">
+        <Listbox label="Directories" className="directory-list" suggestions={suggestions}>
+          {(place) => (
+            <>
+              <place.icon /> <span className="truncate">{place.label}</span>
+            </>
+          )}
+        </Listbox>
+        {directory && places.length === 0 && <p className="muted">No directories here.</p>}
+      </div>
+      {directory?.truncated && <p className="muted small">There are more than can be listed.</p>}
+      <Failure of={listing} />
+      <div className="dialog-buttons">
+        <Button onClick={() => onClose(null)}>Cancel</Button>
+        <Button
+          variant="primary"
+          className="directory-use"
+          disabled={!directory}
+          onClick={() => onClose(directory?.path ?? null)}
+        >
+          <span className="truncate">Use {baseName(directory?.path ?? path)}</span>
+        </Button>
       </div>
     </Dialog>
   );

@@ -14,7 +14,7 @@ interface HarnessFieldProps {
   onChange(name: string): void;
 }
 
-/** One that cannot run can still be selected, to read how to install it. */
+/** An agent that cannot run can still be selected, which shows how to install it. */
 export function HarnessField({ harnesses, setup, onChange }: HarnessFieldProps): ReactNode {
   const { runner, harness, runnable } = setup;
   return (

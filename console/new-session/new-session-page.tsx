@@ -24,7 +24,7 @@ export function NewSessionPage(): ReactNode {
   );
 }
 
-/** A runner that has connected before has a token of its own. */
+/** `known` means that a runner has connected before, so it has a token and needs no pairing. */
 function NoMachine({ known }: { known: boolean }): ReactNode {
   const command = `longline runner --server ${location.origin}`;
   return (

@@ -3,9 +3,9 @@ import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
 import type { CreateSession, Inventory, RunnerInfo } from "../../shared/client/index.ts";
-import { NotKept } from "../browser/not-kept.tsx";
 import { sessionPath } from "../browser/paths.ts";
-import { remembered } from "../browser/remembered.ts";
+import { persistedStore } from "../browser/persisted-store.ts";
+import { StorageWarning } from "../browser/storage-warning.tsx";
 import { mentionedFiles } from "../mentions/known-files.ts";
 import { MentionList, useMentions } from "../mentions/mention-list.tsx";
 import { client } from "../server/client.ts";
@@ -16,7 +16,7 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { SelectField } from "../ui/field.tsx";
 import { GrowingText } from "../ui/growing-text.tsx";
-import { hasTouchKeyboard, keysOf } from "../ui/keys.ts";
+import { hasTouchKeyboard, isSendKey, keysOf } from "../ui/keys.ts";
 import { attempt, reportFailure } from "../ui/toasts.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { AgentSettings, HarnessField } from "./harness-field.tsx";
@@ -24,8 +24,12 @@ import { type Picks, setupFrom } from "./picks.ts";
 import { PlaceFields } from "./place-fields.tsx";
 import { ShowWorktrees, WorktreeFields } from "./worktree-field.tsx";
 
-/** The place and the unsent prompt outlast the page. A policy or a mode is chosen each time. */
-const kept = remembered("new-session", { text: "", runner: "", workdirs: {} }, { typed: true });
+/** The machine, directory and unsent prompt survive a reload. A policy or mode is chosen each time. */
+const saved = persistedStore(
+  "new-session",
+  { text: "", runner: "", workdirs: {} },
+  { typed: true },
+);
 
 async function start(request: CreateSession, text: string, mentions: string[]): Promise<void> {
   const { session_id: id } = await client.create(request).catch(warnItMayExist);
@@ -41,7 +45,7 @@ async function start(request: CreateSession, text: string, mentions: string[]): 
 async function sendFirstPrompt(id: string, text: string, mentions: string[]): Promise<void> {
   const prompt = { turn_id: crypto.randomUUID(), text };
   draftOf(id).setState({ text, unanswered: [prompt] });
-  kept.setState({ text: "" });
+  saved.setState({ text: "" });
   try {
     await client.prompt(id, { ...prompt, mentions, when_busy: "queue" });
     draftOf(id).setState((draft) => (draft.text === text ? EMPTY_DRAFT : draft));
@@ -56,7 +60,7 @@ interface SessionFormProps {
 }
 
 export function SessionForm({ inventory, firstOnline }: SessionFormProps): ReactNode {
-  const { text, ...place } = useStore(kept);
+  const { text, ...place } = useStore(saved);
   const [picks, setPicks] = useState<Picks>({});
   const task = useTask();
   const setup = setupFrom({ ...place, ...picks }, inventory, firstOnline);
@@ -64,10 +68,10 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
   const pick = (more: Picks): void => setPicks({ ...picks, ...more });
   const field = useRef<HTMLTextAreaElement>(null);
   const where = { runner: runner.id, workdir: request.workdir };
-  const mentions = useMentions(where, field, text, (text) => kept.setState({ text }));
+  const mentions = useMentions(where, field, text, (text) => saved.setState({ text }));
 
-  function keepPlace({ runner = place.runner, workdirs }: Picks): void {
-    kept.setState({ runner, workdirs: { ...place.workdirs, ...workdirs } });
+  function savePlace({ runner = place.runner, workdirs }: Picks): void {
+    saved.setState({ runner, workdirs: { ...place.workdirs, ...workdirs } });
   }
 
   function submit(instead: CreateSession = {}): void {
@@ -78,7 +82,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
   function onKeyDown(event: KeyboardEvent): void {
     const keys = keysOf(event.nativeEvent);
     if (mentions.press(keys)) event.preventDefault();
-    else if (keys === "Mod+Enter" || (keys === "Enter" && !hasTouchKeyboard())) {
+    else if (isSendKey(keys)) {
       event.preventDefault();
       submit();
     }
@@ -96,7 +100,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
           rows={3}
           autoFocus={!hasTouchKeyboard()}
           value={text}
-          onChange={({ target }) => kept.setState({ text: target.value })}
+          onChange={({ target }) => saved.setState({ text: target.value })}
           onKeyDown={onKeyDown}
           onSelect={mentions.onSelect}
           {...mentions.aria}
@@ -113,7 +117,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
           </Button>
         </div>
       </div>
-      <NotKept store={kept} what="This message" />
+      <StorageWarning store={saved} what="This message" />
       <Failure of={task} />
       <HarnessField
         harnesses={inventory.harnesses}
@@ -121,7 +125,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
         onChange={(name) => pick({ harness: name, account: null, config: {} })}
       />
       <div className="session-form-fields">
-        <PlaceFields inventory={inventory} setup={setup} onChange={keepPlace} />
+        <PlaceFields inventory={inventory} setup={setup} onChange={savePlace} />
         {harness && <AgentSettings harness={harness} request={request} onChange={pick} />}
         <SelectField
           label="Permissions"

@@ -7,10 +7,10 @@ import { sessionPath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
 import { showWritten, useLoaded } from "../server/use-loaded.ts";
 import { Button, IconButton, Spinner } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { baseName } from "../ui/format.ts";
-import { askToConfirm } from "../ui/question.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 interface WorktreesDialogProps {
@@ -40,45 +40,47 @@ export default function WorktreesDialog({ runner, onClose }: WorktreesDialogProp
   }
 
   return (
-    <Dialog label="Worktrees" className="worktrees-dialog" onClose={() => onClose(null)}>
-      <div className="dialog-body stack">
-        <h2>Worktrees on {runner.name}</h2>
-        {!items && listing.failure === null && <Spinner label="Loading" />}
-        {items?.length === 0 && (
-          <p className="muted">There are none. A new session can take one, under “Work in”.</p>
-        )}
-        <ul className="bare-list stack">
-          {items?.map((worktree) => (
-            <li key={worktree.id} className="row">
-              <div className="grow" title={worktree.path}>
-                <p className="truncate">{worktree.branch}</p>
-                <p className="muted small">
-                  {baseName(worktree.repository)} · {standingOf(worktree)}
-                </p>
-              </div>
-              {worktree.sessions[0] ? (
-                <Button onClick={() => navigate(sessionPath(worktree.sessions[0] ?? ""))}>
-                  Open session
-                </Button>
-              ) : (
-                <>
-                  <IconButton
-                    label={`Remove ${worktree.branch}`}
-                    icon={Trash2}
-                    disabled={task.busy}
-                    onClick={() => task.run(() => remove(worktree))}
-                  />
-                  <Button onClick={() => onClose(worktree.path)}>Start here</Button>
-                </>
-              )}
-            </li>
-          ))}
-        </ul>
-        <Failure of={listing} />
-        <Failure of={task} />
-        <div className="dialog-buttons">
-          <Button onClick={() => onClose(null)}>Close</Button>
-        </div>
+    <Dialog
+      title={`Worktrees on ${runner.name}`}
+      label="Worktrees"
+      className="worktrees-dialog"
+      onClose={() => onClose(null)}
+    >
+      {!items && listing.failure === null && <Spinner label="Loading" />}
+      {items?.length === 0 && (
+        <p className="muted">There are none. A new session can take one, under “Work in”.</p>
+      )}
+      <ul className="bare-list stack">
+        {items?.map((worktree) => (
+          <li key={worktree.id} className="row">
+            <div className="grow" title={worktree.path}>
+              <p className="truncate">{worktree.branch}</p>
+              <p className="muted small">
+                {baseName(worktree.repository)} · {standingOf(worktree)}
+              </p>
+            </div>
+            {worktree.sessions[0] ? (
+              <Button onClick={() => navigate(sessionPath(worktree.sessions[0] ?? ""))}>
+                Open session
+              </Button>
+            ) : (
+              <>
+                <IconButton
+                  label={`Remove ${worktree.branch}`}
+                  icon={Trash2}
+                  disabled={task.busy}
+                  onClick={() => task.run(() => remove(worktree))}
+                />
+                <Button onClick={() => onClose(worktree.path)}>Start here</Button>
+              </>
+            )}
+          </li>
+        ))}
+      </ul>
+      <Failure of={listing} />
+      <Failure of={task} />
+      <div className="dialog-buttons">
+        <Button onClick={() => onClose(null)}>Close</Button>
       </div>
     </Dialog>
   );

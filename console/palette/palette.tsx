@@ -10,25 +10,25 @@ import { useOverview } from "../server/overview.ts";
 import { placeOf, titleOf } from "../sessions/names.ts";
 import { inListOrder, needsPerson } from "../sessions/status.ts";
 import { type Action, perform } from "../ui/action.ts";
-import { offeredCommands, openPalette, PALETTE_KEYS, usePaletteOpen } from "../ui/commands.ts";
-import { Dialog } from "../ui/dialog.tsx";
+import { openPalette, PALETTE_KEYS, registeredCommands, usePaletteOpen } from "../ui/commands.ts";
+import { Modal } from "../ui/dialog.tsx";
 import { keysLabel, keysOf } from "../ui/keys.ts";
 import { Listbox, useSuggestions } from "../ui/listbox.tsx";
 
 const SESSIONS_BEFORE_TYPING = 5;
-const MOST_MATCHES = 30;
-const LOWEST_SCORE = 0.3;
+const MAX_MATCHES = 30;
+const MIN_SCORE = 0.3;
 
 /** The palette, and the keyboard shortcuts of everything that it lists. */
 export function Palette(): ReactNode {
   useEffect(() => {
-    window.addEventListener("keydown", answerShortcut);
-    return () => window.removeEventListener("keydown", answerShortcut);
+    window.addEventListener("keydown", handleShortcut);
+    return () => window.removeEventListener("keydown", handleShortcut);
   }, []);
   return usePaletteOpen() && <PaletteDialog />;
 }
 
-function answerShortcut(event: KeyboardEvent): void {
+function handleShortcut(event: KeyboardEvent): void {
   const keys = keysOf(event);
   if (keys === null || event.defaultPrevented) return;
   if (keys === PALETTE_KEYS) {
@@ -36,7 +36,7 @@ function answerShortcut(event: KeyboardEvent): void {
     openPalette();
     return;
   }
-  const command = offeredCommands().find((each) => each.keys === keys);
+  const command = registeredCommands().find((each) => each.keys === keys);
   if (!command || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   perform(command);
@@ -53,7 +53,7 @@ function choose(action: Action): void {
   perform(action);
 }
 
-function opening(session: ListedSession): Action {
+function openAction(session: ListedSession): Action {
   return {
     label: titleOf(session),
     detail: placeOf(session),
@@ -64,7 +64,7 @@ function opening(session: ListedSession): Action {
 
 function search(query: string, sessions: Action[], commands: Action[]): Action[] {
   if (query === "") return [...sessions.slice(0, SESSIONS_BEFORE_TYPING), ...commands];
-  const options = { keys: ["label", "detail"], limit: MOST_MATCHES, threshold: LOWEST_SCORE };
+  const options = { keys: ["label", "detail"], limit: MAX_MATCHES, threshold: MIN_SCORE };
   const named = fuzzysort.go(query, [...commands, ...sessions], options).map((match) => match.obj);
   const inText = {
     label: `Search all sessions for “${query}”`,
@@ -77,10 +77,10 @@ function search(query: string, sessions: Action[], commands: Action[]): Action[]
 function PaletteDialog(): ReactNode {
   const [query, setQuery] = useState("");
   const sessions = inListOrder(useOverview((overview) => overview.sessions).values());
-  const matches = search(query.trim(), sessions.map(opening), offeredCommands());
+  const matches = search(query.trim(), sessions.map(openAction), registeredCommands());
   const suggestions = useSuggestions(query, matches, choose);
   return (
-    <Dialog label="Command palette" className="palette" onClose={close}>
+    <Modal label="Command palette" className="palette" onClose={close}>
       <div className="palette-field">
         <Search />
         <input
@@ -106,6 +106,6 @@ function PaletteDialog(): ReactNode {
           </>
         )}
       </Listbox>
-    </Dialog>
+    </Modal>
   );
 }

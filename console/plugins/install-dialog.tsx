@@ -19,8 +19,8 @@ interface InstallDialogProps {
   onInstalled(plugin: Plugin): void;
 }
 
-/** What the machine asked back. It holds for one source only. */
-interface Asked {
+/** What the machine needs decided before it installs. It is reset when the source changes. */
+interface FollowUp {
   /** The plugins that the source holds, and the one chosen. */
   offered?: string[];
   subdirectory?: string | undefined;
@@ -31,10 +31,10 @@ interface Asked {
 export function InstallDialog({ runner, onClose, onInstalled }: InstallDialogProps): ReactNode {
   const [source, setSource] = useState<string | File>("");
   const [ref, setRef] = useState("");
-  const [asked, setAsked] = useState<Asked>({});
+  const [followUp, setFollowUp] = useState<FollowUp>({});
   const task = useTask();
   const isUrl = typeof source === "string" && /^\s*[^\s/]+:/.test(source);
-  const { offered, subdirectory, installed } = asked;
+  const { offered, subdirectory, installed } = followUp;
 
   function send(): Promise<Plugin> {
     const options = { subdirectory, replace: installed !== undefined };
@@ -47,65 +47,68 @@ export function InstallDialog({ runner, onClose, onInstalled }: InstallDialogPro
     try {
       onInstalled(await send());
     } catch (error) {
-      const details = error instanceof LonglineError ? (error.details as Asked) : {};
-      if (details.offered) setAsked({ offered: details.offered, subdirectory: details.offered[0] });
-      else if (details.installed) setAsked({ ...asked, installed: details.installed });
+      const details = error instanceof LonglineError ? (error.details as FollowUp) : {};
+      if (details.offered)
+        setFollowUp({ offered: details.offered, subdirectory: details.offered[0] });
+      else if (details.installed) setFollowUp({ ...followUp, installed: details.installed });
       else throw error;
     }
   }
 
   return (
-    <Dialog label="Install a plugin" className="install-dialog" onClose={onClose}>
-      <form className="dialog-body stack" onSubmit={task.submitting(install)}>
-        <h2>Install a plugin</h2>
-        <p className="muted">
-          A plugin's servers run as you on {runner.name}. Install only what you trust.
-        </p>
-        <SourceField
-          source={source}
-          onChange={(next) => {
-            setSource(next);
-            setAsked({});
+    <Dialog
+      title="Install a plugin"
+      className="install-dialog"
+      onClose={onClose}
+      onSubmit={task.submitting(install)}
+    >
+      <p className="muted">
+        A plugin's servers run as you on {runner.name}. Install only what you trust.
+      </p>
+      <SourceField
+        source={source}
+        onChange={(next) => {
+          setSource(next);
+          setFollowUp({});
+        }}
+      />
+      {isUrl && (
+        <TextField
+          label="Branch, tag or commit"
+          placeholder="The default branch"
+          maxLength={MAX_NAME_LENGTH}
+          value={ref}
+          onChange={(typed) => {
+            setRef(typed);
+            setFollowUp({});
           }}
         />
-        {isUrl && (
-          <TextField
-            label="Branch, tag or commit"
-            placeholder="The default branch"
-            maxLength={MAX_NAME_LENGTH}
-            value={ref}
-            onChange={(typed) => {
-              setRef(typed);
-              setAsked({});
-            }}
-          />
-        )}
-        {offered && (
-          <SelectField
-            label="Which of its plugins?"
-            choices={offered.map((value) => ({ value, name: value }))}
-            value={subdirectory}
-            onChange={(chosen) => setAsked({ offered, subdirectory: chosen })}
-          />
-        )}
-        {installed && (
-          <Banner tone="warning" role="alert" title={`${installed} is already installed`}>
-            Replacing it keeps its switches and its data.
-          </Banner>
-        )}
-        <Failure of={task} />
-        <div className="dialog-buttons">
-          <Button onClick={onClose}>{task.busy ? "Close" : "Cancel"}</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            busy={task.busy}
-            disabled={typeof source === "string" && source.trim() === ""}
-          >
-            {installed ? "Replace" : "Install"}
-          </Button>
-        </div>
-      </form>
+      )}
+      {offered && (
+        <SelectField
+          label="Which of its plugins?"
+          choices={offered.map((value) => ({ value, name: value }))}
+          value={subdirectory}
+          onChange={(chosen) => setFollowUp({ offered, subdirectory: chosen })}
+        />
+      )}
+      {installed && (
+        <Banner tone="warning" role="alert" title={`${installed} is already installed`}>
+          Replacing it keeps its switches and its data.
+        </Banner>
+      )}
+      <Failure of={task} />
+      <div className="dialog-buttons">
+        <Button onClick={onClose}>{task.busy ? "Close" : "Cancel"}</Button>
+        <Button
+          type="submit"
+          variant="primary"
+          busy={task.busy}
+          disabled={typeof source === "string" && source.trim() === ""}
+        >
+          {installed ? "Replace" : "Install"}
+        </Button>
+      </div>
     </Dialog>
   );
 }

@@ -6,9 +6,9 @@ import { client } from "../server/client.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import type { Action } from "../ui/action.ts";
 import { Spinner } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
-import { askToConfirm } from "../ui/question.tsx";
 import { Switch } from "../ui/switch.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { PluginContents } from "./plugin-contents.tsx";
@@ -91,16 +91,16 @@ export function PluginRow(props: PluginRowProps): ReactNode {
               : "Reloaded. Agents have it from their next start."}
           </p>
         )}
-        {open && <Inside {...props} change={change} />}
+        {open && <PluginDetails {...props} change={change} />}
       </div>
     </li>
   );
 }
 
-type InsideProps = PluginRowProps & { change(work: () => Promise<unknown>): void };
+type DetailsProps = PluginRowProps & { change(work: () => Promise<unknown>): void };
 
 /** It is read again whenever the list is. */
-function Inside({ runnerId, plugin, editable, change }: InsideProps): ReactNode {
+function PluginDetails({ runnerId, plugin, editable, change }: DetailsProps): ReactNode {
   const whole = useLoaded(
     ["plugin", runnerId, plugin.name],
     () => client.plugins.get(runnerId, plugin.name),

@@ -2,7 +2,7 @@ import { Bot, User } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { SearchHit } from "../../shared/client/index.ts";
-import { placePath, sessionPath } from "../browser/paths.ts";
+import { matchPath, sessionPath } from "../browser/paths.ts";
 import { placeOf, titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
 import { age } from "../ui/format.ts";
 
@@ -46,7 +46,7 @@ export function SessionResults({ session, hits }: Group): ReactNode {
           index !== null && (
             <Link
               key={index}
-              href={placePath(id, { index, words: matchesIn(snippet) })}
+              href={matchPath(id, { index, words: matchesIn(snippet) })}
               className="search-hit"
             >
               {kind === "prompt" ? <User aria-label="You" /> : <Bot aria-label="The agent" />}

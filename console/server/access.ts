@@ -1,6 +1,6 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { forget } from "../browser/remembered.ts";
+import { erasePersisted } from "../browser/persisted-store.ts";
 import { attempt, reportFailure } from "../ui/toasts.tsx";
 import { client } from "./client.ts";
 import { dropPush, stopPush } from "./push.ts";
@@ -16,45 +16,44 @@ export const useAccess: UseBoundStore<StoreApi<Access>> = create<Access>(() => (
   problem: null,
 }));
 
-/** Signing out closes this page's own sockets, which is then no news to show. */
+/** Signing out closes this page's sockets, which must not then be shown as an error. */
 let signingOut = false;
 
 /** Whether this page has shown somebody's sessions, and so still holds them in memory. */
-let used = false;
+let hasShownData = false;
 
 function showSignIn(problem: string | null): void {
   if (!signingOut) useAccess.setState({ status: "signed-out", problem });
 }
 
 function showConsole(): void {
-  if (used && useAccess.getState().status === "signed-out") location.reload();
+  if (hasShownData && useAccess.getState().status === "signed-out") location.reload();
   else useAccess.setState({ status: "signed-in", problem: null });
-  used = true;
+  hasShownData = true;
 }
 
-/** What a browser keeps belongs to one sign-in. However that ends, the next person gets none of it. */
-async function forgetPerson(): Promise<void> {
-  forget("session.");
-  forget("new-session");
-  // A push service that fails must not keep anybody from signing in. `renewPush` looks again.
+/** Erases drafts and push notifications, so that the next person to sign in gets neither. */
+async function clearPersonalData(): Promise<void> {
+  erasePersisted("session.");
+  erasePersisted("new-session");
+  // A push service that fails must not keep anybody from signing in. `renewPush` checks later.
   await dropPush().catch(reportFailure);
 }
 
 /** The server has refused this page. Drafts are erased only if that is because its sign-in is over. */
-export function noteRefusal(error: Error): void {
+export function handleRefusal(error: Error): void {
   showSignIn(error.message);
-  if (error instanceof LonglineError && error.type === "Unauthenticated")
-    attempt(forgetIfSignedOut);
+  if (error instanceof LonglineError && error.type === "Unauthenticated") attempt(clearIfSignedOut);
 }
 
 /** Another tab may have signed in afresh, and what is stored is then that person's. */
-async function forgetIfSignedOut(): Promise<void> {
-  if (!signingOut && !(await client.isSignedIn())) await forgetPerson();
+async function clearIfSignedOut(): Promise<void> {
+  if (!signingOut && !(await client.isSignedIn())) await clearPersonalData();
 }
 
 export async function signIn(credential: { code: string } | { token: string }): Promise<void> {
   await client.signIn(credential);
-  await forgetPerson();
+  await clearPersonalData();
   showConsole();
 }
 
@@ -67,23 +66,23 @@ export async function signOut(): Promise<void> {
     signingOut = false;
     throw error;
   }
-  await forgetPerson();
+  await clearPersonalData();
   location.assign("/");
 }
 
 /** Finds out who is here, now and when a link is pasted into a tab that is already open. */
 export function followSignInLinks(): void {
   function check(): void {
-    enter(takeCode()).catch((error) => showSignIn(messageOf(error)));
+    resumeOrSignIn(takeCode()).catch((error) => showSignIn(messageOf(error)));
   }
   check();
   window.addEventListener("hashchange", check);
 }
 
-/** A link opened a second time is spent, which is no trouble to someone it already signed in. */
-async function enter(code: string | null): Promise<void> {
+/** A code works once, so it is ignored if this browser is already signed in. */
+async function resumeOrSignIn(code: string | null): Promise<void> {
   if (await client.isSignedIn()) return showConsole();
-  await forgetPerson();
+  await clearPersonalData();
   if (code) await signIn({ code });
   else showSignIn(null);
 }

@@ -1,9 +1,9 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
 import { type Inventory, type ListedSession, UnreachableError } from "../../shared/client/index.ts";
-import { forget } from "../browser/remembered.ts";
-import { onWake } from "../browser/waking.ts";
+import { erasePersisted } from "../browser/persisted-store.ts";
+import { onWake } from "../browser/visibility.ts";
 import { reportFailure } from "../ui/toasts.tsx";
-import { noteRefusal } from "./access.ts";
+import { handleRefusal } from "./access.ts";
 import { client } from "./client.ts";
 
 /** The person's sessions and machines, kept current over one socket. */
@@ -28,7 +28,7 @@ export const useOverview: UseBoundStore<StoreApi<Overview>> = create<Overview>((
 
 const { getState, setState } = useOverview;
 
-/** Sessions known before this connection, and not heard of since. */
+/** Sessions known before this connection that the server has not mentioned since. */
 let unconfirmed = new Set<string>();
 
 /** Returns the function that stops watching. */
@@ -39,7 +39,7 @@ export function watchOverview(): () => void {
     onRemoved: remove,
     onInventory: (inventory) => setState({ inventory }),
     onConnection: (connected) => setState({ serverLost: !connected }),
-    onError: noteRefusal,
+    onError: handleRefusal,
   });
   const stopWaking = onWake(() => watch.reconnect());
   return () => {
@@ -48,7 +48,7 @@ export function watchOverview(): () => void {
   };
 }
 
-/** A lost server is announced already, and everything is read again when it returns. */
+/** A banner already shows that the server is unreachable, and data reloads when it is back. */
 export function reportUnlessOffline(error: unknown): void {
   if (!(error instanceof UnreachableError)) reportFailure(error);
 }
@@ -101,6 +101,6 @@ function put(items: readonly ListedSession[]): void {
 function remove(id: string): void {
   const sessions = new Map(getState().sessions);
   sessions.delete(id);
-  forget(`session.${id}.`);
+  erasePersisted(`session.${id}.`);
   setState({ sessions, deleted: new Set(getState().deleted).add(id) });
 }

@@ -46,7 +46,7 @@ export async function renewPush(): Promise<boolean> {
   return own;
 }
 
-/** Ends the subscription without asking the server, and clears the notices that it has left on show. */
+/** Ends the subscription without asking the server, and clears the notices that it has left on screen. */
 export async function dropPush(): Promise<void> {
   const registration = await currentRegistration();
   for (const notice of (await registration?.getNotifications()) ?? []) notice.close();

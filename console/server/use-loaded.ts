@@ -83,7 +83,7 @@ export function useLoaded<Value>(
 }
 
 /**
- * Reloads all data on show whose key starts this way. A read that is under way may predate a write,
+ * Reloads all data on screen whose key starts this way. A read that is under way may predate a write,
  * so it finishes first and another follows. A burst of calls costs two requests.
  */
 export function reload(...queryKey: Key): void {

@@ -4,7 +4,7 @@ import { describeWork } from "../../shared/presentation/unsaved-work.ts";
 import { HOME, sessionPath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
 import { titleOf } from "../sessions/names.ts";
-import { askToConfirm, askWhichWay } from "../ui/question.tsx";
+import { askToChoose, askToConfirm } from "../ui/confirm.tsx";
 import { shellWarning } from "./stop-session.ts";
 
 const TITLE = "Delete this session?";
@@ -23,8 +23,8 @@ async function askAboutDeleting(session: Summary): Promise<DeleteSession | null>
   const killed = await shellWarning(session);
   const erased = killed ? `${stopped} ${killed}` : stopped;
   async function confirm(files: string, query: DeleteSession): Promise<DeleteSession | null> {
-    const question = { title: TITLE, warning: `${erased} ${files}`, verb: "Delete" };
-    return (await askToConfirm(question)) ? query : null;
+    const confirmation = { title: TITLE, warning: `${erased} ${files}`, verb: "Delete" };
+    return (await askToConfirm(confirmation)) ? query : null;
   }
   if (!session.worktree) return confirm("Files that the agent changed stay as they are.", {});
 
@@ -42,11 +42,11 @@ async function askAboutDeleting(session: Summary): Promise<DeleteSession | null>
     const files = `Its worktree and the branch ${branch} have no uncommitted or unmerged work. They will be removed, with any dependencies and build output there.`;
     return confirm(files, {});
   }
-  const way = await askWhichWay({
+  const choice = await askToChoose({
     title: TITLE,
     warning: `${erased} Its worktree, on the branch ${branch}, has ${lost}. Discarded work cannot be brought back.`,
-    gentler: "Delete, keep work",
+    alternative: "Delete, keep work",
     verb: "Delete and discard",
   });
-  return way && (way === "gentler" ? keep : { worktree: "discard" });
+  return choice && (choice === "alternative" ? keep : { worktree: "discard" });
 }

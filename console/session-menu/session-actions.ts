@@ -15,7 +15,7 @@ import { download } from "../browser/download.ts";
 import { forkAction } from "../fork/fork.tsx";
 import { client } from "../server/client.ts";
 import type { Action } from "../ui/action.ts";
-import { askForName } from "../ui/question.tsx";
+import { askForName } from "../ui/confirm.tsx";
 import { deleteSession } from "./delete-session.ts";
 import { regenerateTitle } from "./retitling.ts";
 import { closeAgent, endSession } from "./stop-session.ts";

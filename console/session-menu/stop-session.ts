@@ -4,7 +4,7 @@ import { shorten } from "../../shared/text.ts";
 import { client } from "../server/client.ts";
 import { useOverview } from "../server/overview.ts";
 import { titleOf } from "../sessions/names.ts";
-import { askToConfirm } from "../ui/question.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 
 /** Closing an agent and ending a session. Each first says what it would cut short. */
 

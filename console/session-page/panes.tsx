@@ -15,7 +15,7 @@ import { IconButton } from "../ui/button.tsx";
 import { useCommands } from "../ui/commands.ts";
 
 interface Pane {
-  /** Its part of the address. */
+  /** Its segment of the URL. */
   name: string;
   title: string;
   icon: LucideIcon;

@@ -2,15 +2,15 @@ import "./session-page.css";
 import { CircleAlert, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
-import { NEW_SESSION, placeIn } from "../browser/paths.ts";
-import { usePageVisible } from "../browser/waking.ts";
+import { matchInQuery, NEW_SESSION } from "../browser/paths.ts";
+import { usePageVisible } from "../browser/visibility.ts";
 import { Composer } from "../composer/composer.tsx";
 import { Page } from "../page/page.tsx";
 import { client } from "../server/client.ts";
 import { reportUnlessOffline, useOverview } from "../server/overview.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { openScope, SessionScope, useScope, useSession } from "../session/session-scope.ts";
-import { useRetitling } from "../session-menu/retitling.ts";
+import { useTitlesInProgress } from "../session-menu/retitling.ts";
 import { sessionActions } from "../session-menu/session-actions.ts";
 import { placeOf, titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
 import { Transcript } from "../transcript/transcript.tsx";
@@ -27,7 +27,7 @@ interface SessionPageProps {
 }
 
 export function SessionPage({ id, pane }: SessionPageProps): ReactNode {
-  const opened = useLoaded(["session", id], () => openScope(id, placeIn(location.search)));
+  const opened = useLoaded(["session", id], () => openScope(id, matchInQuery(location.search)));
   const listed = useOverview(({ sessions }) => sessions.get(id));
   if (opened.value) {
     return (
@@ -54,7 +54,7 @@ function OpenSession({ pane }: Pick<SessionPageProps, "pane">): ReactNode {
   const { session, outbox } = useScope();
   const summary = useSession((view) => view.summary);
   const lost = useSession((view) => view.lost);
-  const retitling = useRetitling((ids) => ids.includes(session.id));
+  const retitling = useTitlesInProgress((ids) => ids.includes(session.id));
   const actions = sessionActions(summary, retitling);
   const place = [useAgentName(summary), placeOf(summary), useMachineName(summary)];
   useEffect(() => session.follow(), [session]);
@@ -104,7 +104,7 @@ function OpenSession({ pane }: Pick<SessionPageProps, "pane">): ReactNode {
   );
 }
 
-/** What is on a screen that someone can see has been read. */
+/** Marks the session as read while its tab is visible. */
 function useMarkRead(id: string): void {
   const listed = useOverview(({ sessions }) => sessions.get(id));
   const visible = usePageVisible();

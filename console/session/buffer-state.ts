@@ -14,7 +14,7 @@ export interface BufferState {
   document: SharedDocument;
   /** What sharing it now would store. */
   context: Context;
-  standing:
+  status:
     | "private" // Only this browser has it. Another document may be shared meanwhile.
     | "shared"
     | "changed" // Shared, and changed here since. The changes go with the next prompt.
@@ -38,18 +38,18 @@ export function bufferState(shared: SharedContext | null, kept: LocalCopy | null
     copy,
     document,
     context: { ...base, document: named(document) },
-    standing: standingOf(copy, base.document, version),
+    status: statusOf(copy, base.document, version),
     sharedDocument: base.document,
     editedText: shared?.edited_text ?? null,
     version,
   };
 }
 
-function standingOf(
+function statusOf(
   copy: LocalCopy | null,
   theirs: SharedDocument | null,
   version: number,
-): BufferState["standing"] {
+): BufferState["status"] {
   if (!theirs || copy?.kind === "private") return "private";
   if (!copy) return "shared";
   // Another tab may have heard of a later document than this one has.
@@ -59,6 +59,6 @@ function standingOf(
 }
 
 /** Whether the editor holds the shared document, with or without changes that fit it. */
-export function showsShared({ standing }: BufferState): boolean {
-  return standing === "shared" || standing === "changed";
+export function showsShared({ status }: BufferState): boolean {
+  return status === "shared" || status === "changed";
 }

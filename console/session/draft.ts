@@ -1,6 +1,6 @@
 import type { StoreApi } from "zustand";
 import type { Attachment } from "../../shared/client/index.ts";
-import { remembered } from "../browser/remembered.ts";
+import { persistedStore } from "../browser/persisted-store.ts";
 
 export interface DraftFile extends Attachment {
   /** Set if a prompt in the transcript may have it too. */
@@ -36,7 +36,7 @@ export function markedSent(files: readonly Attachment[]): DraftFile[] {
 }
 
 export function draftOf(sessionId: string): StoreApi<Draft> {
-  return remembered<Draft>(`session.${sessionId}.draft`, EMPTY_DRAFT, { typed: true });
+  return persistedStore<Draft>(`session.${sessionId}.draft`, EMPTY_DRAFT, { typed: true });
 }
 
 /** Puts a message back above whatever has been typed and attached since. */

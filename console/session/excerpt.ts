@@ -6,13 +6,13 @@ import {
   type SessionEvent,
 } from "../../shared/client/index.ts";
 import { type Conversation, isPending } from "../../shared/session/conversation.ts";
-import type { Place } from "../browser/paths.ts";
+import type { MatchLocation } from "../browser/paths.ts";
 import { PAGE_EVENTS } from "./history.ts";
 
 /** How far on to look for the turn of a prompt that waited in the queue. */
-const MOST_PAGES_AHEAD = 10;
+const MAX_PAGES_AHEAD = 10;
 
-/** The events on either side of one, which must exist. */
+/** A page of events on each side of `index`, which must exist. */
 export async function eventsAround(
   client: Client,
   id: string,
@@ -26,7 +26,7 @@ export async function eventsAround(
   ]);
   let events = [...earlier.events, ...later.events];
   let view = foldConversation(EMPTY_CONVERSATION, events);
-  for (let pages = 1; pages < MOST_PAGES_AHEAD && later.has_more; pages += 1) {
+  for (let pages = 1; pages < MAX_PAGES_AHEAD && later.has_more; pages += 1) {
     if (!view.queued.some((prompt) => prompt.index === index)) break;
     later = await from(events.at(-1)?.index ?? index);
     events = events.concat(later.events);
@@ -35,28 +35,28 @@ export async function eventsAround(
   return events;
 }
 
-/** A request that is open where an excerpt stops has most likely been answered beyond it. */
+/** Leaves out pending requests, since their answers are probably beyond the excerpt's end. */
 export function excerptItems({ items }: Conversation): Item[] {
   return items.filter((item) => !isPending(item));
 }
 
-export interface Found extends Place {
+export interface SearchMatch extends MatchLocation {
   kind: "prompt" | "answer";
   /** What its answer had said before the passage. A long answer is several passages. */
   before: string;
 }
 
-export function describePlace(place: Place, events: readonly SessionEvent[]): Found {
-  const at = events.findIndex(({ index }) => index === place.index);
+export function describeMatch(match: MatchLocation, events: readonly SessionEvent[]): SearchMatch {
+  const at = events.findIndex(({ index }) => index === match.index);
   const event = events[at];
-  if (event?.type !== "delta") return { ...place, kind: "prompt", before: "" };
+  if (event?.type !== "delta") return { ...match, kind: "prompt", before: "" };
   const answer = foldConversation(EMPTY_CONVERSATION, events.slice(0, at + 1)).items.at(-1);
   const text = answer?.kind === "answer" ? answer.text : "";
-  return { ...place, kind: "answer", before: text.slice(0, text.length - event.text.length) };
+  return { ...match, kind: "answer", before: text.slice(0, text.length - event.text.length) };
 }
 
 /** The item that holds a passage. A prompt that was withdrawn has none. */
-export function itemAt(items: readonly Item[], { kind, index }: Found): Item | undefined {
+export function itemAt(items: readonly Item[], { kind, index }: SearchMatch): Item | undefined {
   return items.findLast(
     (item) =>
       item.kind === kind && (kind === "answer" ? item.index <= index : item.index === index),

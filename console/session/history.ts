@@ -6,7 +6,7 @@ import { pendingCount } from "../sessions/status.ts";
 /** Several screens of a tool-heavy turn, and at least one of an answer streamed word by word. */
 export const PAGE_EVENTS = 500;
 /** How far back to look for an open approval or a queued prompt before leaving it to scrolling. */
-const MOST_OPENING_PAGES = 40;
+const MAX_OPENING_PAGES = 40;
 
 /** The newest events, reaching back far enough to hold everything that awaits an answer or a turn. */
 export async function newestEvents(client: Client, summary: Summary): Promise<EventPage> {
@@ -15,7 +15,7 @@ export async function newestEvents(client: Client, summary: Summary): Promise<Ev
   let held = await earlier(Number.MAX_SAFE_INTEGER);
   let page = held;
   const known = new PagedConversation();
-  for (let pages = 1; pages < MOST_OPENING_PAGES; pages += 1) {
+  for (let pages = 1; pages < MAX_OPENING_PAGES; pages += 1) {
     const [first] = page.events;
     if (!first || !page.has_more) break;
     // The summary was read first, so only events up to its time are counted against it.

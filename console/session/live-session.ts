@@ -10,23 +10,23 @@ import type {
 } from "../../shared/client/index.ts";
 import { PagedConversation } from "../../shared/session/paged-conversation.ts";
 import { isFinished } from "../../shared/session/state-fold.ts";
-import type { Place } from "../browser/paths.ts";
+import type { MatchLocation } from "../browser/paths.ts";
 import { SHARED_SESSION } from "../browser/paths.ts";
-import { onVisibilityChange, onWake } from "../browser/waking.ts";
+import { onVisibilityChange, onWake } from "../browser/visibility.ts";
 import { client } from "../server/client.ts";
 import { reportUnlessOffline, useOverview } from "../server/overview.ts";
-import { describePlace, eventsAround, excerptItems, type Found } from "./excerpt.ts";
+import { coalesce } from "./coalesce.ts";
+import { describeMatch, eventsAround, excerptItems, type SearchMatch } from "./excerpt.ts";
 import { newestEvents, PAGE_EVENTS } from "./history.ts";
-import { keepLatest } from "./latest.ts";
 
 export interface SessionView {
   summary: Summary;
   conversation: Conversation;
   /** The index of the oldest event held. Above 0, there is more to load. */
   oldest: number;
-  /** The place that a search led to, until the person goes to the newest. */
-  found: Found | null;
-  /** An earlier stretch that is on show instead. The events after it are not held. */
+  /** The search match that the page opened at, until the person goes to the newest events. */
+  found: SearchMatch | null;
+  /** Older events shown in place of the newest. Those between the two are not loaded. */
   excerpt: { items: Item[]; oldest: number } | null;
   /** Null until it has been read. */
   shared: SharedContext | null;
@@ -81,12 +81,12 @@ export class LiveSession {
     }));
   }
 
-  readonly refreshContext: () => Promise<void> = keepLatest(async () => {
-    // A share link reaches the transcript alone.
+  readonly refreshContext: () => Promise<void> = coalesce(async () => {
+    // A share link may read only the transcript.
     if (SHARED_SESSION === null) this.view.setState({ shared: await client.context(this.id) });
   });
 
-  readonly #refreshSummary = keepLatest(async () => {
+  readonly #refreshSummary = coalesce(async () => {
     this.view.setState({ summary: await client.get(this.id) });
   });
 
@@ -130,14 +130,14 @@ export class LiveSession {
     };
   }
 
-  /** Shows a place, without loading what lies between it and the newest events. */
-  async visit(place: Place): Promise<void> {
-    if (place.index > (this.#newest.events.at(-1)?.index ?? 0)) return;
+  /** Shows a search match, without loading the events between it and the newest. */
+  async visit(match: MatchLocation): Promise<void> {
+    if (match.index > (this.#newest.events.at(-1)?.index ?? 0)) return;
     if (this.view.getState().oldest > 0) {
-      this.#showExcerpt(new PagedConversation(await eventsAround(client, this.id, place.index)));
+      this.#showExcerpt(new PagedConversation(await eventsAround(client, this.id, match.index)));
     }
     const { events } = this.#excerpt ?? this.#newest;
-    this.view.setState({ found: describePlace(place, events) });
+    this.view.setState({ found: describeMatch(match, events) });
   }
 
   showNewest(): void {
@@ -145,7 +145,7 @@ export class LiveSession {
     this.view.setState({ found: null, excerpt: null });
   }
 
-  /** Loads the page above what is on show. */
+  /** Loads the page above what is on screen. */
   async loadEarlier(): Promise<void> {
     const shown = this.#excerpt ?? this.#newest;
     const before = shown.events[0]?.index;
@@ -166,13 +166,13 @@ export class LiveSession {
     );
   }
 
-  /** Whether the transcript shows that this turn was taken out of the queue, and so is not on show. */
+  /** Whether the transcript shows that this turn was taken out of the queue, and so is not on screen. */
   wasWithdrawn(turnId: string): boolean {
     const { items, queued } = this.view.getState().conversation;
     return this.hasTurn(turnId) && ![...queued, ...items].some((it) => it.turn_id === turnId);
   }
 
-  /** One at a time. A page of an excerpt that has been left meanwhile is dropped. */
+  /** Loads one page at a time, and drops it if the person has left the excerpt meanwhile. */
   async #loadPage(
     cursor: { before: number } | { after: number },
     add: (events: SessionEvent[]) => void,

@@ -66,7 +66,7 @@ export function reconciled(copy: LocalCopy | null, shared: SharedContext): Local
     return theirs && document.text === "" && isSameDocument(document, BLANK) ? null : copy;
   }
   if (theirs && isSameDocument(copy.base, theirs)) return rebased(copy, theirs, shared.version);
-  // Its document is no longer the shared one. What was typed into it is kept, and goes nowhere.
+  // Another document is shared now. Any text typed into this one is kept as a private copy.
   const worthKeeping = copy.stays || document.text !== copy.base.text;
   return worthKeeping ? { kind: "private", document, fileText: null } : null;
 }

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 
 /** Comparing is quadratic in the lines changed. Past this, the person is asked to choose. */
-const MOST_CHANGED_LINES = 2000;
+const MAX_CHANGED_LINES = 2000;
 
 /** The lines of the base from `from` up to `to`, and those that take their place. */
 interface Hunk {
@@ -33,7 +33,7 @@ export function merge(base: string, theirs: string, mine: string): string | null
 
 /** Null if there are too many changes to compare. */
 function hunksOf(base: string[], text: string): Hunk[] | null {
-  const parts = diffArrays(base, text.split("\n"), { maxEditLength: MOST_CHANGED_LINES });
+  const parts = diffArrays(base, text.split("\n"), { maxEditLength: MAX_CHANGED_LINES });
   if (!parts) return null;
   const hunks: Hunk[] = [];
   let at = 0;

@@ -7,7 +7,7 @@ import {
   type WhenBusy,
 } from "../../shared/client/index.ts";
 import { parseTyped, typedText } from "../../shared/session/slash-command.ts";
-import { mentionedFiles, noteFile } from "../mentions/known-files.ts";
+import { mentionedFiles, rememberFile } from "../mentions/known-files.ts";
 import { client } from "../server/client.ts";
 import {
   type Draft,
@@ -40,15 +40,15 @@ export class Outbox {
 
   /** Returns the function that stops watching. */
   watch(): () => void {
-    const rescue = (): void => {
-      for (const prompt of this.sending.getState().toReversed()) this.#giveBack(prompt, true);
+    const restoreUnsent = (): void => {
+      for (const prompt of this.sending.getState().toReversed()) this.#restoreDraft(prompt, true);
     };
-    this.#forgetAccepted();
-    const unsubscribe = this.#session.view.subscribe(() => this.#forgetAccepted());
-    window.addEventListener("pagehide", rescue);
+    this.#dropAccepted();
+    const unsubscribe = this.#session.view.subscribe(() => this.#dropAccepted());
+    window.addEventListener("pagehide", restoreUnsent);
     return () => {
       unsubscribe();
-      window.removeEventListener("pagehide", rescue);
+      window.removeEventListener("pagehide", restoreUnsent);
     };
   }
 
@@ -63,7 +63,7 @@ export class Outbox {
     try {
       await this.#send(prompt, whenBusy);
     } catch (error) {
-      this.#giveBack(prompt, error instanceof UnreachableError);
+      this.#restoreDraft(prompt, error instanceof UnreachableError);
       throw error;
     }
   }
@@ -93,13 +93,13 @@ export class Outbox {
     this.#returnOnce(await this.#messageOf(request));
   }
 
-  /** A second press finds the message at the top of the draft already. */
+  /** Adds no text if the draft already starts with it, as it does after a second press. */
   #returnOnce(message: Message): void {
     const there = `${this.draft.getState().text}\n\n`.startsWith(`${message.text}\n\n`);
     returnToDraft(this.draft, there ? { ...message, text: "" } : message);
   }
 
-  /** Asks the server, since this page may not have heard yet. */
+  /** Asks the server, since this page's events may be behind. */
   async #wasDispatched({ index, turn_id }: EventOf<"request">): Promise<boolean> {
     for (let after: number | undefined = index; after !== undefined; ) {
       const page: EventPage = await client.events(this.#session.id, { after });
@@ -115,7 +115,7 @@ export class Outbox {
     const whole = await client.whole(this.#session.id, request);
     const { summary, conversation } = this.#session.view.getState();
     const { mentions = [], attachments = [] } = whole;
-    for (const path of mentions) noteFile(summary, path);
+    for (const path of mentions) rememberFile(summary, path);
     const shown = conversation.items.flatMap((it) =>
       it.kind === "prompt" ? fileIds(it.request) : [],
     );
@@ -126,14 +126,14 @@ export class Outbox {
   async #send(prompt: Outgoing, when_busy: WhenBusy): Promise<void> {
     const { id, view } = this.#session;
     const { summary } = view.getState();
-    const said = parseTyped(prompt.text, summary.commands);
+    const parsed = parseTyped(prompt.text, summary.commands);
     const mentions = mentionedFiles(summary, prompt.text);
     const attachments = fileIds(prompt);
-    const turn = { ...said, mentions, attachments, turn_id: prompt.turn_id, when_busy };
+    const turn = { ...parsed, mentions, attachments, turn_id: prompt.turn_id, when_busy };
     const post = (): Promise<unknown> =>
-      said.command
+      parsed.command
         ? client.prompt(id, turn)
-        : this.#buffer.accompany((context) => client.prompt(id, { ...turn, ...context }));
+        : this.#buffer.sendWithChanges((context) => client.prompt(id, { ...turn, ...context }));
     this.sending.setState((prompts) => [...prompts, prompt], true);
     this.#lastSend = this.#lastSend.then(post, post);
     try {
@@ -150,7 +150,7 @@ export class Outbox {
     this.sending.setState((prompts) => prompts.filter((other) => other !== prompt), true);
   }
 
-  #giveBack(prompt: Outgoing, mayHaveArrived: boolean): void {
+  #restoreDraft(prompt: Outgoing, mayHaveArrived: boolean): void {
     this.#stopShowing(prompt);
     const { text, attachments = [] } = prompt;
     returnToDraft(this.draft, {
@@ -161,7 +161,7 @@ export class Outbox {
       this.draft.setState(({ unanswered }) => ({ unanswered: [...unanswered, prompt] }));
   }
 
-  #forgetAccepted(): void {
+  #dropAccepted(): void {
     const accepted = ({ turn_id }: Outgoing): boolean => this.#session.hasTurn(turn_id);
     const sending = this.sending.getState();
     if (sending.some(accepted))

@@ -17,7 +17,7 @@ export class SessionFiles {
     this.#id = sessionId;
   }
 
-  /** Saves fetching what has just been uploaded. */
+  /** Caches a file that was just uploaded, so that it is not downloaded again. */
   keep({ attachment_id }: Attachment, content: Blob): void {
     this.#fetched.set(attachment_id, Promise.resolve(content));
   }
@@ -27,7 +27,7 @@ export class SessionFiles {
     return this.#once(attachment.attachment_id, async () => {
       const stream = await this.#open(attachment);
       return stream && new Response(stream).blob();
-    }).then((bytes) => bytes && new Blob([bytes], { type: harmlessType(attachment) }));
+    }).then((bytes) => bytes && new Blob([bytes], { type: safeMediaType(attachment) }));
   }
 
   /** Finds out whether it is still there, without fetching it. */
@@ -40,7 +40,7 @@ export class SessionFiles {
   async delete({ attachment_id }: Attachment): Promise<void> {
     await client.library.deleteAttachment(this.#id, attachment_id).catch(nullIfGone);
     this.#fetched.delete(attachment_id);
-    this.#noteDeleted(attachment_id);
+    this.#markDeleted(attachment_id);
   }
 
   /** An agent's image, as a data URL. */
@@ -54,11 +54,11 @@ export class SessionFiles {
   async #open({ attachment_id }: Attachment): Promise<ReadableStream<Uint8Array> | null> {
     if (this.deleted.getState().includes(attachment_id)) return null;
     const stream = await client.library.attachment(this.#id, attachment_id).catch(nullIfGone);
-    if (!stream) this.#noteDeleted(attachment_id);
+    if (!stream) this.#markDeleted(attachment_id);
     return stream;
   }
 
-  #noteDeleted(id: string): void {
+  #markDeleted(id: string): void {
     this.deleted.setState((ids) => [...ids, id], true);
   }
 
@@ -73,8 +73,8 @@ export class SessionFiles {
   }
 }
 
-/** An object URL has this page's origin, so only an image may say what it is. */
-function harmlessType({ media_type }: Attachment): string {
+/** An object URL has this page's origin, so any type but an image's could run script as the page. */
+function safeMediaType({ media_type }: Attachment): string {
   return isImage(media_type) ? media_type : "application/octet-stream";
 }
 

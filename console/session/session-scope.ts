@@ -1,6 +1,6 @@
 import { type Context, createContext, use } from "react";
 import { useStore } from "zustand";
-import type { Place } from "../browser/paths.ts";
+import type { MatchLocation } from "../browser/paths.ts";
 import { SHARED_SESSION } from "../browser/paths.ts";
 import { LiveSession, type SessionView } from "./live-session.ts";
 import { Outbox } from "./outbox.ts";
@@ -17,9 +17,9 @@ export interface Scope {
   uploads: Uploads;
 }
 
-export async function openScope(id: string, place: Place | null = null): Promise<Scope> {
+export async function openScope(id: string, match: MatchLocation | null = null): Promise<Scope> {
   const session = await LiveSession.open(id);
-  if (place) await session.visit(place);
+  if (match) await session.visit(match);
   const files = new SessionFiles(id);
   const uploads = new Uploads(id, files);
   const buffer = new SharedBuffer(session);

@@ -6,16 +6,16 @@ import {
   type SharedDocument,
   type WorkspaceFile,
 } from "../../shared/client/index.ts";
-import { remembered } from "../browser/remembered.ts";
+import { persistedStore } from "../browser/persisted-store.ts";
 import { client } from "../server/client.ts";
 import { reportUnlessOffline } from "../server/overview.ts";
 import { type BufferState, bufferState, showsShared } from "./buffer-state.ts";
-import { takeEarlierCopy } from "./earlier-copy.ts";
+import { migrateLegacyCopy } from "./legacy-copy.ts";
 import type { LiveSession } from "./live-session.ts";
 import { isSameDocument, type LocalCopy, named, reconciled } from "./local-copy.ts";
 
 /** How often changes are merged anew and sent again, when the server's document has moved on. */
-const MOST_MERGES = 3;
+const MAX_MERGES = 3;
 
 const NO_POSITION = { selection: null, cursor: null };
 
@@ -35,7 +35,7 @@ export class SharedBuffer {
   constructor(session: LiveSession) {
     this.#session = session;
     const empty: { copy: LocalCopy | null } = { copy: null };
-    this.local = remembered(`session.${session.id}.copy`, empty, { typed: true });
+    this.local = persistedStore(`session.${session.id}.copy`, empty, { typed: true });
     session.view.subscribe(({ shared }, before) => {
       if (shared && shared !== before.shared) this.#follow(shared, before.shared === null);
     });
@@ -69,11 +69,11 @@ export class SharedBuffer {
   }
 
   /** Notes that `saved` was written. A shared document takes the new revision to every device. */
-  async noteSaved(saved: SharedDocument, revision: string): Promise<void> {
+  async markSaved(saved: SharedDocument, revision: string): Promise<void> {
     // Another document may have been opened meanwhile.
     if (!isSameDocument(saved, this.state().document)) return;
     this.#link({ path: saved.path, text: saved.text, revision });
-    await this.accompany(async (changes) => changes && (await this.#put(changes)));
+    await this.sendWithChanges(async (changes) => changes && (await this.#put(changes)));
   }
 
   /** Shares what the editor showed in `seen`, in place of what was shared then. */
@@ -105,20 +105,20 @@ export class SharedBuffer {
   }
 
   /** Calls `send` with the changes to the shared document, if there are any that may go. */
-  async accompany(send: (changes: Versioned | null) => Promise<unknown>): Promise<void> {
+  async sendWithChanges(send: (changes: Versioned | null) => Promise<unknown>): Promise<void> {
     const unread = this.#session.view.getState().shared === null;
     if (unread && this.local.getState().copy?.kind === "working")
       await this.#session.refreshContext();
     for (let merges = 0; ; merges += 1) {
-      const { context, document, standing, editedText, version } = this.state();
+      const { context, document, status, editedText, version } = this.state();
       // Changes sent during a review would wipe out the agent's edits.
-      if (standing !== "changed" || editedText !== null) return void (await send(null));
+      if (status !== "changed" || editedText !== null) return void (await send(null));
       try {
         return await this.#sending({ text: document.text }, () =>
           send({ context, context_version: version }),
         );
       } catch (error) {
-        if (!isOutdated(error) || merges === MOST_MERGES) throw error;
+        if (!isOutdated(error) || merges === MAX_MERGES) throw error;
         await this.#session.refreshContext();
       }
     }
@@ -132,7 +132,7 @@ export class SharedBuffer {
     }
   }
 
-  /** Marks the copy first, since the server's document may show the outcome before, or without, an answer. */
+  /** Records `sent` first, since the change may arrive as an event before the reply, or without one. */
   async #sending(sent: LocalCopy["sent"], send: () => Promise<unknown>): Promise<void> {
     const { copy } = this.state();
     if (copy) this.#keep({ ...copy, sent });
@@ -161,7 +161,7 @@ export class SharedBuffer {
 
   #follow(shared: SharedContext, first: boolean): void {
     const { copy } = this.local.getState();
-    const earlier = first && !copy ? takeEarlierCopy(this.#session.id, shared) : null;
+    const earlier = first && !copy ? migrateLegacyCopy(this.#session.id, shared) : null;
     this.#keep(earlier ?? reconciled(copy, shared));
   }
 

@@ -4,7 +4,7 @@ import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_TURN_ATTACHMENTS } from "../../s
 import { client } from "../server/client.ts";
 import { type Draft, type DraftFile, draftOf } from "./draft.ts";
 import type { SessionFiles } from "./session-files.ts";
-import { fitForModels } from "./shrink.ts";
+import { fitForModels } from "./shrink-image.ts";
 
 export interface Upload {
   key: string;
@@ -15,11 +15,11 @@ export interface Upload {
   tooLarge?: boolean;
 }
 
-/** By session, so that an upload carries on while another page is on show. */
-const underWay = new Map<string, StoreApi<Upload[]>>();
+/** By session, so that an upload carries on while another page is on screen. */
+const pendingBySession = new Map<string, StoreApi<Upload[]>>();
 
 window.addEventListener("beforeunload", (event) => {
-  const uploads = [...underWay.values()].flatMap((store) => store.getState());
+  const uploads = [...pendingBySession.values()].flatMap((store) => store.getState());
   if (uploads.some(({ failure }) => failure === null)) event.preventDefault();
 });
 
@@ -36,8 +36,8 @@ export class Uploads {
     this.#id = sessionId;
     this.#files = files;
     this.#draft = draftOf(sessionId);
-    this.pending = underWay.get(sessionId) ?? createStore<Upload[]>(() => []);
-    underWay.set(sessionId, this.pending);
+    this.pending = pendingBySession.get(sessionId) ?? createStore<Upload[]>(() => []);
+    pendingBySession.set(sessionId, this.pending);
   }
 
   add(files: readonly File[]): void {

@@ -2,7 +2,7 @@ import type { ConfigOption, OptionValue } from "../../shared/client/index.ts";
 import { isMode } from "../../shared/session/choices.ts";
 import type { Choice } from "../ui/field.tsx";
 
-/** The model and the mode. An agent may offer several lesser options too. */
+/** Whether an option is the model or the mode, which get pickers of their own. */
 export function isMain(option: ConfigOption): boolean {
   return isMode(option) || option.category === "model" || option.id === "model";
 }

@@ -13,7 +13,7 @@ export function needsPerson(session: Summary): boolean {
   return pendingCount(session) > 0;
 }
 
-/** The one thing most worth knowing about a session. */
+/** The most important of the statuses that apply to a session. */
 export function statusOf(session: ListedSession): Status {
   if (needsPerson(session)) return "waiting";
   if (session.activity === null) return "unreachable";

@@ -11,9 +11,9 @@ import { TextField } from "../ui/text-field.tsx";
 import { useTask } from "../ui/use-task.ts";
 
 /** The grants that the person holds, and so can hand on. */
-export type Held = Descriptor["grants"];
+export type HeldGrants = Descriptor["grants"];
 
-export function useHeldGrants(): Loaded<Held> {
+export function useHeldGrants(): Loaded<HeldGrants> {
   return useLoaded(["grants"], async () =>
     (await client.describe()).grants.filter(({ held }) => held),
   );
@@ -22,7 +22,7 @@ export function useHeldGrants(): Loaded<Held> {
 interface GrantDialogProps {
   title: string;
   verb: string;
-  held: Held;
+  held: HeldGrants;
   suggested: Grant[];
   submit(name: string, grants: Grant[]): Promise<void>;
   onClose(): void;
@@ -47,41 +47,39 @@ export function GrantDialog({
   const toggle = (grant: Grant): void =>
     setPicked(picked.includes(grant) ? picked.filter((it) => it !== grant) : [...picked, grant]);
   return (
-    <Dialog label={title} onClose={onClose}>
-      <form
-        className="dialog-body stack"
-        onSubmit={task.submitting(() => submit(name.trim(), grants).then(onClose))}
-      >
-        <h2>{title}</h2>
-        <TextField label="Name" prose maxLength={MAX_NAME_LENGTH} value={name} onChange={setName} />
-        <fieldset className="grants">
-          <legend>Grants</legend>
-          {held.map((grant) => (
-            <label key={grant.name}>
-              <input
-                type="checkbox"
-                checked={grants.includes(grant.name)}
-                onChange={() => toggle(grant.name)}
-              />
-              <b>{grant.name}</b>
-              <span className="muted small">{grant.description}</span>
-            </label>
-          ))}
-        </fieldset>
-        {children}
-        <Failure of={task} />
-        <div className="dialog-buttons">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            busy={task.busy}
-            disabled={name.trim() === "" || grants.length === 0}
-          >
-            {verb}
-          </Button>
-        </div>
-      </form>
+    <Dialog
+      title={title}
+      onClose={onClose}
+      onSubmit={task.submitting(() => submit(name.trim(), grants).then(onClose))}
+    >
+      <TextField label="Name" prose maxLength={MAX_NAME_LENGTH} value={name} onChange={setName} />
+      <fieldset className="grants">
+        <legend>Grants</legend>
+        {held.map((grant) => (
+          <label key={grant.name}>
+            <input
+              type="checkbox"
+              checked={grants.includes(grant.name)}
+              onChange={() => toggle(grant.name)}
+            />
+            <b>{grant.name}</b>
+            <span className="muted small">{grant.description}</span>
+          </label>
+        ))}
+      </fieldset>
+      {children}
+      <Failure of={task} />
+      <div className="dialog-buttons">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button
+          type="submit"
+          variant="primary"
+          busy={task.busy}
+          disabled={name.trim() === "" || grants.length === 0}
+        >
+          {verb}
+        </Button>
+      </div>
     </Dialog>
   );
 }

@@ -7,8 +7,8 @@ import { client } from "../server/client.ts";
 import { useOverview } from "../server/overview.ts";
 import { agentName } from "../sessions/names.ts";
 import { Button } from "../ui/button.tsx";
+import { askForName, askToConfirm } from "../ui/confirm.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
-import { askForName, askToConfirm } from "../ui/question.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
 
 export function Machines({ editable }: { editable: boolean }): ReactNode {

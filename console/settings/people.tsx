@@ -4,18 +4,18 @@ import type { Invitation, Person } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { ActionMenu } from "../ui/menu.tsx";
-import { askToConfirm } from "../ui/question.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
-import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
+import { describeGrants, GrantDialog, type HeldGrants } from "./grant-dialog.tsx";
 import { SecretDialog, signInLink } from "./secret.tsx";
 
 function invitationOf({ invitation_expires_at: until }: Person): string[] {
   return until ? [`Unused sign-in link, until ${new Date(until).toLocaleDateString()}`] : [];
 }
 
-export function People({ held }: { held: Held }): ReactNode {
+export function People({ held }: { held: HeldGrants }): ReactNode {
   const list = useLoaded(["people"], () => client.access.operators());
   const [adding, setAdding] = useState(false);
   const [invitation, setInvitation] = useState<Invitation | null>(null);

@@ -19,29 +19,26 @@ export function SecretDialog({
 }: Secret & { onClose(): void }): ReactNode {
   const isLink = text.startsWith("http");
   return (
-    <Dialog label={title} onClose={onClose}>
-      <div className="dialog-body stack">
-        <h2>{title}</h2>
-        <p className="muted">{about}</p>
-        {isLink && location.protocol === "http:" && (
-          <p className="muted small">
-            This server is local, so the link opens only on this computer.
-          </p>
-        )}
-        {isLink && <QrCode text={text} />}
-        <div className="row">
-          <input
-            className="input grow"
-            aria-label={isLink ? "Link" : "Token"}
-            readOnly
-            value={text}
-            onFocus={({ target }) => target.setSelectionRange(0, text.length, "backward")}
-          />
-          <CopyButton text={text} label="Copy" />
-        </div>
-        <div className="dialog-buttons">
-          <Button onClick={onClose}>Done</Button>
-        </div>
+    <Dialog title={title} onClose={onClose}>
+      <p className="muted">{about}</p>
+      {isLink && location.protocol === "http:" && (
+        <p className="muted small">
+          This server is local, so the link opens only on this computer.
+        </p>
+      )}
+      {isLink && <QrCode text={text} />}
+      <div className="row">
+        <input
+          className="input grow"
+          aria-label={isLink ? "Link" : "Token"}
+          readOnly
+          value={text}
+          onFocus={({ target }) => target.setSelectionRange(0, text.length, "backward")}
+        />
+        <CopyButton text={text} label="Copy" />
+      </div>
+      <div className="dialog-buttons">
+        <Button onClick={onClose}>Done</Button>
       </div>
     </Dialog>
   );

@@ -4,16 +4,16 @@ import type { CredentialInfo, Grant } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
-import { askToConfirm } from "../ui/question.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { Entries, Entry, Topic } from "../ui/topic.tsx";
-import { describeGrants, GrantDialog, type Held } from "./grant-dialog.tsx";
+import { describeGrants, GrantDialog, type HeldGrants } from "./grant-dialog.tsx";
 import { DAY, describeExpiry, LifetimeField } from "./lifetime.tsx";
 import { type Secret, SecretDialog } from "./secret.tsx";
 
-export function Tokens({ held }: { held: Held }): ReactNode {
+export function Tokens({ held }: { held: HeldGrants }): ReactNode {
   const list = useLoaded(["tokens"], () => client.access.tokens());
   const [adding, setAdding] = useState(false);
   const [lifetime, setLifetime] = useState<number | null>(90 * DAY);

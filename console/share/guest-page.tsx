@@ -19,7 +19,8 @@ export default function GuestPage({ id }: { id: string }): ReactNode {
           <SharedSession />
         </SessionScope>
       )}
-      {!opened.value && (opened.failure === null ? <Loading /> : <Closed why={opened.failure} />)}
+      {!opened.value &&
+        (opened.failure === null ? <Loading /> : <LinkUnavailable why={opened.failure} />)}
       <Overlay />
     </main>
   );
@@ -30,7 +31,7 @@ function SharedSession(): ReactNode {
   const summary = useSession((view) => view.summary);
   const lost = useSession((view) => view.lost);
   useEffect(() => session.follow(), [session]);
-  if (lost !== null) return <Closed why={lost} />;
+  if (lost !== null) return <LinkUnavailable why={lost} />;
   return (
     <Page title={titleOf(summary)} subtitle="Shared with you, read-only">
       <Transcript />
@@ -38,7 +39,7 @@ function SharedSession(): ReactNode {
   );
 }
 
-function Closed({ why }: { why: string }): ReactNode {
+function LinkUnavailable({ why }: { why: string }): ReactNode {
   return (
     <Page title="Shared session">
       <Empty icon={Link2Off} title="This link does not work">

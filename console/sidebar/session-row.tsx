@@ -3,7 +3,7 @@ import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { ListedSession } from "../../shared/client/index.ts";
 import { sessionPath } from "../browser/paths.ts";
-import { useRetitling } from "../session-menu/retitling.ts";
+import { useTitlesInProgress } from "../session-menu/retitling.ts";
 import { sessionActions } from "../session-menu/session-actions.ts";
 import { placeOf, titleOf, useAgentName, useMachineName } from "../sessions/names.ts";
 import { type Status, statusOf } from "../sessions/status.ts";
@@ -28,7 +28,7 @@ interface SessionRowProps {
 
 export const SessionRow: NamedExoticComponent<SessionRowProps> = memo(({ session, open, now }) => {
   const status = statusOf(session);
-  const retitling = useRetitling((ids) => ids.includes(session.session_id));
+  const retitling = useTitlesInProgress((ids) => ids.includes(session.session_id));
   const words: Record<Status, string> = {
     waiting: "Needs approval",
     unreachable: `Cannot reach ${useMachineName(session)}`,

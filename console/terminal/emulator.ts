@@ -4,12 +4,12 @@ import { Terminal } from "@xterm/xterm";
 import type { TerminalSize } from "../../shared/client/index.ts";
 import { SCROLLBACK_LINES } from "../../shared/limits.ts";
 import { onThemeChange, terminalTheme } from "./colours.ts";
-import { withPermittedStyles } from "./permitted-styles.ts";
+import { withAdoptedStyles } from "./csp-styles.ts";
 import { scrollByTouch } from "./touch-scrolling.ts";
 
 const FONT_SIZE = 13;
 const RESET = "\x1bc";
-/** WCAG's for text. Programs choose their colours for a background that they cannot see. */
+/** WCAG's minimum for text. It is enforced because programs do not know the theme's background. */
 const MINIMUM_CONTRAST = 4.5;
 
 function fontFamily(): string {
@@ -43,7 +43,7 @@ export class Emulator {
     terminal.loadAddon(this.#fit);
     terminal.attachCustomKeyEventHandler((event) => !this.#isForBrowser(event));
     terminal.onData(onKeys);
-    this.#removeStyles = withPermittedStyles(() => terminal.open(element));
+    this.#removeStyles = withAdoptedStyles(() => terminal.open(element));
     scrollByTouch(terminal);
   }
 

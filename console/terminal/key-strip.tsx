@@ -11,7 +11,7 @@ const ARROWS = [
   { label: "Right", letter: "C", icon: ArrowRight },
 ];
 
-/** A key that took the focus would put the phone's keyboard away. */
+/** These keys never take the focus, since that would close the phone's keyboard. */
 const key = {
   variant: "outline",
   repeats: true,

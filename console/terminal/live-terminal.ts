@@ -1,14 +1,14 @@
 import { createStore, type StoreApi } from "zustand";
 import type { TerminalConnection } from "../../shared/client/index.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import { onWake } from "../browser/waking.ts";
+import { onWake } from "../browser/visibility.ts";
 import { client } from "../server/client.ts";
 import { hasTouchKeyboard } from "../ui/keys.ts";
 import { reportFailure } from "../ui/toasts.tsx";
 import { Emulator, loadFont } from "./emulator.ts";
 
 /** A window that is being dragged takes many sizes, and the shell is told only the last. */
-const RESIZE_SETTLE_MS = 100;
+const RESIZE_DEBOUNCE_MS = 100;
 
 export type TerminalPhase =
   | { name: "opening" | "live" | "away" }
@@ -36,13 +36,13 @@ export class LiveTerminal {
     this.#sessionId = sessionId;
   }
 
-  /** Shows the shell in this element, opening it if need be. Returns the undoing, which leaves it running. */
+  /** Shows the shell in this element, opening it if need be. The cleanup leaves the shell running. */
   mount(element: HTMLElement): () => void {
     this.#element = element;
-    let settling = 0;
+    let debounce = 0;
     const resizes = new ResizeObserver(() => {
-      clearTimeout(settling);
-      settling = window.setTimeout(() => this.#fit(), RESIZE_SETTLE_MS);
+      clearTimeout(debounce);
+      debounce = window.setTimeout(() => this.#fit(), RESIZE_DEBOUNCE_MS);
     });
     resizes.observe(element);
     const stopWaking = onWake(() => this.#connection?.reconnect());
@@ -73,7 +73,7 @@ export class LiveTerminal {
   type(keys: string): void {
     const { ctrl, phase } = this.view.getState();
     if (phase.name !== "live") return;
-    // Another terminal may have taken the size since.
+    // Another device's terminal may have resized the shell since.
     this.#fit();
     this.#connection?.type(ctrl ? withCtrl(keys) : keys);
     if (ctrl) this.view.setState({ ctrl: false });
@@ -106,7 +106,7 @@ export class LiveTerminal {
       onClosed: (exitCode) => this.#enter({ name: "closed", exitCode }),
       onError: (error) => this.#fail(error),
     });
-    // On a phone that would raise the keyboard over what the person came to read.
+    // On a phone, focusing would open the keyboard over the output.
     if (!hasTouchKeyboard()) emulator.focus();
   }
 

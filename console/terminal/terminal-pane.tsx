@@ -5,10 +5,10 @@ import { useStore } from "zustand";
 import { useOverview } from "../server/overview.ts";
 import { useSession } from "../session/session-scope.ts";
 import { Button } from "../ui/button.tsx";
+import { askToConfirm } from "../ui/confirm.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { Empty, Loading } from "../ui/empty.tsx";
 import { Failure } from "../ui/failure.tsx";
-import { askToConfirm } from "../ui/question.tsx";
 import { KeyStrip } from "./key-strip.tsx";
 import { LiveTerminal, type TerminalPhase } from "./live-terminal.ts";
 
@@ -80,7 +80,7 @@ function ShellTerminal({ sessionId, machine }: { sessionId: string; machine: str
       </div>
       <footer className="terminal-foot">
         <span className="grow" role="status">
-          <Standing phase={phase} machine={machine} />
+          <PhaseText phase={phase} machine={machine} />
         </span>
         {phase.name === "closed" ? (
           <Button variant="primary" onClick={attach}>
@@ -102,7 +102,7 @@ function ShellTerminal({ sessionId, machine }: { sessionId: string; machine: str
   );
 }
 
-function Standing({ phase, machine }: { phase: TerminalPhase; machine: string }): ReactNode {
+function PhaseText({ phase, machine }: { phase: TerminalPhase; machine: string }): ReactNode {
   const serverLost = useOverview((overview) => overview.serverLost);
   switch (phase.name) {
     case "live":

@@ -10,7 +10,7 @@ import {
 } from "../../shared/presentation/approval.ts";
 import { findToolCall, isPending } from "../../shared/session/conversation.ts";
 import { Output } from "../content/output.tsx";
-import { DrawnWhole } from "../content/panel.tsx";
+import { ShowAllLines } from "../content/panel.tsx";
 import { client } from "../server/client.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { READ_ONLY, useScope, useSession } from "../session/session-scope.ts";
@@ -18,11 +18,11 @@ import { useAgentName } from "../sessions/names.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { useTask } from "../ui/use-task.ts";
+import { besidesCommand, commandOf, escapeInvisible } from "./tool-descriptions.ts";
 import { ToolRequest } from "./tool-detail.tsx";
-import { besidesCommand, commandOf, spelledOut } from "./tool-facts.ts";
 import { Headline } from "./tool-step.tsx";
 
-const WISHES = new Map<string | undefined, string>([
+const HEADINGS = new Map<string | undefined, string>([
   ["execute", "wants to run a command"],
   ["edit", "wants to make an edit"],
   ["delete", "wants to delete something"],
@@ -48,29 +48,33 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
   const known = useSession(
     ({ conversation }) => findToolCall(conversation.items, { ...asked, ...tool_call })?.call,
   );
-  // Only a change in what the call says makes it a new thing to read.
+  // Memoised on the output alone, so that other updates do not restart the time to read.
   const { output, output_after, blobs } = (tool_call.output === undefined && known) || {};
   const cut = blobs?.find(({ path }) => path === "output");
-  const said = useMemo(
+  const callOutput = useMemo(
     () => ({ output, output_after, blobs: cut ? [cut] : [] }),
     [output, output_after, cut],
   );
   const whole = useLoaded(
     ["approval", id, asked.index],
-    async () => ({ said, call: await wholeRequest(client, id, asked, said) }),
-    { reloadOn: said },
+    async () => ({ callOutput, call: await wholeRequest(client, id, asked, callOutput) }),
+    { reloadOn: callOutput },
   );
   const answer = useTask();
   const fetched = whole.value?.call;
-  const call = useMemo(() => spelledOut(fetched ?? tool_call), [fetched, tool_call]);
-  const behind = useSession(({ conversation }) => conversation.items.filter(isPending).length - 1);
-  const readable = useHadTimeToRead(fetched && whole.value?.said === said ? call : null);
+  const call = useMemo(() => escapeInvisible(fetched ?? tool_call), [fetched, tool_call]);
+  const othersWaiting = useSession(
+    ({ conversation }) => conversation.items.filter(isPending).length - 1,
+  );
+  const readable = useHadTimeToRead(
+    fetched && whole.value?.callOutput === callOutput ? call : null,
+  );
   const command = commandOf(call);
   const reason = command === null ? null : besidesCommand(call).reason;
   const locations = otherLocations(call);
-  const speaksForItself = command !== null || changesOf(call).length > 0;
+  const hasCommandOrDiff = command !== null || changesOf(call).length > 0;
 
-  // The usual two get the same words whatever the agent. Any other keeps the agent's own.
+  // These two are labelled Allow and Deny for every agent. Other options keep the agent's labels.
   const allow = soleOfKind(options, "allow_once");
   const deny = soleOfKind(options, "reject_once");
   const others = options.filter((option) => option !== allow && option !== deny);
@@ -84,7 +88,7 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
         disabled={answer.busy || (!readable && option.kind.startsWith("allow"))}
         onClick={({ detail }) => {
           answer.run(() => client.answer(id, asked.permission_id, option.option_id));
-          // The button is about to go. With no click count, it was pressed from a keyboard.
+          // The button is about to unmount, so a keyboard press (no click count) moves the focus on.
           if (detail === 0) document.querySelector<HTMLElement>('[aria-label="Message"]')?.focus();
         }}
       >
@@ -96,20 +100,20 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
   return (
     <fieldset className="approval stack" aria-label="Approval needed">
       <h2 className="row">
-        <Hand /> {agent} {WISHES.get(call.kind) ?? "asks for permission"}
+        <Hand /> {agent} {HEADINGS.get(call.kind) ?? "asks for permission"}
       </h2>
-      {!speaksForItself && (
+      {!hasCommandOrDiff && (
         <p>
           <Headline call={call} />
         </p>
       )}
-      <DrawnWhole value>
+      <ShowAllLines value>
         <ToolRequest call={call} />
         {locations.length > 0 && <Output title="Where" text={locations.join("\n")} wrap />}
         {call.output && call.output !== reason && (
           <Output title="Details" text={call.output} wrap />
         )}
-      </DrawnWhole>
+      </ShowAllLines>
       <Failure of={whole} />
       <Failure of={answer} />
       {READ_ONLY && <p>Waiting for the session's owner to answer.</p>}
@@ -117,12 +121,12 @@ export function Approval({ asked }: { asked: EventOf<"permission_asked"> }): Rea
         <div className="approval-answers">
           {deny && button(deny, "Deny")}
           <div className="approval-others">
-            {others.map((option) => button(option, spelledOut(option.name)))}
+            {others.map((option) => button(option, escapeInvisible(option.name)))}
           </div>
           {allow && button(allow, "Allow")}
         </div>
       )}
-      {behind > 0 && <p className="small">{behind} more waiting after this one</p>}
+      {othersWaiting > 0 && <p className="small">{othersWaiting} more waiting after this one</p>}
     </fieldset>
   );
 }

@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
-import type { Found } from "../session/excerpt.ts";
+import type { SearchMatch } from "../session/excerpt.ts";
 import { clearMarks, markWords, occurrences } from "./marks.ts";
 
 interface FoundPassageProps {
-  found: Found;
+  found: SearchMatch;
   /** Told how far down the item the match is, or null while it shows none. */
   onMarked(offset: number | null): void;
   children: ReactNode;
@@ -12,7 +12,7 @@ interface FoundPassageProps {
 /** The item that a search led to, with the matches marked in it. */
 export function FoundPassage({ found, onMarked, children }: FoundPassageProps): ReactNode {
   const ref = useRef<HTMLDivElement>(null);
-  const tell = useEffectEvent(onMarked);
+  const reportOffset = useEffectEvent(onMarked);
   useEffect(() => {
     const element = ref.current;
     if (!element) return undefined;
@@ -20,10 +20,10 @@ export function FoundPassage({ found, onMarked, children }: FoundPassageProps): 
       const ranges = markWords(element, found.words);
       const match = ranges[occurrences(found.before, found.words)] ?? ranges.at(-1);
       const { top } = element.getBoundingClientRect();
-      tell(match ? match.getBoundingClientRect().top - top : null);
+      reportOffset(match ? match.getBoundingClientRect().top - top : null);
     };
     mark();
-    // Code is coloured, and a long prompt unfolded, after the first paint.
+    // Code is coloured, and a long prompt expanded, after the first paint.
     const changes = new MutationObserver(mark);
     changes.observe(element, { subtree: true, childList: true, characterData: true });
     return () => {

@@ -22,7 +22,7 @@ interface BoundaryProps {
 export function HistoryCopied({ boundary }: BoundaryProps): ReactNode {
   const { by, handover, index, at } = boundary;
   const agent = useAgentName(boundary);
-  const knows = {
+  const handoverText = {
     agent_fork: `${agent} has its own fork of the conversation above.`,
     recap: `${agent} is given a recap of the conversation above with its first message.`,
     none: `Nothing had been said, so ${agent} starts afresh.`,
@@ -37,9 +37,9 @@ export function HistoryCopied({ boundary }: BoundaryProps): ReactNode {
         </strong>
         <time dateTime={at}>{clockTime(at)}</time>
       </p>
-      <p className="muted">{knows[handover]}</p>
+      <p className="muted">{handoverText[handover]}</p>
       {handover === "recap" && (
-        <Step foldKey={`recap-${index}`} icon={ScrollText} headline="Recap">
+        <Step rowKey={`recap-${index}`} icon={ScrollText} headline="Recap">
           <Recap boundary={boundary} />
         </Step>
       )}

@@ -34,20 +34,20 @@ export const ItemView: NamedExoticComponent<ItemViewProps> = memo((props) => {
   if (isPending(item)) return <Pending item={item} />;
   switch (item.kind) {
     case "prompt":
-      return <Prompt prompt={item} unfolded={found} />;
+      return <Prompt prompt={item} expanded={found} />;
     case "answer":
       return <Markdown text={item.text} growing={growing} />;
     case "thought":
       return (
-        <Step foldKey={keyOf(item)} icon={Lightbulb} headline={growing ? "Thinking" : "Thought"}>
+        <Step rowKey={keyOf(item)} icon={Lightbulb} headline={growing ? "Thinking" : "Thought"}>
           <Markdown text={item.text} growing={growing} />
         </Step>
       );
     case "tool":
-      return <ToolStep foldKey={keyOf(item)} call={item.call} decision={decision} />;
+      return <ToolStep rowKey={keyOf(item)} call={item.call} decision={decision} />;
     case "permission": {
       const call = { ...item.asked.tool_call, status: undefined, blobs: [] };
-      return <ToolStep foldKey={keyOf(item)} call={call} decision={item.decision} />;
+      return <ToolStep rowKey={keyOf(item)} call={call} decision={item.decision} />;
     }
     case "plan":
       return <Plan entries={item.entries} />;
@@ -91,7 +91,7 @@ function Cleared(): ReactNode {
 
 function DocumentEdited({ edit: { path, index } }: { edit: EventOf<"document_edit"> }): ReactNode {
   const { id } = useScope().session;
-  // A copy does not take its source's document with it.
+  // A fork or restore does not copy the shared document, so an earlier edit has none to link to.
   const copied = useSession(({ conversation }) =>
     Boolean(findLast(conversation.items, "boundary", (boundary) => boundary.index > index)),
   );

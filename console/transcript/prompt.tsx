@@ -15,7 +15,7 @@ import { Failure } from "../ui/failure.tsx";
 import { clockTime } from "../ui/format.ts";
 import { attempt } from "../ui/toasts.tsx";
 
-/** A pasted log should not bury the answer to it. */
+/** A longer prompt is cut, so that a pasted log does not push its answer out of sight. */
 const SHOWN_LINES = 14;
 const SHOWN_LENGTH = 1200;
 
@@ -61,16 +61,16 @@ export function SendingPrompt({ message }: { message: Message }): ReactNode {
 interface PromptProps {
   prompt: ItemOf<"prompt">;
   /** Whether a long one shows whole from the start. */
-  unfolded?: boolean;
+  expanded?: boolean;
 }
 
-export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
+export function Prompt({ prompt, expanded = false }: PromptProps): ReactNode {
   const { session, outbox } = useScope();
   const { request, status, delivered } = prompt;
   const waiting = !delivered && status !== "ended";
   const ended = useSession((view) => view.summary.state === "ended");
   const document = request.context?.document;
-  const [showsAll, setShowsAll] = useState(unfolded);
+  const [showsAll, setShowsAll] = useState(expanded);
   const typed = typedText(request);
   const start = startOf(typed);
   const whole = useLoaded(
@@ -101,7 +101,7 @@ export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
           <AtSign aria-label="Mentions" /> {path}
         </span>
       ))}
-      {waiting && <Wait prompt={prompt} />}
+      {waiting && <WaitingStatus prompt={prompt} />}
       {delivered && (
         <span>
           <Check /> Delivered · <time dateTime={request.at}>{clockTime(request.at)}</time>
@@ -123,7 +123,7 @@ export function Prompt({ prompt, unfolded = false }: PromptProps): ReactNode {
 }
 
 /** What a prompt that the server holds is waiting for. */
-function Wait({ prompt }: { prompt: ItemOf<"prompt"> }): ReactNode {
+function WaitingStatus({ prompt }: { prompt: ItemOf<"prompt"> }): ReactNode {
   const summary = useSession((view) => view.summary);
   const online = useSession((view) => view.machineOnline);
   const behindAnother = useSession(

@@ -3,8 +3,8 @@ import { isPending } from "../../shared/session/conversation.ts";
 import { isFinished } from "../../shared/session/state-fold.ts";
 import { callOf } from "../../shared/session/tool-outcome.ts";
 
-/** Fewer calls than this take no more room than the line that would fold them. */
-const SMALLEST_GROUP = 3;
+/** Fewer calls than this are not grouped, since that would save no room. */
+const MIN_GROUP_SIZE = 3;
 
 export type Decision = NonNullable<ItemOf<"permission">["decision"]>;
 
@@ -19,7 +19,7 @@ export type Row = { key: string } & (
 );
 
 /**
- * The lines of the transcript. A run of tool calls folds into a group, whose members are rows
+ * The lines of the transcript. A run of tool calls becomes a group, whose members are rows
  * only while `isOpen` says so. A decision joins its call, and the oldest request that awaits
  * one comes last, alone, so that a newer one never slides under the pointer.
  */
@@ -47,7 +47,7 @@ export function rowsOf(items: readonly Item[], isOpen: (key: string) => boolean)
   const rows = runsOf(items.filter(belongsInPlace)).flatMap((run): Row[] => {
     const tools = run.filter((item) => item.kind === "tool");
     const [first] = tools;
-    if (!first || tools.length < SMALLEST_GROUP) return run.map((item) => rowOf(item));
+    if (!first || tools.length < MIN_GROUP_SIZE) return run.map((item) => rowOf(item));
     const key = `group-${first.index}`;
     const shown = isOpen(key)
       ? run

@@ -1,24 +1,24 @@
 import "./step.css";
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import { type ReactNode, use } from "react";
-import { FoldScope } from "./folds.ts";
+import { ExpandedRowsContext } from "./expanded-rows.ts";
 
 interface StepProps {
-  foldKey: string;
+  rowKey: string;
   icon: LucideIcon;
   headline: ReactNode;
   status?: ReactNode;
-  /** Mounted only while unfolded. */
+  /** Mounted only while expanded. */
   children?: ReactNode;
 }
 
-/** One line that unfolds: a tool call, a group of them, or a thought. */
-export function Step({ foldKey, icon: Icon, headline, status, children }: StepProps): ReactNode {
-  const folds = use(FoldScope);
-  const open = folds?.isOpen(foldKey) ?? false;
+/** One line that expands: a tool call, a group of them, or a thought. */
+export function Step({ rowKey, icon: Icon, headline, status, children }: StepProps): ReactNode {
+  const expanded = use(ExpandedRowsContext);
+  const open = expanded?.isOpen(rowKey) ?? false;
   return (
     <div className="step">
-      <button type="button" aria-expanded={open} onClick={() => folds?.toggle(foldKey)}>
+      <button type="button" aria-expanded={open} onClick={() => expanded?.toggle(rowKey)}>
         <Icon />
         <span className="truncate">{headline}</span>
         <ChevronRight className="step-chevron" />

@@ -14,7 +14,7 @@ import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
 import { relativeTo } from "../ui/format.ts";
 import { useTask } from "../ui/use-task.ts";
-import { besidesCommand, commandOf, entriesOf, imagesOf } from "./tool-facts.ts";
+import { besidesCommand, commandOf, entriesOf, imagesOf } from "./tool-descriptions.ts";
 
 /** What a call would do: its diffs and its command, else whatever it was given. */
 export function ToolRequest({ call }: { call: ToolCallFields }): ReactNode {
@@ -66,7 +66,7 @@ export function ToolDetail({ call: previewed }: { call: ToolCall }): ReactNode {
     });
   }
 
-  // The start of an image is of no use, so that is fetched unasked.
+  // A truncated image cannot be shown, so it is fetched without waiting for a press.
   const cutImage = isCut("content") && imagesOf(call).length > 0;
   const loadImage = useEffectEvent(() => load(missing.filter(({ path }) => path === "content")));
   useEffect(() => {

@@ -21,8 +21,8 @@ import { Spinner } from "../ui/button.tsx";
 import { relativeTo } from "../ui/format.ts";
 import type { DecidedCall } from "./rows.ts";
 import { Step } from "./step.tsx";
+import { headlineOf, summarise } from "./tool-descriptions.ts";
 import { ToolDetail } from "./tool-detail.tsx";
-import { headlineOf, summarise } from "./tool-facts.ts";
 
 const ICONS = new Map<string | undefined, LucideIcon>([
   ["read", FileText],
@@ -35,14 +35,10 @@ const ICONS = new Map<string | undefined, LucideIcon>([
   ["fetch", Globe],
 ]);
 
-export function ToolStep({
-  foldKey,
-  call,
-  decision,
-}: DecidedCall & { foldKey: string }): ReactNode {
+export function ToolStep({ rowKey, call, decision }: DecidedCall & { rowKey: string }): ReactNode {
   return (
     <Step
-      foldKey={foldKey}
+      rowKey={rowKey}
       icon={ICONS.get(call.kind) ?? Wrench}
       headline={<Headline call={call} />}
       status={<Status call={call} decision={decision} />}
@@ -82,18 +78,12 @@ function Status({ call, decision }: DecidedCall): ReactNode {
 const NOT_DONE: readonly Outcome[] = ["denied", "failed", "not answered", "stopped", "unfinished"];
 
 /** The headline tells only of what was done. The rest is counted beside it, where it is never cut. */
-export function ToolGroup({
-  foldKey,
-  calls,
-}: {
-  foldKey: string;
-  calls: DecidedCall[];
-}): ReactNode {
+export function ToolGroup({ rowKey, calls }: { rowKey: string; calls: DecidedCall[] }): ReactNode {
   const that = (outcome: Outcome): ToolCall[] =>
     calls.filter((it) => outcomeOf(it.call, it.decision) === outcome).map(({ call }) => call);
   return (
     <Step
-      foldKey={foldKey}
+      rowKey={rowKey}
       icon={Layers}
       headline={<b>{summarise(that("done")) || counted(calls.length, "tool call")}</b>}
       status={NOT_DONE.filter((outcome) => that(outcome).length > 0).map((outcome) => (

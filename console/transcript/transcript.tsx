@@ -6,34 +6,34 @@ import { navigate } from "wouter/use-browser-location";
 import { useStore } from "zustand";
 import { isPending } from "../../shared/session/conversation.ts";
 import { reportUnlessOffline } from "../server/overview.ts";
-import type { Found } from "../session/excerpt.ts";
+import type { SearchMatch } from "../session/excerpt.ts";
 import { isRunning } from "../session/live-session.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
 import { useAgentName, useMachineName } from "../sessions/names.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Activity } from "./activity.tsx";
-import { FoldScope, useFolds } from "./folds.ts";
+import { ExpandedRowsContext, useExpandedRows } from "./expanded-rows.ts";
 import { FoundPassage } from "./found-passage.tsx";
 import { ItemView } from "./item-view.tsx";
 import { PENDING_WORDS } from "./pending.tsx";
 import { type Row, rowsOf } from "./rows.ts";
 import { ToolGroup } from "./tool-step.tsx";
-import { useArrival } from "./use-arrival.ts";
 import { useFollowing } from "./use-following.ts";
+import { useScrollToMatch } from "./use-scroll-to-match.ts";
 
 /** How near the top the reader comes before the page above is fetched. */
 const LOAD_AHEAD_PX = 400;
 /** Rows within this distance of the screen are in the DOM. No others are. */
 const DRAW_AHEAD_PX = 600;
 
-/** Leaving a place that a search led to begins afresh, with nothing measured or unfolded. */
+/** Leaving a search match remounts the list, which resets its measurements and expanded rows. */
 export function Transcript(): ReactNode {
   const found = useSession((view) => view.found);
   return <Rows key={found?.index} found={found} />;
 }
 
-function Rows({ found }: { found: Found | null }): ReactNode {
+function Rows({ found }: { found: SearchMatch | null }): ReactNode {
   const { session, outbox } = useScope();
   const newest = useSession((view) => view.conversation);
   const excerpt = useSession((view) => view.excerpt);
@@ -45,17 +45,17 @@ function Rows({ found }: { found: Found | null }): ReactNode {
     atEnd: !found,
     complete: !excerpt,
   });
-  // What a person unfolds should open under their finger, not push itself up the page.
-  const folds = useFolds(pause);
-  const rows = useMemo(() => rowsOf(items, folds.isOpen), [items, folds]);
+  // Expanding a row pauses following, or the row would be scrolled up from under the pointer.
+  const expanded = useExpandedRows(pause);
+  const rows = useMemo(() => rowsOf(items, expanded.isOpen), [items, expanded]);
   const prepended = useChanged(oldest);
   const pending = newest.items.find(isPending);
   const waiting = pending && PENDING_WORDS[pending.kind];
-  const arrival = useArrival(found, items, rows);
+  const match = useScrollToMatch(found, items, rows);
 
   function loadIfNear(): void {
     const element = scroller.current;
-    if (!element || !arrival.over) return;
+    if (!element || !match.over) return;
     const top = element.scrollTop;
     const end = element.scrollHeight - element.clientHeight;
     if (excerpt && end - top < LOAD_AHEAD_PX) session.loadLater().catch(reportUnlessOffline);
@@ -68,7 +68,7 @@ function Rows({ found }: { found: Found | null }): ReactNode {
     navigate(location.pathname, { replace: true });
   }, [found, session, follow]);
 
-  // A page can fold into a single line, and then there is nothing to scroll.
+  // A whole page can collapse into one group, and then no scroll event would load the next.
   useEffect(() => {
     if (oldest === 0 && !excerpt) return undefined;
     const frame = requestAnimationFrame(loadIfNear);
@@ -80,10 +80,10 @@ function Rows({ found }: { found: Found | null }): ReactNode {
   }, [sending, showNewest]);
 
   function draw(row: Row, at: number): ReactElement {
-    const isFound = at === arrival.row;
+    const isFound = at === match.row;
     const view =
       row.kind === "group" ? (
-        <ToolGroup foldKey={row.key} calls={row.calls} />
+        <ToolGroup rowKey={row.key} calls={row.calls} />
       ) : (
         <ItemView
           item={row.item}
@@ -99,7 +99,7 @@ function Rows({ found }: { found: Found | null }): ReactNode {
         data-grouped={row.kind === "item" && row.grouped}
       >
         {found && isFound ? (
-          <FoundPassage found={found} onMarked={arrival.onMarked}>
+          <FoundPassage found={found} onMarked={match.onMarked}>
             {view}
           </FoundPassage>
         ) : (
@@ -109,17 +109,19 @@ function Rows({ found }: { found: Found | null }): ReactNode {
     );
   }
 
-  // An approval holds what it has fetched, and would fetch it again if it were let go.
-  const kept = [pending && !excerpt ? rows.length - 1 : -1, arrival.row].filter((at) => at >= 0);
+  // A pending request stays mounted, or scrolling away and back would fetch it again.
+  const kept = [pending && !excerpt ? rows.length - 1 : -1, match.row].filter((at) => at >= 0);
   return (
     <div className="transcript">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: Safari lets a keyboard scroll only what takes focus */}
       <section ref={scroller} aria-label="Conversation" tabIndex={0} onScroll={loadIfNear}>
-        {rows.length + newest.queued.length === 0 && !sending && oldest === 0 && <Beginning />}
+        {rows.length + newest.queued.length === 0 && !sending && oldest === 0 && (
+          <EmptyTranscript />
+        )}
         <div ref={content}>
-          <FoldScope value={folds}>
+          <ExpandedRowsContext value={expanded}>
             <Virtualizer
-              ref={arrival.list}
+              ref={match.list}
               data={rows}
               scrollRef={scroller}
               shift={prepended}
@@ -128,7 +130,7 @@ function Rows({ found }: { found: Found | null }): ReactNode {
             >
               {draw}
             </Virtualizer>
-          </FoldScope>
+          </ExpandedRowsContext>
           {!excerpt && <Activity />}
         </div>
       </section>
@@ -148,7 +150,7 @@ function Rows({ found }: { found: Found | null }): ReactNode {
   );
 }
 
-function Beginning(): ReactNode {
+function EmptyTranscript(): ReactNode {
   const summary = useSession((view) => view.summary);
   const { worktree, workdir } = summary;
   const place = worktree ? (

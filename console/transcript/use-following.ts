@@ -45,7 +45,7 @@ export function useFollowing(start: Start): Following {
     });
     let last = measure();
 
-    function settle(scrolled: boolean): void {
+    function updateFollowing(scrolled: boolean): void {
       last = measure();
       const atEnd = last.end - last.top <= END_SLACK_PX;
       // A list that has yet to be measured seems to be at its end.
@@ -62,13 +62,13 @@ export function useFollowing(start: Start): Following {
 
     function onScroll(): void {
       noticeScrollUp();
-      settle(true);
+      updateFollowing(true);
     }
 
     function onResize(): void {
       noticeScrollUp();
       if (following.current) follow();
-      settle(false);
+      updateFollowing(false);
     }
 
     const sizes = new ResizeObserver(onResize);

@@ -9,7 +9,7 @@ interface BoundaryProps {
   children: ReactNode;
 }
 
-/** Holds a part that is loaded on demand, and keeps its failure from taking the page with it. */
+/** A Suspense and error boundary, so that a part that fails to load leaves the page working. */
 export class Boundary extends Component<BoundaryProps, { failed: boolean }> {
   override state = { failed: false };
 

@@ -6,7 +6,7 @@ export const PALETTE_KEYS = "Mod+K";
 
 export const usePaletteOpen: UseBoundStore<StoreApi<boolean>> = create<boolean>(() => false);
 
-const offers = new Set<RefObject<Action[]>>();
+const registrations = new Set<RefObject<Action[]>>();
 
 export function openPalette(): void {
   usePaletteOpen.setState(true);
@@ -14,17 +14,17 @@ export function openPalette(): void {
 
 /** Lists these actions in the palette, and answers their keys, while the caller is mounted. */
 export function useCommands(actions: Action[]): void {
-  const offer = useRef(actions);
+  const registration = useRef(actions);
   useEffect(() => {
-    offer.current = actions;
+    registration.current = actions;
   });
   useEffect(() => {
-    offers.add(offer);
-    return () => void offers.delete(offer);
+    registrations.add(registration);
+    return () => void registrations.delete(registration);
   }, []);
 }
 
-/** Those of the latest caller come first, since it is the nearest to what the person is doing. */
-export function offeredCommands(): Action[] {
-  return [...offers].reverse().flatMap((offer) => offer.current);
+/** The most recently mounted caller's come first, as the likeliest to be wanted. */
+export function registeredCommands(): Action[] {
+  return [...registrations].reverse().flatMap((registration) => registration.current);
 }

@@ -1,10 +1,10 @@
 import "./dialog.css";
-import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { type ReactNode, type SyntheticEvent, useLayoutEffect, useRef } from "react";
 
 /** A press outside that comes this soon is the second half of the double tap that opened it. */
 const DOUBLE_TAP_MS = 500;
 
-interface DialogProps {
+interface ModalProps {
   label: string;
   className?: string;
   onClose(): void;
@@ -12,7 +12,7 @@ interface DialogProps {
 }
 
 /** Open for as long as it is mounted. The platform traps the focus, and gives it back. */
-export function Dialog({ label, className = "", onClose, children }: DialogProps): ReactNode {
+export function Modal({ label, className = "", onClose, children }: ModalProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const openedAt = useRef(0);
   useLayoutEffect(() => {
@@ -33,5 +33,32 @@ export function Dialog({ label, className = "", onClose, children }: DialogProps
     >
       {children}
     </dialog>
+  );
+}
+
+interface DialogProps extends Omit<ModalProps, "label"> {
+  title: string;
+  /** A shorter name than the title, for assistive technology. */
+  label?: string;
+  /** Makes the body a form. */
+  onSubmit?(event: SyntheticEvent): void;
+}
+
+/** A modal with a heading over its content. */
+export function Dialog({
+  title,
+  label = title,
+  onSubmit,
+  children,
+  ...modal
+}: DialogProps): ReactNode {
+  const Body = onSubmit ? "form" : "div";
+  return (
+    <Modal label={label} {...modal}>
+      <Body className="dialog-body stack" onSubmit={onSubmit}>
+        <h2>{title}</h2>
+        {children}
+      </Body>
+    </Modal>
   );
 }

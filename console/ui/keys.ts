@@ -30,3 +30,8 @@ export function keysLabel(keys: string): string {
 export function hasTouchKeyboard(): boolean {
   return matchMedia("(pointer: coarse)").matches;
 }
+
+/** A phone has no Shift-Enter, so there Enter makes a new line and does not send. */
+export function isSendKey(keys: string | null): boolean {
+  return keys === "Mod+Enter" || (keys === "Enter" && !hasTouchKeyboard());
+}

@@ -5,7 +5,7 @@ import { Button, IconButton } from "./button.tsx";
 import type { ChoiceProps } from "./field.tsx";
 import { MenuPopover } from "./menu-popover.tsx";
 
-/** As in "Default (recommended)". The menu has room for it, and the button has not. */
+/** A suffix as in "Default (recommended)", which the menu shows and the narrower button drops. */
 const REMARK = / \(.*\)$/;
 
 interface ActionMenuProps {

@@ -3,12 +3,12 @@ import { isRecord, textOf } from "../json.ts";
 import type { EventOf, ToolCallFields } from "../schema/events.ts";
 import type { ToolCall } from "../session/conversation.ts";
 
-/** What the console and the command line both need in order to put a request before a person. */
+/** What the console and the command line both need in order to show a request for permission. */
 
 /** Characters that could hide or reorder a part of what a person is asked to allow. */
 export const INVISIBLE: RegExp = /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu;
 
-/** Nobody has read a request this soon. An answer that comes sooner was meant for the one before. */
+/** An answer that comes sooner than this is ignored: it was probably meant for the request before. */
 export const READING_MS = 600;
 
 /**

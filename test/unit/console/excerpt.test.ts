@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import {
-  describePlace,
+  describeMatch,
   eventsAround,
   excerptItems,
   itemAt,
@@ -17,7 +17,7 @@ test("a passage that begins inside an answer is found in it, past a prompt queue
     say("two "),
     say("three"),
   );
-  const found = describePlace({ index: 2, words: [] }, events);
+  const found = describeMatch({ index: 2, words: [] }, events);
   expect(found).toMatchObject({ kind: "answer", before: "One " });
   expect(itemAt(excerptItems(foldConversation(EMPTY_CONVERSATION, events)), found)).toMatchObject({
     text: "One two three",
@@ -39,7 +39,7 @@ test("a prompt that waited in the queue is followed to its turn, and no further"
   };
   const events = await eventsAround(client, "id", 0);
   expect(events).toHaveLength(1501);
-  const found = describePlace({ index: 0, words: [] }, events);
+  const found = describeMatch({ index: 0, words: [] }, events);
   expect(itemAt(excerptItems(foldConversation(EMPTY_CONVERSATION, events)), found)).toMatchObject({
     kind: "prompt",
     turn_id: "late",

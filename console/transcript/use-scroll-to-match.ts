@@ -1,26 +1,30 @@
 import { type RefObject, useEffect, useRef, useState } from "react";
 import type { VirtualizerHandle } from "virtua";
 import type { Item } from "../../shared/client/index.ts";
-import { type Found, itemAt } from "../session/excerpt.ts";
+import { itemAt, type SearchMatch } from "../session/excerpt.ts";
 import { reportFailure } from "../ui/toasts.tsx";
 import type { Row } from "./rows.ts";
 
 /** How far down the window a match is put. */
 const MATCH_HEIGHT = 0.25;
 /** The list goes on correcting a jump, by the row's number, while the rows around it are measured. */
-const SETTLING_MS = 400;
+const SCROLL_CORRECTION_MS = 400;
 
-export interface Arrival {
+export interface ScrollToMatch {
   list: RefObject<VirtualizerHandle | null>;
   /** The row that holds the passage, or -1. */
   row: number;
   onMarked(offset: number | null): void;
-  /** Until then no page may be loaded, since one above would change the row's number. */
+  /** Whether scrolling has ended. A page loaded before then would change the row's number. */
   over: boolean;
 }
 
-/** Scrolls to the place that a search led to: to its row, then to the match once that shows. */
-export function useArrival(found: Found | null, items: Item[], rows: Row[]): Arrival {
+/** Scrolls to a search match: first to its row, then to the words once they are rendered. */
+export function useScrollToMatch(
+  found: SearchMatch | null,
+  items: Item[],
+  rows: Row[],
+): ScrollToMatch {
   const list = useRef<VirtualizerHandle>(null);
   const reached = useRef<"nothing" | "row" | "match">("nothing");
   const [over, setOver] = useState(!found);
@@ -33,7 +37,7 @@ export function useArrival(found: Found | null, items: Item[], rows: Row[]): Arr
     // The list is given its scroller only after its rows have been mounted.
     requestAnimationFrame(() => {
       list.current?.scrollToIndex(index, { offset: (offset ?? 0) - innerHeight * MATCH_HEIGHT });
-      setTimeout(() => setOver(true), SETTLING_MS);
+      setTimeout(() => setOver(true), SCROLL_CORRECTION_MS);
     });
   }
 

@@ -1,8 +1,8 @@
 import type { McpPlace } from "../../shared/client/index.ts";
 import { reload } from "../server/use-loaded.ts";
 
-/** What the parts of the tab share. */
-export interface Scope {
+/** The machine, and optionally the project, whose servers a part of the tab acts on. */
+export interface McpTarget {
   runner: string;
   place: McpPlace;
   /** Whether the machine takes changes from here. */

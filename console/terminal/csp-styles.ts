@@ -11,7 +11,7 @@ HTMLSpanElement.prototype.setAttribute = function (name: string, value: string):
 };
 
 /** Runs `open`, during which xterm.js makes all its style elements. Returns their styles' removal. */
-export function withPermittedStyles(open: () => void): () => void {
+export function withAdoptedStyles(open: () => void): () => void {
   const sheets: CSSStyleSheet[] = [];
   const create = document.createElement.bind(document);
 

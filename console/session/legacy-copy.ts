@@ -1,14 +1,14 @@
 import type { SharedContext, SharedDocument, WorkspaceFile } from "../../shared/client/index.ts";
-import { remembered } from "../browser/remembered.ts";
+import { persistedStore } from "../browser/persisted-store.ts";
 import { BLANK, type LocalCopy } from "./local-copy.ts";
 
 /**
  * Takes what the first release kept in the browser: loose fields to lay over the shared document, and
  * a file. Nothing says which document that text was typed into, so it becomes a private one.
  */
-export function takeEarlierCopy(sessionId: string, shared: SharedContext): LocalCopy | null {
-  const fields = remembered<Partial<SharedDocument>>(`session.${sessionId}.document`, {});
-  const disk = remembered<{ file?: WorkspaceFile | null }>(`session.${sessionId}.file`, {});
+export function migrateLegacyCopy(sessionId: string, shared: SharedContext): LocalCopy | null {
+  const fields = persistedStore<Partial<SharedDocument>>(`session.${sessionId}.document`, {});
+  const disk = persistedStore<{ file?: WorkspaceFile | null }>(`session.${sessionId}.file`, {});
   const [changes, { file }] = [fields.getState(), disk.getState()];
   fields.setState({}, true);
   disk.setState({}, true);

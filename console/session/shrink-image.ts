@@ -2,12 +2,12 @@ import { isImage } from "../../shared/files.ts";
 import { MIB } from "../../shared/limits.ts";
 
 /** Models scale a larger image down themselves, or refuse it. */
-const LONGEST_SIDE_PX = 2000;
+const MAX_SIDE_PX = 2000;
 const JPEG_QUALITY = 0.9;
 /** Screenshots and drawings, whose edges JPEG would smear. */
 const LOSSLESS_TYPES = ["image/png", "image/gif", "image/bmp"];
 /** A PNG larger than this is a photograph, and in base64 is near what models accept. */
-const LARGEST_PNG_BYTES = 3 * MIB;
+const MAX_PNG_BYTES = 3 * MIB;
 
 /** An image in a size and format that models take. Any other file comes back as it is. */
 export async function fitForModels(file: File): Promise<File> {
@@ -17,7 +17,7 @@ export async function fitForModels(file: File): Promise<File> {
   const image = await createImageBitmap(file).catch(() => null);
   if (!image) return file;
   try {
-    const scale = Math.min(1, LONGEST_SIDE_PX / Math.max(image.width, image.height));
+    const scale = Math.min(1, MAX_SIDE_PX / Math.max(image.width, image.height));
     if (scale === 1 && isImage(file.type)) return file;
     const content = await encode(draw(image, scale), LOSSLESS_TYPES.includes(file.type));
     const extension = content.type === "image/png" ? "png" : "jpg";
@@ -45,7 +45,7 @@ async function encode(drawn: OffscreenCanvasRenderingContext2D, lossless: boolea
   const transparent = data.some((value, at) => at % 4 === 3 && value < 255);
   if (transparent || lossless) {
     const png = await canvas.convertToBlob({ type: "image/png" });
-    if (transparent || png.size <= LARGEST_PNG_BYTES) return png;
+    if (transparent || png.size <= MAX_PNG_BYTES) return png;
   }
   return canvas.convertToBlob({ type: "image/jpeg", quality: JPEG_QUALITY });
 }

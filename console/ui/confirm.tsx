@@ -2,9 +2,9 @@ import { type ReactNode, useState } from "react";
 import { create } from "zustand";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { Button } from "./button.tsx";
-import { Dialog } from "./dialog.tsx";
+import { Modal } from "./dialog.tsx";
 
-interface Question {
+interface Confirmation {
   title: string;
   /** The label of the button that goes ahead. */
   verb: string;
@@ -12,53 +12,62 @@ interface Question {
   warning?: string;
   field?: { label: string; value: string };
   /** The label of a second way to go ahead, which loses nothing. */
-  gentler?: string;
+  alternative?: string;
 }
 
-type Asked = Question & { answer(text: string | null): void };
+type OpenConfirmation = Confirmation & { answer(text: string | null): void };
 
-const useAsked = create<{ asked: Asked | null }>(() => ({ asked: null }));
+const useOpenConfirmation = create<{ open: OpenConfirmation | null }>(() => ({ open: null }));
 
-function ask(question: Question): Promise<string | null> {
+function ask(confirmation: Confirmation): Promise<string | null> {
   return new Promise((resolve) => {
     function answer(text: string | null): void {
-      useAsked.setState({ asked: null });
+      useOpenConfirmation.setState({ open: null });
       resolve(text);
     }
-    useAsked.setState({ asked: { ...question, answer } });
+    useOpenConfirmation.setState({ open: { ...confirmation, answer } });
   });
 }
 
 /** Asks before something that cannot be undone. */
-export async function askToConfirm(question: Question & { warning: string }): Promise<boolean> {
-  return (await ask(question)) !== null;
+export async function askToConfirm(
+  confirmation: Confirmation & { warning: string },
+): Promise<boolean> {
+  return (await ask(confirmation)) !== null;
 }
 
 /** Asks which of two ways to go ahead. Null if the person cancels. */
-export async function askWhichWay(
-  question: Question & { warning: string; gentler: string },
-): Promise<"verb" | "gentler" | null> {
-  const answer = await ask(question);
+export async function askToChoose(
+  confirmation: Confirmation & { warning: string; alternative: string },
+): Promise<"verb" | "alternative" | null> {
+  const answer = await ask(confirmation);
   if (answer === null) return null;
-  return answer === question.gentler ? "gentler" : "verb";
+  return answer === confirmation.alternative ? "alternative" : "verb";
 }
 
 /** Null if the person cancels. */
 export function askForName(
-  question: Question & Required<Pick<Question, "field">>,
+  confirmation: Confirmation & Required<Pick<Confirmation, "field">>,
 ): Promise<string | null> {
-  return ask(question);
+  return ask(confirmation);
 }
 
-export function Questions(): ReactNode {
-  const { asked } = useAsked();
-  return asked && <QuestionDialog {...asked} />;
+export function Confirmations(): ReactNode {
+  const { open } = useOpenConfirmation();
+  return open && <ConfirmDialog {...open} />;
 }
 
-function QuestionDialog({ title, verb, warning, field, gentler, answer }: Asked): ReactNode {
+function ConfirmDialog({
+  title,
+  verb,
+  warning,
+  field,
+  alternative,
+  answer,
+}: OpenConfirmation): ReactNode {
   const [text, setText] = useState(field?.value ?? "");
   return (
-    <Dialog label={title} onClose={() => answer(null)}>
+    <Modal label={title} onClose={() => answer(null)}>
       <form className="dialog-body stack" action={() => answer(text.trim())}>
         <h2>{title}</h2>
         {warning && <p className="muted">{warning}</p>}
@@ -74,7 +83,7 @@ function QuestionDialog({ title, verb, warning, field, gentler, answer }: Asked)
         )}
         <div className="dialog-buttons">
           <Button onClick={() => answer(null)}>Cancel</Button>
-          {gentler && <Button onClick={() => answer(gentler)}>{gentler}</Button>}
+          {alternative && <Button onClick={() => answer(alternative)}>{alternative}</Button>}
           <Button
             type="submit"
             variant={warning ? "danger" : "primary"}
@@ -84,6 +93,6 @@ function QuestionDialog({ title, verb, warning, field, gentler, answer }: Asked)
           </Button>
         </div>
       </form>
-    </Dialog>
+    </Modal>
   );
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commandOf, headlineOf } from "../../../console/transcript/tool-facts.ts";
+import { commandOf, headlineOf } from "../../../console/transcript/tool-descriptions.ts";
 
 const running = (command) => ({ kind: "execute", input: { command } });
 

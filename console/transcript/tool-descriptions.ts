@@ -27,12 +27,13 @@ const OWN_TOOLS = Object.entries({
 export function commandOf({ kind, input }: ToolCallFields): string | null {
   const command = kind === "execute" && isRecord(input) ? input.command : null;
   const line = Array.isArray(command) ? command.map(quoted).join(" ") : command;
-  return typeof line === "string" ? spelledOut(line) : null;
+  return typeof line === "string" ? escapeInvisible(line) : null;
 }
 
 /** A copy in which every string shows all of its characters. */
-export function spelledOut<Value>(value: Value): Value {
-  if (typeof value === "object" && value !== null) return mapChildren(value, spelledOut) as Value;
+export function escapeInvisible<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null)
+    return mapChildren(value, escapeInvisible) as Value;
   if (typeof value !== "string") return value;
   return value.replace(INVISIBLE, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`) as Value;
 }
@@ -61,8 +62,8 @@ export function imagesOf({ content = [] }: ToolCallFields): string[] {
 export function entriesOf(value: unknown): [string, string][] {
   if (value === undefined || value === null) return [];
   return Object.entries(isRecord(value) ? value : { value }).map(([name, inner]) => [
-    spelledOut(name.replaceAll("_", " ")),
-    typeof inner === "string" ? inner : spelledOut(JSON.stringify(inner, null, 2)),
+    escapeInvisible(name.replaceAll("_", " ")),
+    typeof inner === "string" ? inner : escapeInvisible(JSON.stringify(inner, null, 2)),
   ]);
 }
 
@@ -78,7 +79,7 @@ export function headlineOf(call: ToolCallFields): { verb: string; target: string
   return verb && target ? { verb, target } : { verb: name, target: "" };
 }
 
-const DEEDS: Record<string, (count: number) => string> = {
+const SUMMARIES: Record<string, (count: number) => string> = {
   read: (count) => `read ${counted(count, "file")}`,
   edit: (count) => `made ${counted(count, "edit")}`,
   execute: (count) => `ran ${counted(count, "command")}`,
@@ -90,11 +91,11 @@ const DEEDS: Record<string, (count: number) => string> = {
 export function summarise(calls: readonly ToolCallFields[]): string {
   const counts = new Map<string, number>();
   for (const { kind = "" } of calls) {
-    const deed = Object.hasOwn(DEEDS, kind) ? kind : "other";
-    counts.set(deed, (counts.get(deed) ?? 0) + 1);
+    const group = Object.hasOwn(SUMMARIES, kind) ? kind : "other";
+    counts.set(group, (counts.get(group) ?? 0) + 1);
   }
   const text = [...counts]
-    .map(([deed, count]) => DEEDS[deed]?.(count) ?? `used ${counted(count, "tool")}`)
+    .map(([group, count]) => SUMMARIES[group]?.(count) ?? `used ${counted(count, "tool")}`)
     .join(", ");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,14 +1,16 @@
 import { type Context, createContext, useMemo, useState } from "react";
 
-/** Which rows are unfolded. The rows cannot keep this: they are unmounted once out of sight. */
-export interface Folds {
+/** Which rows are expanded. It is kept above them, since rows unmount once out of sight. */
+export interface ExpandedRows {
   isOpen(key: string): boolean;
   toggle(key: string): void;
 }
 
-export const FoldScope: Context<Folds | null> = createContext<Folds | null>(null);
+export const ExpandedRowsContext: Context<ExpandedRows | null> = createContext<ExpandedRows | null>(
+  null,
+);
 
-export function useFolds(onToggle: () => void): Folds {
+export function useExpandedRows(onToggle: () => void): ExpandedRows {
   const [open, setOpen] = useState<readonly string[]>([]);
   return useMemo(
     () => ({

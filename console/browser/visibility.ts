@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-/** A glance at another tab is not worth a new socket. */
+/** A page that was hidden for less than this keeps its sockets. */
 const LONG_ABSENCE_MS = 10_000;
 
 export function onVisibilityChange(listener: () => void): () => void {
