@@ -3,7 +3,7 @@ import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol
 import { messageOf } from "../../shared/errors.ts";
 import { cutDepth, isRecord, isTooDeep, parseJson } from "../../shared/json.ts";
 import { MAX_JSON_DEPTH } from "../../shared/limits.ts";
-import type { AgentProcess } from "./agent-process.ts";
+import type { Agent } from "./agent-process.ts";
 import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
 
 /** Leaves room for the event that a frame's values are put into. */
@@ -14,7 +14,7 @@ const FRAME_DEPTH = MAX_JSON_DEPTH - 4;
  * are read here, as they were sent, because the SDK drops kinds and fields that it does not know.
  */
 export function acpStream(
-  agent: AgentProcess,
+  agent: Agent,
   updates: { receive(method: string, params: unknown): void },
   reporter: { notice(level: "warning", code: string, message: string): void },
   onFailure: (error: unknown) => void,

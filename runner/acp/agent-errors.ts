@@ -1,7 +1,6 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { type HarnessTraits, loginAdvice } from "../../shared/catalogue.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { within } from "../system/deadline.ts";
 
 export interface Failure {
   code: "auth_required" | "harness_failed";
@@ -31,14 +30,6 @@ export function failureOf(error: unknown, traits: HarnessTraits): Failure {
     code: "auth_required",
     message: `${traits.title} is not logged in (${agentErrorText(error)}). ${remedy}`,
   };
-}
-
-export function withDeadline<Value>(
-  work: Promise<Value>,
-  ms: number,
-  what: string,
-): Promise<Value> {
-  return within(ms, work, tooSlow(what, ms));
 }
 
 export function tooSlow(what: string, ms: number): string {

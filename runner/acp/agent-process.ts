@@ -29,6 +29,12 @@ export interface AgentProcessOptions {
   onNoise?: ((text: string) => void) | undefined;
 }
 
+/** What a keeper needs of its agent. A simulation provides this without a process. */
+export type Agent = Pick<
+  AgentProcess,
+  "ended" | "stderrTail" | "write" | "read" | "noise" | "noteDescendants" | "stop"
+>;
+
 /** The agent as a process: its pipes, its diagnostics, and its end. */
 export class AgentProcess {
   /** Resolves with how it ended, in words, once it has exited or closed its output. */
@@ -40,7 +46,7 @@ export class AgentProcess {
   #noted: ProcessId[];
   #reading: Promise<unknown> = Promise.resolve();
   #stopping = false;
-  #stderrTail = "";
+  #stderr = "";
 
   constructor(options: AgentProcessOptions) {
     const { program, args, cwd, env, mark, log } = options;
@@ -59,8 +65,8 @@ export class AgentProcess {
   }
 
   /** The end of its stderr as a paragraph to follow a message; empty if it has said nothing. */
-  get lastWords(): string {
-    const tail = this.#stderrTail.trim();
+  get stderrTail(): string {
+    const tail = this.#stderr.trim();
     return tail === "" ? "" : `\nIts last output on stderr:\n${tail}`;
   }
 
@@ -125,7 +131,7 @@ export class AgentProcess {
     this.#child.stderr.setEncoding("utf8").on("data", (text: string) => {
       const part = this.#options.masker.partial(held + text);
       held = part.held;
-      this.#stderrTail = (this.#stderrTail + part.ready).slice(-STDERR_TAIL_LENGTH);
+      this.#stderr = (this.#stderr + part.ready).slice(-STDERR_TAIL_LENGTH);
       this.#diagnostic("agent_stderr", part.ready);
     });
   }

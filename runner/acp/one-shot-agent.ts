@@ -13,10 +13,11 @@ import { harnessEnvironment, type Variables } from "../config/environment.ts";
 import type { Machine } from "../config/machine.ts";
 import type { RunResult } from "../system/child-process.ts";
 import { ChildRecord } from "../system/child-records.ts";
+import { within } from "../system/deadline.ts";
 import { openLog } from "../system/log-file.ts";
 import { Slots } from "../system/slots.ts";
 import { acpStream } from "./acp-stream.ts";
-import { failureOf, withDeadline } from "./agent-errors.ts";
+import { failureOf, tooSlow } from "./agent-errors.ts";
 import { AgentProcess } from "./agent-process.ts";
 import { initialize } from "./initialize.ts";
 import { withKeyLogin } from "./key-login.ts";
@@ -67,7 +68,7 @@ export async function withOneShotAgent<Value>(
   }
   try {
     const seconds = Math.max(0.1, Math.round((endsAt - Date.now()) / 100) / 10);
-    return await withDeadline(throwaway.run(work), seconds * 1000, "answer");
+    return await within(seconds * 1000, throwaway.run(work), tooSlow("answer", seconds * 1000));
   } catch (error) {
     throw throwaway.explain(error);
   } finally {
@@ -166,7 +167,7 @@ class Throwaway {
       ? new LonglineError("AuthRequired", this.#masker.text(message))
       : new LonglineError(
           "HarnessFailed",
-          this.#masker.text(message) + (this.#process?.lastWords ?? ""),
+          this.#masker.text(message) + (this.#process?.stderrTail ?? ""),
         );
   }
 

@@ -1,17 +1,19 @@
 import { type ClientContext, client, type PromptResponse } from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import { type HarnessTraits, traitsOf } from "../../shared/catalogue.ts";
-import { Timer } from "../../shared/clock.ts";
+import { type Clock, Timer } from "../../shared/clock.ts";
 import { textOf } from "../../shared/json.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import type { Order, Setup } from "../../shared/link/keeper-link.ts";
 import type { ExitCause } from "../../shared/schema/events.ts";
 import { head } from "../../shared/text.ts";
 import { acpStream } from "../acp/acp-stream.ts";
-import { agentErrorText, failureOf, withDeadline } from "../acp/agent-errors.ts";
-import type { AgentProcess } from "../acp/agent-process.ts";
+import { agentErrorText, failureOf, tooSlow } from "../acp/agent-errors.ts";
+import type { Agent } from "../acp/agent-process.ts";
 import { initialize } from "../acp/initialize.ts";
 import type { KeeperSpec } from "../epochs/keeper-spec.ts";
+import { within } from "../system/deadline.ts";
+import { deferred } from "../system/deferred.ts";
 import { mcpServersFor } from "./mcp-servers.ts";
 import { canLoad, openSession } from "./open-session.ts";
 import { PendingRequests } from "./pending-requests.ts";
@@ -29,7 +31,8 @@ const TurnUsage = z.object({
 export interface AgentSessionOptions {
   spec: KeeperSpec;
   harness: string;
-  process: AgentProcess;
+  clock: Clock;
+  process: Agent;
   reporter: Reporter;
   files: PromptFiles;
   /** It has become busy, or idle. */
@@ -47,24 +50,22 @@ export class AgentSession {
   readonly #agent: ClientContext;
   readonly #updates: Updates;
   readonly #requests: PendingRequests;
-  readonly #cancelDeadline = new Timer();
+  readonly #cancelDeadline: Timer;
   #sessionId: string | null = null;
   #turn: { turn_id: string; sent: boolean; cancelling: AbortController } | null = null;
+  readonly #opened = deferred();
   /** Changes of option, one after another. A prompt waits for those ordered before it. */
-  #configuring: Promise<void>;
-  #opened: () => void = () => undefined;
+  #configuring: Promise<void> = this.#opened.promise;
   #stopping = false;
   #takesImages = false;
 
   constructor(options: AgentSessionOptions) {
     const { process, reporter, harness, onChange, giveUp } = options;
     this.#options = options;
+    this.#cancelDeadline = new Timer(options.clock);
     this.#traits = traitsOf(harness);
     this.#updates = new Updates(reporter, this.#traits, options.spec.commands);
     this.#requests = new PendingRequests(reporter, this.#updates.tools, onChange);
-    this.#configuring = new Promise((resolve) => {
-      this.#opened = resolve;
-    });
     const stream = acpStream(process, this.#updates, reporter, (error) =>
       giveUp("harness_failed", `The agent's output could not be read: ${agentErrorText(error)}`),
     );
@@ -83,26 +84,18 @@ export class AgentSession {
   async open(setup: Promise<Setup>, mcpUrl: () => string): Promise<void> {
     const { spec, harness, reporter, onChange } = this.#options;
     const [agent, updates, traits] = [this.#agent, this.#updates, this.#traits];
-    const capabilities = await withDeadline(initialize(agent), spec.startMs, "answer");
+    const capabilities = await this.#inTime("answer", initialize(agent));
     const opening = { agent, capabilities, traits, updates, env: spec.env, cwd: spec.workdir };
     const given = await setup;
     const assistant = { url: mcpUrl(), token: given.mcp_token };
     const mcpServers = await mcpServersFor({ spec, harness, capabilities, reporter, assistant });
     const opened = openSession({ ...opening, setup: given, mcpServers });
-    const { sessionId, resumed, answer } = await withDeadline(
-      opened,
-      spec.startMs,
-      "open a session",
-    );
+    const { sessionId, resumed, answer } = await this.#inTime("open a session", opened);
     updates.options.open(answer);
     if (resumed && traits.misreportsLoadedMode)
-      await withDeadline(
-        updates.options.enforceMode(agent, sessionId),
-        spec.startMs,
-        "take its mode",
-      );
+      await this.#inTime("take its mode", updates.options.enforceMode(agent, sessionId));
     const prepared = updates.options.prepare(agent, sessionId, harness, given.choices);
-    await withDeadline(prepared, spec.startMs, "take its options");
+    await this.#inTime("take its options", prepared);
     this.loadable = canLoad(capabilities);
     this.#takesImages = capabilities.promptCapabilities?.image ?? false;
     this.#sessionId = sessionId;
@@ -114,7 +107,7 @@ export class AgentSession {
       load_session: this.loadable,
       resumed,
     });
-    this.#opened();
+    this.#opened.resolve();
     onChange();
   }
 
@@ -146,6 +139,11 @@ export class AgentSession {
   /** Call it once the agent's output has all been read. */
   finish(): void {
     this.#updates.tools.release();
+  }
+
+  #inTime<Value>(what: string, work: Promise<Value>): Promise<Value> {
+    const { spec, clock } = this.#options;
+    return within(spec.startMs, work, tooSlow(what, spec.startMs), clock);
   }
 
   async #prompt(order: OrderOf<"prompt">): Promise<void> {
@@ -196,7 +194,7 @@ export class AgentSession {
       reporter.notice(
         "warning",
         "empty_turn",
-        `The agent ended the turn without any output.${process.lastWords}`,
+        `The agent ended the turn without any output.${process.stderrTail}`,
       );
     }
     reporter.endTurn({ type: "turn_completed", turn_id, stop_reason });
@@ -232,12 +230,12 @@ export class AgentSession {
   }
 
   async #configure({ request_id, option_id, value }: OrderOf<"configure">): Promise<void> {
-    const { reporter, spec } = this.#options;
+    const { reporter } = this.#options;
     const { options } = this.#updates;
     let error: string | null = null;
     try {
       const setting = options.set(this.#agent, this.#sessionId ?? "", option_id, value);
-      await withDeadline(setting, spec.startMs, `set ${option_id}`);
+      await this.#inTime(`set ${option_id}`, setting);
     } catch (cause) {
       error = reporter.message(agentErrorText(cause));
       options.restate();

@@ -1,23 +1,25 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { traitsOf } from "../../shared/catalogue.ts";
-import { Timer } from "../../shared/clock.ts";
+import { type Clock, Timer } from "../../shared/clock.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import { type Exit, MCP_ROUTE, type Order, type Setup } from "../../shared/link/keeper-link.ts";
+import type { Wire, WireEvents } from "../../shared/reconnecting-socket.ts";
 import type { ExitCause, ReasonCode } from "../../shared/schema/events.ts";
 import { failureOf } from "../acp/agent-errors.ts";
-import { AgentProcess } from "../acp/agent-process.ts";
+import type { Agent, AgentProcessOptions } from "../acp/agent-process.ts";
 import { launchVariables } from "../acp/launch-variables.ts";
 import { Masker } from "../acp/masker.ts";
 import { downloadedPrograms, programIn } from "../config/download.ts";
 import { bypassingProxy, type Variables } from "../config/environment.ts";
 import type { EpochDir, EpochRecord } from "../epochs/epoch-dir.ts";
 import type { KeeperSpec } from "../epochs/keeper-spec.ts";
-import { DiskSpool } from "../spool/disk-spool.ts";
+import type { DiskSpool } from "../spool/disk-spool.ts";
 import { SessionLink } from "../spool/session-link.ts";
+import { deferred } from "../system/deferred.ts";
 import { EPOCH_VARIABLE, stopDescendants } from "../system/descendants.ts";
 import type { Log } from "../system/log-file.ts";
-import { openLink, type ServerAddress } from "../system/network.ts";
+import type { ServerAddress } from "../system/network.ts";
 import { AgentSession } from "./agent-session.ts";
 import { LoadRefused } from "./open-session.ts";
 import { PromptFiles } from "./prompt-files.ts";
@@ -27,28 +29,32 @@ import { WriteBatcher } from "./write-batcher.ts";
 /** How often a working agent's descendants are noted, for whoever must stop them if the keeper dies. */
 const NOTE_EVERY_MS = 2000;
 /** How long a keeper that was told to go waits for the server. The runner delivers what is left. */
-const PARTING_MS = 2000;
+const SERVER_WAIT_MS = 2000;
 
 export interface KeeperOptions {
   spec: KeeperSpec;
-  dir: EpochDir;
+  dir: Pick<EpochDir, "record" | "idle" | "noteProcesses" | "remove">;
+  spool: DiskSpool;
   record: EpochRecord;
   log: Log;
+  clock: Clock;
+  dial(server: ServerAddress, events: WireEvents): Wire;
+  startAgent(options: AgentProcessOptions): Agent;
   /** Ends the process. */
   exit(): void;
 }
 
-/** One epoch on the machine: it starts the agent, joins it to the session, and sees both off. */
+/** One epoch on the machine: it starts the agent, links it to the session, and reports its exit. */
 export class Keeper {
   readonly #options: KeeperOptions;
   readonly #spool: DiskSpool;
   readonly #link: SessionLink;
   readonly #reporter: Reporter;
-  readonly #idleTimer = new Timer();
+  readonly #idleTimer: Timer;
   readonly #stopping = new AbortController();
   /** Orders that came while the agent was still being downloaded. */
   readonly #early: Order[] = [];
-  #process: AgentProcess | null = null;
+  #process: Agent | null = null;
   #session: AgentSession | null = null;
   #stopped: Promise<void> | null = null;
   /** Why it was stopped. An error that the agent gave just before it exited counts as that. */
@@ -57,37 +63,37 @@ export class Keeper {
   #trouble = "";
 
   constructor(options: KeeperOptions) {
-    const { spec, dir, record } = options;
+    const { spec, record, clock } = options;
     this.#options = options;
-    this.#spool = new DiskSpool(dir.spool);
+    this.#spool = options.spool;
+    this.#idleTimer = new Timer(clock);
     const batcher = new WriteBatcher({
+      clock,
       report: (entries) => this.#link.report(entries),
-      sync: () => this.#record(() => this.#spool.sync()),
+      sync: () => this.#tryWriting(() => this.#spool.sync()),
     });
-    this.#reporter = new Reporter(new Masker(spec.secrets), (entry) => batcher.add(entry));
-    let onSetup: (setup: Setup) => void = () => undefined;
-    const setup = new Promise<Setup>((resolve) => {
-      onSetup = resolve;
-    });
+    this.#reporter = new Reporter(new Masker(spec.secrets), (entry) => batcher.add(entry), clock);
+    const setup = deferred<Setup>();
     this.#link = new SessionLink({
       spool: this.#spool,
-      dial: (events) => openLink("keeper", this.#server(), record.token, events),
+      dial: (events) => options.dial(this.#server(), events),
+      clock,
       heartbeatMs: spec.heartbeatMs,
       keeper: {
         onSetup: (given) => {
           this.#reporter.masker.add(given.mcp_token);
-          onSetup(given);
+          setup.resolve(given);
         },
         onOrders: (orders) => this.#obey(orders),
       },
       onFenced: () => void this.#fenced(),
       onTrouble: (cause) => this.#logTrouble(messageOf(cause)),
     });
-    this.#start(setup).catch((error) => {
+    this.#start(setup.promise).catch((error) => {
       const { code, message } = failureOf(error, traitsOf(record.order.harness));
       this.#stop(
         code,
-        message + (code === "harness_failed" ? (this.#process?.lastWords ?? "") : ""),
+        message + (code === "harness_failed" ? (this.#process?.stderrTail ?? "") : ""),
         error instanceof LoadRefused ? "load_refused" : undefined,
       );
     });
@@ -97,10 +103,10 @@ export class Keeper {
   terminate(message: string): void {
     this.#stop("stopped", message);
     const leave = (): void => {
-      this.#record(() => this.#spool.sync());
+      this.#tryWriting(() => this.#spool.sync());
       this.#options.exit();
     };
-    void this.#stopped?.then(() => setTimeout(leave, this.#link.connected ? PARTING_MS : 0));
+    void this.#stopped?.then(() => this.#afterServerWait(leave));
   }
 
   /** The runner is going away. An idle agent should not linger unseen; a working one goes on. */
@@ -108,10 +114,13 @@ export class Keeper {
     const reason = "Stopped with its runner.";
     this.#link.askToStop(reason);
     // If the session has not answered by then, with a stop or with a prompt, it cannot be reached.
-    const wait = this.#link.connected ? PARTING_MS : 0;
-    setTimeout(() => {
+    this.#afterServerWait(() => {
       if (this.#session?.idle || this.#stopped !== null) this.terminate(reason);
-    }, wait);
+    });
+  }
+
+  #afterServerWait(run: () => void): void {
+    this.#options.clock.after(this.#link.connected ? SERVER_WAIT_MS : 0, run);
   }
 
   /** Read afresh, since a restarted runner records there where the server has moved to. */
@@ -120,7 +129,7 @@ export class Keeper {
   }
 
   async #start(setup: Promise<Setup>): Promise<void> {
-    const { spec, record, log } = this.#options;
+    const { spec, record, log, clock } = this.#options;
     const { program, env: given } = await this.#locateProgram();
     if (this.#stopped !== null) return;
     const env = await launchVariables({
@@ -134,7 +143,7 @@ export class Keeper {
       deadlineMs: spec.startMs,
     });
     if (this.#stopped !== null) return;
-    const agent = new AgentProcess({
+    const agent = this.#options.startAgent({
       program,
       args: spec.launch.args,
       cwd: spec.workdir,
@@ -146,12 +155,16 @@ export class Keeper {
       onNoise: (text) => this.#stopIfSigningIn(text),
     });
     this.#process = agent;
-    this.#noteDescendants();
-    setInterval(() => this.#session?.idle || this.#noteDescendants(), NOTE_EVERY_MS);
+    const noteWhileBusy = (): void => {
+      if (!this.#session?.idle) this.#noteDescendants();
+      clock.after(NOTE_EVERY_MS, noteWhileBusy);
+    };
+    noteWhileBusy();
     void agent.ended.then((how) => this.#agentEnded(agent, how));
     this.#session = new AgentSession({
       spec,
       harness: record.order.harness,
+      clock,
       process: agent,
       reporter: this.#reporter,
       files: new PromptFiles(spec, () => this.#options.dir.record() ?? record, this.#reporter),
@@ -203,7 +216,7 @@ export class Keeper {
   #activityChanged(): void {
     const { dir, spec } = this.#options;
     const idle = this.#session?.idle ?? false;
-    this.#record(() => {
+    this.#tryWriting(() => {
       dir.idle = idle;
     });
     this.#idleTimer.clear();
@@ -221,11 +234,11 @@ export class Keeper {
     const found = this.#process?.noteDescendants() ?? [];
     if (JSON.stringify(found) === this.#noted) return;
     this.#noted = JSON.stringify(found);
-    this.#record(() => this.#options.dir.noteProcesses(found));
+    this.#tryWriting(() => this.#options.dir.noteProcesses(found));
   }
 
   /** A disk that refuses a note, or a sync, must not end the agent's work. */
-  #record(write: () => void): void {
+  #tryWriting(write: () => void): void {
     try {
       write();
     } catch (error) {
@@ -239,8 +252,8 @@ export class Keeper {
   }
 
   /** What it wrote before it went still counts, the end of its turn included. */
-  #agentEnded(agent: AgentProcess, how: string): void {
-    this.#stopped ??= this.#stopAndReport(() => `The agent ${how}.${agent.lastWords}`);
+  #agentEnded(agent: Agent, how: string): void {
+    this.#stopped ??= this.#stopAndReport(() => `The agent ${how}.${agent.stderrTail}`);
   }
 
   #stop(cause: ExitCause, message: string, reason_code?: ReasonCode): void {

@@ -1,8 +1,12 @@
 import { json } from "node:stream/consumers";
 import { setFlagsFromString } from "node:v8";
+import { systemClock } from "../../shared/clock.ts";
+import { AgentProcess } from "../acp/agent-process.ts";
 import { EpochDir } from "../epochs/epoch-dir.ts";
 import type { KeeperSpec } from "../epochs/keeper-spec.ts";
+import { DiskSpool } from "../spool/disk-spool.ts";
 import { openLog } from "../system/log-file.ts";
+import { openLink } from "../system/network.ts";
 import { Keeper } from "./keeper.ts";
 
 /** A keeper's process. The runner starts it, detached, with its spec on stdin. */
@@ -28,4 +32,14 @@ process.on("SIGUSR2", () => keeper.terminateIfIdle());
 if (!dir.becomeKeeper()) process.exit(0);
 
 log("started", { pid: process.pid, harness: record.order.harness });
-const keeper = new Keeper({ spec, dir, record, log, exit: () => process.exit(0) });
+const keeper = new Keeper({
+  spec,
+  dir,
+  record,
+  log,
+  spool: new DiskSpool(dir.spool),
+  clock: systemClock,
+  dial: (server, events) => openLink("keeper", server, record.token, events),
+  startAgent: (options) => new AgentProcess(options),
+  exit: () => process.exit(0),
+});

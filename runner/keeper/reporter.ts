@@ -1,4 +1,4 @@
-import { Timer } from "../../shared/clock.ts";
+import { type Clock, systemClock, Timer } from "../../shared/clock.ts";
 import {
   KIB,
   MAX_BATCH_BYTES,
@@ -38,12 +38,13 @@ export class Reporter {
   /** Whether the open turn has shown the person anything. */
   sawOutput = false;
   readonly #emit: (entry: SpoolEntry) => void;
-  readonly #pause = new Timer();
+  readonly #pause: Timer;
   /** An ending that could be the start of a secret. `shown` of its characters have had to go already. */
   #held: { type: Stream; text: string; shown: number } | null = null;
 
-  constructor(masker: Masker, emit: (entry: SpoolEntry) => void) {
+  constructor(masker: Masker, emit: (entry: SpoolEntry) => void, clock: Clock = systemClock) {
     this.masker = masker;
+    this.#pause = new Timer(clock);
     this.#emit = emit;
   }
 

@@ -1,16 +1,15 @@
+import { type Clock, systemClock, Timer } from "../../shared/clock.ts";
+
 /** What `work` gives, or after `ms` an error with this message. The work itself is not stopped. */
-export async function within<Value>(
+export function within<Value>(
   ms: number,
   work: Promise<Value>,
-  late: string,
+  message: string,
+  clock: Clock = systemClock,
 ): Promise<Value> {
-  let timer: NodeJS.Timeout | undefined;
-  const deadline = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(late)), ms);
-  });
-  try {
-    return await Promise.race([work, deadline]);
-  } finally {
-    clearTimeout(timer);
-  }
+  const timer = new Timer(clock);
+  const deadline = new Promise<never>((_, reject) =>
+    timer.set(ms, () => reject(new Error(message))),
+  );
+  return Promise.race([work, deadline]).finally(() => timer.clear());
 }

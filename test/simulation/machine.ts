@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Timer } from "../../shared/clock.ts";
 import { ReconnectingSocket } from "../../shared/reconnecting-socket.ts";
 import { disk } from "./disk.ts";
-import { HEARTBEAT_MS, ModelKeeper } from "./model-keeper.ts";
+import { HEARTBEAT_MS, KeeperProcess, SalvageProcess } from "./keeper-process.ts";
 import { SESSION_ID } from "./server.ts";
 
 const REPORT = { name: "laptop", version: "0", roots: ["/workspace"], allow: [], harnesses: [] };
@@ -61,7 +61,6 @@ export class Machine {
   killKeepers() {
     for (const { epoch, keeper } of this.live) {
       this.harmed.add(epoch);
-      if (keeper.overflowing) this.lossy.add(epoch);
       keeper.kill();
     }
   }
@@ -69,7 +68,7 @@ export class Machine {
   killAgents() {
     for (const { epoch, keeper } of this.live.filter(({ keeper }) => keeper.hasAgent)) {
       this.harmed.add(epoch);
-      keeper.endAgent("harness_failed");
+      keeper.agent.kill();
     }
   }
 
@@ -120,20 +119,26 @@ export class Machine {
 
   #spawn(record) {
     this.spawned.push(record.epoch);
-    record.keeper = this.#keeperFor(record, false);
+    const { epoch } = record;
+    record.keeper = new KeeperProcess(this.#world, record, {
+      loadable: this.#loadable,
+      onFenced: () => this.epochs.delete(epoch),
+      onHarm: () => this.harmed.add(epoch),
+      onLoss: () => {
+        this.harmed.add(epoch);
+        this.lossy.add(epoch);
+      },
+    });
   }
 
   #sweep() {
     for (const record of this.epochs.values()) {
       if (!record.keeper || record.keeper.running || record.salvage?.running) continue;
       this.#world.saw("salvage");
-      record.salvage = this.#keeperFor(record, true);
+      record.salvage = new SalvageProcess(this.#world, record, () =>
+        this.epochs.delete(record.epoch),
+      );
     }
     this.#timer.set(SWEEP_EVERY_MS, () => this.#sweep());
-  }
-
-  #keeperFor(record, salvage) {
-    const onFenced = () => this.epochs.delete(record.epoch);
-    return new ModelKeeper(this.#world, record, { salvage, loadable: this.#loadable, onFenced });
   }
 }

@@ -1,7 +1,8 @@
 import { Subscription } from "../../shared/client/subscription.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { remote } from "../../worker/platform/rpc.ts";
-import { HEARTBEAT_MS } from "./model-keeper.ts";
+import { HEARTBEAT_MS } from "./keeper-process.ts";
+import { withTurnId } from "./model-agent.ts";
 import { RuntimeFailure } from "./object-runtime.ts";
 
 /** The refusals that a well-formed call can meet. */
@@ -25,8 +26,10 @@ export class Person {
     this.#session = remote(() => world.server.session);
   }
 
-  prompt(text, when_busy) {
-    const request = { turn_id: crypto.randomUUID(), text, when_busy, context: null, command: null };
+  prompt(prompt, when_busy) {
+    const turn_id = crypto.randomUUID();
+    const text = withTurnId(prompt, turn_id);
+    const request = { turn_id, text, when_busy, context: null, command: null };
     this.turns.push({ request, accepted: false, mayBeStored: 0 });
     this.send(this.turns.at(-1));
   }

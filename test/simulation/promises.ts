@@ -1,7 +1,7 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import { summaryOf } from "../../worker/session/summary.ts";
-import { HEARTBEAT_MS } from "./model-keeper.ts";
+import { HEARTBEAT_MS } from "./keeper-process.ts";
 import { SESSION_ID } from "./server.ts";
 
 const ENDS = ["turn_completed", "turn_failed"];
@@ -89,11 +89,14 @@ function checkRuns(world) {
     equal(dispatched?.epoch, run.epoch, "An agent ran a turn that is not stored as its own");
     ok(!run.overlaps, "One turn at a time: an agent was prompted while it worked");
     ok(run.cancels <= 1, "Once each: a cancel reached the agent twice");
-    ok(distinct(run.answers.map((it) => it.permission_id)), "Once each: an answer came twice");
-    for (const { permission_id, option_id } of run.answers) {
+    ok(distinct(run.answers.map((it) => it.call_id)), "Once each: an answer came twice");
+    for (const { call_id, option_id } of run.answers) {
+      const asked = history
+        .ofType("permission_asked")
+        .find((it) => it.tool_call.call_id === call_id);
       const decision = history
         .ofType("permission_decided")
-        .find((event) => event.permission_id === permission_id);
+        .find((event) => event.permission_id === asked?.permission_id);
       equal(option_id, decision?.option_id, "An agent was given an answer that is not stored");
     }
     checkOutput(world, run);

@@ -107,7 +107,7 @@ const ON_THE_SERVER = {
 };
 
 const ON_THE_MACHINE = {
-  idleStop: step(2, {}, ({ machine }) => machine.live.at(-1)?.keeper.askToStop()),
+  idleStop: step(2, {}, ({ machine }) => machine.live.at(-1)?.keeper.keeper.terminateIfIdle()),
   killRunner: step(2, { ms }, ({ machine }, { ms }) => machine.killRunner(ms)),
   killKeeper: step(2, {}, ({ machine }) => machine.killKeepers()),
   killAgent: step(2, {}, ({ machine }) => machine.killAgents()),
