@@ -34,7 +34,7 @@ if (!program.commands.some((command) => command.name() === process.argv[2])) {
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
-    // A reader that has had enough, as `head` does, or a terminal that has closed.
+    // The reader has closed the pipe, as `head` does, or the terminal has closed.
     if (!hasCode(error, "EPIPE", "EIO")) throw error;
     if (process.listenerCount("SIGHUP") === 0) process.exit(1);
   });

@@ -6,6 +6,7 @@ import type { Machine } from "./config/machine.ts";
 import { EpochDir } from "./epochs/epoch-dir.ts";
 import { ControlLink } from "./link/control-link.ts";
 import { recordChildrenIn, stopRecordedChildren } from "./system/child-records.ts";
+import { deferred } from "./system/deferred.ts";
 import { PRIVATE_DIR, SetupError } from "./system/files.ts";
 import { lock } from "./system/lock.ts";
 import { type Log, openLog } from "./system/log-file.ts";
@@ -20,8 +21,8 @@ export interface RunnerOptions {
   /** Set if the data directory is a copy of another runner's, whose identity it must give up. */
   pairAnew?: boolean | undefined;
   keeperScript: string;
-  /** The connection came, or went with this explanation. Each is said once, not at each retry. */
-  onStatus(trouble: string | null): void;
+  /** Called with null on connecting, or with the reason for a lost connection, but not at each retry. */
+  onStatus(problem: string | null): void;
 }
 
 /** Another runner is connected with this one's identity. */
@@ -29,16 +30,16 @@ export class CopiedRunnerError extends SetupError {}
 
 /** One machine's runner: it holds the data directory, has an identity, and stays connected. */
 export class Runner {
+  readonly #firstConnection = deferred();
   /** Resolves at the first connection. */
-  readonly connected: Promise<void>;
+  readonly connected: Promise<void> = this.#firstConnection.promise;
   /** Rejects if the server refuses this runner for good. */
   readonly refused: Promise<never>;
   readonly #options: RunnerOptions;
   readonly #log: Log;
   readonly #release: () => void;
   #link: ControlLink | null = null;
-  #trouble: string | null | undefined;
-  #onConnected: () => void = () => undefined;
+  #problem: string | null | undefined;
   #wasConnected = false;
   #stopped: Promise<void> | null = null;
 
@@ -48,9 +49,6 @@ export class Runner {
     this.#release = lock(paths.lock, `Another runner is using ${paths.root}`);
     this.#options = options;
     this.#log = openLog(join(paths.root, "runner.log"));
-    this.connected = new Promise((resolve) => {
-      this.#onConnected = resolve;
-    });
     this.refused = this.#run();
   }
 
@@ -70,9 +68,9 @@ export class Runner {
     recordChildrenIn(machine.paths.children);
     const saved = savedIdentity(machine.paths.identity);
     if (pairAnew) await this.#stayConnected(await this.#enrolAnew());
-    // A token is only ever shown to the address it came from.
+    // A saved token is sent only to the address that issued it.
     else if (saved?.server.url === server.url) await this.#stayConnected({ ...saved, server });
-    // One that is revoked while it runs must not let itself back in.
+    // A runner that is revoked while it runs must not enrol itself again.
     if (!this.#wasConnected)
       await this.#stayConnected(
         await enrol(machine.paths.identity, server, name, credentialSource),
@@ -82,7 +80,7 @@ export class Runner {
     );
   }
 
-  /** The epochs that were copied are the original's. Left here, they would be counted and stopped as this runner's. */
+  /** Sets the original runner's epochs aside, or they would be counted and stopped as this one's. */
   async #enrolAnew(): Promise<Identity> {
     const { machine, server, credentialSource, name } = this.#options;
     const { paths } = machine;
@@ -105,36 +103,36 @@ export class Runner {
         log: this.#log,
         onConnected: () => {
           this.#wasConnected = true;
-          this.#setTrouble(null);
-          this.#onConnected();
+          this.#setProblem(null);
+          this.#firstConnection.resolve();
         },
         onDown: (cause) => {
           if (cause instanceof LonglineError && cause.type === "Unauthenticated") {
             this.#link?.stop();
-            // A server that merely does not know this machine has no say over its shells.
+            // Shells are stopped only on revocation, not because a server does not know this machine.
             resolve(cause.details.revoked ? this.#link?.stopShells() : undefined);
           } else if (cause instanceof LonglineError && cause.details.copy) {
             this.#link?.stop();
             this.#log("refused_as_copy", {});
             reject(new CopiedRunnerError(cause.message));
-          } else this.#noteDown(cause);
+          } else this.#onDisconnected(cause);
         },
       });
     });
   }
 
-  #noteDown(cause: Error | undefined): void {
-    if (cause instanceof LonglineError) this.#setTrouble(cause.message);
-    else if (!this.#trouble) {
+  #onDisconnected(cause: Error | undefined): void {
+    if (cause instanceof LonglineError) this.#setProblem(cause.message);
+    else if (!this.#problem) {
       const why = (cause && messageOf(cause)) || "the connection closed";
-      this.#setTrouble(`Cannot reach ${this.#options.server.url} (${why}).`);
+      this.#setProblem(`Cannot reach ${this.#options.server.url} (${why}).`);
     }
   }
 
-  #setTrouble(trouble: string | null): void {
-    if (trouble === this.#trouble) return;
-    this.#trouble = trouble;
-    this.#log(trouble ? "disconnected" : "connected", { reason: trouble ?? undefined });
-    this.#options.onStatus(trouble);
+  #setProblem(problem: string | null): void {
+    if (problem === this.#problem) return;
+    this.#problem = problem;
+    this.#log(problem ? "disconnected" : "connected", { reason: problem ?? undefined });
+    this.#options.onStatus(problem);
   }
 }

@@ -42,8 +42,8 @@ async function attach(id: string, { json = false }: { json?: boolean }): Promise
     json,
     shows: () => true,
     isLast: (event) => event.type === "state" && event.state === "ended",
-    talk: async (line, turnId) => {
-      const note = await talk(client, sessionId, line.trim(), turnId);
+    onLine: async (line, turnId) => {
+      const note = await sendLine(client, sessionId, line.trim(), turnId);
       if (note) viewer.printer.say(dim(note));
     },
   });
@@ -52,7 +52,7 @@ async function attach(id: string, { json = false }: { json?: boolean }): Promise
 }
 
 /** Sends a line, and returns what the person should be told, if anything. */
-async function talk(
+async function sendLine(
   client: Client,
   sessionId: string,
   line: string,

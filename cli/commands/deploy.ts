@@ -91,7 +91,7 @@ async function ensureSecret(
     return { token: given ?? deployedSecret(url), fresh: false };
   }
   const token = given ?? randomSecret();
-  // Kept first: Cloudflare never gives a secret back.
+  // Saved locally first, because Cloudflare never returns a secret.
   keepDeployedSecret(url, token);
   await wrangler.putSecret(SECRET_NAME, token);
   return { token, fresh: true };

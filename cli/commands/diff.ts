@@ -4,7 +4,7 @@ import { SetupError } from "../../runner/system/files.ts";
 import { NOT_SHOWN } from "../../shared/presentation/not-shown.ts";
 import { connect } from "../options/connect.ts";
 import { findSession, shortPath } from "../output/listing.ts";
-import { spelledOut, stderr, stdout } from "../output/terminal.ts";
+import { escapeControls, stderr, stdout } from "../output/terminal.ts";
 
 export function addDiff(program: Command): void {
   program
@@ -35,7 +35,7 @@ async function diff(id: string, paths: string[], { stat }: { stat?: boolean }): 
 
 function headingOf({ path, previous_path, status, lines }: ChangedFile): string {
   const { bold, green, red } = stdout.style;
-  const name = spelledOut(previous_path ? `${previous_path} -> ${path}` : path);
+  const name = escapeControls(previous_path ? `${previous_path} -> ${path}` : path);
   const counts = lines ? `  ${green(`+${lines.added}`)} ${red(`-${lines.removed}`)}` : "";
   return `${status.padEnd(10)} ${bold(name.replaceAll("\n", "\\n"))}${counts}`;
 }
@@ -44,10 +44,10 @@ function printFile(file: ChangedFile, { kind, patch, truncated, mode }: FileDiff
   const { cyan, dim, green, red } = stdout.style;
   const colours: Record<string, (text: string) => string> = { "+": green, "-": red, "@": cyan };
   stdout.line(headingOf(file));
-  if (mode) stdout.line(dim(spelledOut(`Mode ${mode.before} -> ${mode.after}`)));
+  if (mode) stdout.line(dim(escapeControls(`Mode ${mode.before} -> ${mode.after}`)));
   if (patch === "") stdout.line(dim(NOT_SHOWN[kind]));
   for (const line of patch.split(/\r?\n/).slice(0, -1))
-    stdout.line((colours[line.charAt(0)] ?? String)(spelledOut(line)));
+    stdout.line((colours[line.charAt(0)] ?? String)(escapeControls(line)));
   if (truncated) stdout.line(dim("The rest of this diff is too long to show."));
   stdout.line();
 }

@@ -45,7 +45,7 @@ function report(verdict: Verdict, text: string): void {
   if (verdict === "fault") process.exitCode = 1;
 }
 
-/** A section whose checks may throw. What they throw is its finding. */
+/** Runs one section of checks. An error that they throw is reported as the section's result. */
 async function section<Found>(
   title: string,
   check: () => Found | Promise<Found>,
@@ -63,7 +63,7 @@ async function doctor(flags: DoctorFlags): Promise<void> {
   const data = runnerData(flags.data);
   stdout.line(`Longline ${VERSION} on Node ${process.versions.node}`);
   const descriptor = await section("Server", checkServer);
-  // A runner's own word is the truth, since its PATH and variables may not be this shell's.
+  // Asks the runner, whose PATH and variables may differ from this shell's.
   const mayAsk = descriptor?.grants.some(({ name, held }) => name === "settings" && held);
   const runners = (mayAsk && descriptor?.runners.filter(({ online }) => online)) || [];
   for (const { id, name } of runners) {
@@ -125,7 +125,7 @@ function reportSettings({ file, stale, diagnostics }: MachineSettings): void {
   else report("ok", `The settings have no mistakes. To change them, write in ${shortPath(file)}`);
 }
 
-/** One agent that is not ready keeps no other from running a turn, so it is no fault. */
+/** An agent that is not ready does not stop the others, so it is not reported as a fault. */
 function reportHarnesses(items: Readiness[]): void {
   for (const item of items) {
     report(item.state === "ready" ? "ok" : "note", describeReadiness(item, "    "));

@@ -38,11 +38,12 @@ async function exportSession(
   const client = connect();
   const content = await client.library.export((await findSession(client, id)).session_id, format);
   if (output !== undefined) await save(content, absolute(output));
-  else await pipeline(toTerminal ? harmless(content) : content, process.stdout, { end: false });
+  else
+    await pipeline(toTerminal ? withoutControls(content) : content, process.stdout, { end: false });
 }
 
-/** An agent's output may hold escape sequences. */
-async function* harmless(content: ReadableStream<Uint8Array>): AsyncGenerator<string> {
+/** An agent's output may hold escape sequences, which a terminal would act on. */
+async function* withoutControls(content: ReadableStream<Uint8Array>): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   for await (const chunk of content) yield plain(decoder.decode(chunk, { stream: true }));
 }

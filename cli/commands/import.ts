@@ -14,7 +14,7 @@ import { printTable } from "../output/table.ts";
 import { invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
 
 const TITLE_LENGTH = 60;
-/** Each page starts the agent again. */
+/** Each page is slow to fetch, because it starts the agent again. */
 const MOST_PAGES = 5;
 
 interface ImportFlags extends MachineFlags {

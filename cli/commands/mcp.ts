@@ -56,7 +56,9 @@ export function addMcp(program: Command): void {
   changing("enable <name>", "turn one on").action((name, flags) => enable(name, true, flags));
   changing("disable <name>", "turn one off").action((name, flags) => enable(name, false, flags));
   reading("test <name>", "connect to one, and list its tools").action(test);
-  withEntryFlags(reading("try <url-or-command...>", "test one without adding it")).action(tryOut);
+  withEntryFlags(reading("try <url-or-command...>", "test one without adding it")).action(
+    testEntry,
+  );
   command("login <name>", "sign in to one with OAuth")
     .option("--redirect-uri <url>", "where the link ends, for a provider that refuses this server")
     .action(login);
@@ -121,7 +123,7 @@ async function test(name: string, flags: ReadFlags): Promise<void> {
   report(await mcp.test(runner, name, place), name, flags);
 }
 
-async function tryOut(words: string[], flags: ReadFlags & EntryFlags): Promise<void> {
+async function testEntry(words: string[], flags: ReadFlags & EntryFlags): Promise<void> {
   const entry = entryFrom(words, flags);
   const { mcp, runner, place } = await remote(flags);
   report(await mcp.testEntry(runner, entry, place), null, flags);

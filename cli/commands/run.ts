@@ -31,7 +31,7 @@ interface RunFlags {
 
 /** What a shell reports for a program ended by Ctrl-C. */
 const INTERRUPTED = 130;
-/** `npx` passes on the Ctrl-C that the terminal has just delivered. One this soon is that one. */
+/** `npx` repeats the terminal's Ctrl-C, so a second signal within this long is ignored. */
 const SAME_PRESS_MS = 300;
 
 export function addRun(program: Command): void {
@@ -161,7 +161,7 @@ async function create(client: Client, flags: RunFlags): Promise<Summary> {
   });
 }
 
-/** A `--dir` means what it means in this shell. Without one: here, if a runner allows it. */
+/** `--dir` is resolved as this shell would. The default is this directory, if a runner allows it. */
 async function workdirFor(client: Client, { dir }: RunFlags): Promise<string | undefined> {
   const here = realpathSync(process.cwd());
   if (dir !== undefined) return dir.startsWith("~") ? dir : resolve(here, dir);
@@ -171,7 +171,7 @@ async function workdirFor(client: Client, { dir }: RunFlags): Promise<string | u
   return runners.some(({ roots }) => roots.some((root) => isWithin(root, here))) ? here : undefined;
 }
 
-/** `--permissions` and `--set` change the session, and would reach into a turn that is already open. */
+/** `--permissions` and `--set` change the session, so they would affect a turn that is already open. */
 async function reopen(
   client: Client,
   id: string,

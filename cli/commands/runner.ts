@@ -47,8 +47,8 @@ async function runRunner(flags: RemoteFlags & { service?: boolean }): Promise<vo
   const machine = describeMachine(flags);
   const target = { ...targetOf(flags, machine), ...(flags.service && { source: needsPairing }) };
   const roots = machine.roots.paths.map(shortPath).join(", ");
-  const runner = startRunner(flags, machine, target, (trouble) => {
-    if (trouble) stderr.line(`${oneLine(trouble)} Trying again.`);
+  const runner = startRunner(flags, machine, target, (problem) => {
+    if (problem) stderr.line(`${oneLine(problem)} Trying again.`);
     else stdout.line(`Connected to ${target.server.url}. Agents may work in ${roots}`);
   });
   try {

@@ -103,7 +103,7 @@ async function installService(flags: RemoteFlags): Promise<void> {
     ...(features && { [EXPERIMENTAL_VARIABLE]: features }),
   };
   mkdirSync(dirname(system.file), { recursive: true });
-  // It may hold an agent's API key.
+  // The file is private, because it may hold an agent's API key.
   writeWhole(
     system.file,
     system.render({ command, env, log: join(machine.paths.root, "service.log") }),
@@ -115,13 +115,13 @@ async function installService(flags: RemoteFlags): Promise<void> {
   stdout.line(stdout.style.dim(system.advice));
 }
 
-/** A service has nobody to show a code or a failure to, so the runner is tried here first. */
+/** A service cannot show a pairing code or a failure, so the runner is first run once from here. */
 async function connectOnce(flags: RemoteFlags, machine: Machine, target: Target): Promise<void> {
   let runner: Runner | undefined;
   try {
     await new Promise((resolve, reject) => {
-      runner = startRunner(flags, machine, target, (trouble) =>
-        trouble ? reject(new SetupError(trouble)) : resolve(null),
+      runner = startRunner(flags, machine, target, (problem) =>
+        problem ? reject(new SetupError(problem)) : resolve(null),
       );
       runner.refused.catch(reject);
     });

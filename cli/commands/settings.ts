@@ -9,7 +9,7 @@ import {
   withMachineFlag,
 } from "../options/machine-flag.ts";
 import { printJson } from "../output/print-json.ts";
-import { oneLine, spelledOut, stderr, stdout } from "../output/terminal.ts";
+import { escapeControls, oneLine, stderr, stdout } from "../output/terminal.ts";
 
 interface SettingsFlags extends MachineFlags {
   json?: boolean;
@@ -134,5 +134,5 @@ function leavesOf(table: object, prefix = ""): [string, unknown][] {
 }
 
 function assigned(path: string, value: unknown): string {
-  return spelledOut(`${path} = ${JSON.stringify(value)}`);
+  return escapeControls(`${path} = ${JSON.stringify(value)}`);
 }

@@ -39,10 +39,12 @@ async function shell(id: string, { command, reset }: ShellFlags): Promise<void> 
   const { session_id } = await findSession(client, id);
   if (reset) await client.shell.reset(session_id);
   process.exitCode =
-    command === undefined ? await talk(client, session_id) : await run(client, session_id, command);
+    command === undefined
+      ? await openTerminal(client, session_id)
+      : await run(client, session_id, command);
 }
 
-async function talk(client: Client, sessionId: string): Promise<number> {
+async function openTerminal(client: Client, sessionId: string): Promise<number> {
   await client.shell.attach(sessionId);
   const end = await joinTerminal(client, sessionId);
   const { dim } = stdout.style;
@@ -54,7 +56,7 @@ async function talk(client: Client, sessionId: string): Promise<number> {
   return end.exitCode ?? 1;
 }
 
-/** The first Ctrl-C interrupts the command. A second leaves it to itself. */
+/** The first Ctrl-C interrupts the command. A second exits and leaves it running. */
 async function run({ shell }: Client, sessionId: string, command: string): Promise<number> {
   const started = await shell.run(sessionId, { command, wait_for_seconds: 0 });
   process.once("SIGINT", () => {
@@ -63,7 +65,7 @@ async function run({ shell }: Client, sessionId: string, command: string): Promi
       .catch((error: Error) => stderr.line(plain(error.message)));
   });
   for (let cursor = 0, wait_for_seconds = 0; ; ) {
-    const page = await throughOutages(() =>
+    const page = await retryWhileOffline(() =>
       shell.read(sessionId, started.execution_id, { cursor, wait_for_seconds }),
     );
     if (page.truncated) stderr.line(stderr.style.dim("Some output was skipped here."));
@@ -79,7 +81,7 @@ async function run({ shell }: Client, sessionId: string, command: string): Promi
 }
 
 /** The command goes on while the machine or the server is away, so its result is waited for. */
-async function throughOutages<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+async function retryWhileOffline<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
   for (let told = false; ; told = true) {
     try {
       return await ask();

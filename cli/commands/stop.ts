@@ -28,7 +28,7 @@ async function stop(id: string | undefined, flags: { data?: string }): Promise<v
   const wanted = (sessionId: string): boolean =>
     sessionId.startsWith(id?.trim().toLowerCase() ?? "");
   const agents = liveAgents(epochs).filter(({ order }) => wanted(order.session_id));
-  const shells = ShellDir.unsettled(sessions).filter(({ sessionId }) => wanted(sessionId));
+  const shells = ShellDir.withHost(sessions).filter(({ sessionId }) => wanted(sessionId));
   const open = shells.filter((shell) => shell.open);
   const ids = [...agents.map(({ order }) => order.session_id), ...open.map((it) => it.sessionId)];
   if (id !== undefined && new Set(ids).size > 1) {

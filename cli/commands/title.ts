@@ -9,7 +9,7 @@ export function addTitle(program: Command): void {
     .description("show a session's title, set it, or have its agent write one")
     .argument("<id>", "a session's id, the start of it, or `current`")
     .argument("[title...]", "the new title")
-    .option("--regenerate", "ask the agent, in a throwaway session")
+    .option("--regenerate", "ask the agent, in a temporary session")
     .action(title);
 }
 

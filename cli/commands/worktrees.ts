@@ -38,10 +38,10 @@ async function list(): Promise<void> {
   const found = await findAll(connect());
   const { bold, dim } = stdout.style;
   for (const { id, branch, work, sessions, runner, path } of found) {
-    const standing = oneLine(standingOf({ work }));
+    const workText = oneLine(standingOf({ work }));
     const use =
       sessions.length > 0 ? `in use by ${sessions.map(shortId).join(", ")}` : "no session";
-    stdout.line(`${shortId(id)}  ${bold(oneLine(branch))}  ${standing}; ${use}`);
+    stdout.line(`${shortId(id)}  ${bold(oneLine(branch))}  ${workText}; ${use}`);
     stdout.line(dim(`          ${oneLine(runner.name)}: ${shortPath(path)}`));
   }
   if (found.length === 0)

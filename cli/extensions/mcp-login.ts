@@ -34,7 +34,7 @@ export async function login(
       try {
         if (line.trim() !== "") return await mcp.completeSignIn(line);
       } catch (error) {
-        // A slip in pasting leaves the link as it was.
+        // A mistyped address does not use up the link, so the person can try again.
         if (!(error instanceof LonglineError) || error.status >= 500) throw error;
         stderr.line(plain(error.message));
       }

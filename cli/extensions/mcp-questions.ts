@@ -11,7 +11,7 @@ export async function askLine(question: string, hidden = false): Promise<string 
     terminal: process.stdin.isTTY === true,
     prompt: question,
   });
-  // Not sooner: it is the reader that turns the terminal's echo off.
+  // Written only now, once the line reader has turned the terminal's echo off.
   if (hidden) stderr.write(question);
   reader.prompt();
   const { value } = await reader[Symbol.asyncIterator]().next();

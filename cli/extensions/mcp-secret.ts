@@ -11,7 +11,7 @@ import { askLine } from "./mcp-questions.ts";
 import { type ChangeFlags, localPaths } from "./mcp-target.ts";
 import { printTakesEffect } from "./mcp-text.ts";
 
-/** These write this machine's files. No value goes near the server. */
+/** These commands write this machine's files directly, so no secret is sent to the server. */
 export function addSecretCommands(mcp: Command): void {
   const secret = mcp.command("secret").description("keep secret values, on this machine only");
   withLastDataFlag(secret.command("set <name>"))

@@ -7,13 +7,13 @@ import {
   standingOf,
 } from "../../shared/presentation/mcp-words.ts";
 import { shorten } from "../../shared/text.ts";
-import { invocation, oneLine, plain, spelledOut, stderr, stdout } from "../output/terminal.ts";
+import { escapeControls, invocation, oneLine, plain, stderr, stdout } from "../output/terminal.ts";
 
 const SUMMARY_LENGTH = 80;
 
-/** Whole, and with nothing stripped, since it may be about to be trusted. */
+/** Prints the entry in full, with control characters escaped, since the person may then trust it. */
 export function printEntry(entry: McpEntry): void {
-  const whole = (text: string): string => spelledOut(text).replaceAll("\n", "\\n");
+  const whole = (text: string): string => escapeControls(text).replaceAll("\n", "\\n");
   stdout.line(`  ${whole(mcpLine(entry))}`);
   for (const detail of mcpDetails(entry)) stdout.line(`  ${stdout.style.dim(whole(detail))}`);
 }

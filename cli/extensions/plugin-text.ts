@@ -15,7 +15,7 @@ import { shorten } from "../../shared/text.ts";
 import { printDiagnostics } from "../options/machine-flag.ts";
 import { shortPath } from "../output/listing.ts";
 import { aligned, printTable } from "../output/table.ts";
-import { invocation, oneLine, spelledOut, stderr, stdout } from "../output/terminal.ts";
+import { escapeControls, invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
 
 const DESCRIPTION_LENGTH = 70;
 
@@ -68,7 +68,7 @@ export function printPlugin(plugin: Plugin): void {
   printSection("Skills", plugin.skills.map(described));
   printSection(
     "MCP servers",
-    plugin.mcp_servers.map((it) => [it.name, it.enabled ? "on" : "off", spelledOut(it.target)]),
+    plugin.mcp_servers.map((it) => [it.name, it.enabled ? "on" : "off", escapeControls(it.target)]),
   );
   printSection(
     "Not supported",

@@ -57,7 +57,7 @@ export function targetOf(flags: RemoteFlags, { paths }: Machine): Target {
   return target;
 }
 
-/** A machine that was revoked must not walk back in on a token that merely lies on it. */
+/** A revoked machine must pair again. It may not enrol itself with a token that is saved on it. */
 function credentialSource({ server, token }: Target): CredentialSource {
   const handedOver = server.direct || Boolean(process.env.LONGLINE_TOKEN);
   return (asking, wasRefused) =>
@@ -108,7 +108,7 @@ export function startRunner(
   flags: RunnerFlags,
   machine: Machine,
   target: Target & { source?: CredentialSource },
-  onStatus: (trouble: string | null) => void,
+  onStatus: (problem: string | null) => void,
 ): Runner {
   const runner = new Runner({
     name: flags.name ?? hostname(),
@@ -119,14 +119,17 @@ export function startRunner(
     keeperScript: built("keeper.js"),
     onStatus,
   });
-  machine.settings.watch(sayWhatIsWrong);
+  machine.settings.watch(reportConfigProblems);
   runner.connected
     .then(() => remember({ data: flags.data }))
     .catch((error) => stderr.line(`Other commands will need --data: ${explain(error)}`));
   return runner;
 }
 
-function sayWhatIsWrong({ file, stale, diagnostics }: MachineSettings, wasStale: boolean): void {
+function reportConfigProblems(
+  { file, stale, diagnostics }: MachineSettings,
+  wasStale: boolean,
+): void {
   printDiagnostics(diagnostics);
   if (stale) stderr.line("The last good settings stay in force until that is mended.");
   else if (wasStale) stdout.line(`${shortPath(file)} is in force again.`);
@@ -135,7 +138,7 @@ function sayWhatIsWrong({ file, stale, diagnostics }: MachineSettings, wasStale:
 /** Stops the runner and its idle agents, and names the shells and agents that go on. */
 export async function stopAndReport(runner: Runner, machine: Machine): Promise<void> {
   await runner.stop();
-  const shells = ShellDir.unsettled(machine.paths.sessions).filter(({ open }) => open).length;
+  const shells = ShellDir.withHost(machine.paths.sessions).filter(({ open }) => open).length;
   if (shells > 0) {
     const [count, them] =
       shells === 1 ? ["1 shell stays", "it"] : [`${shells} shells stay`, "them"];

@@ -67,7 +67,7 @@ export async function startServer({ port, host, data }: ServerFlags): Promise<Lo
     }),
     async stop(): Promise<void> {
       stopping = true;
-      // Asked politely, it would wait for every socket to close. What it has acknowledged is on disk.
+      // On SIGTERM it would wait for every socket to close. What it has acknowledged is on disk.
       workerd.kill("SIGKILL");
       await exited;
     },

@@ -17,7 +17,7 @@ export async function runBeside(
   const machine = describeMachine({ ...flags, allow: flags.allow ?? [...ALLOWANCES] });
   const { url, token } = server;
   remember({ server: { url, direct: true, token } });
-  // The one way its own server can be away is reported by `died`.
+  // No status is printed: this server is unreachable only if it has exited, which `died` reports.
   const runner = startRunner(
     flags,
     machine,
@@ -34,7 +34,7 @@ export async function runBeside(
     isCopy = error instanceof CopiedRunnerError;
     throw error;
   } finally {
-    // The agents that a copy finds in its data directory are the original's.
+    // The agents in a copied data directory belong to the original runner, so they are not stopped.
     if (isCopy) await runner.stop();
     else await stopAndReport(runner, machine);
   }

@@ -61,7 +61,7 @@ function isPrivateTransport(address: string): boolean {
   return url.protocol === "https:" || isLoopback(url);
 }
 
-/** A token as it can travel in a header. */
+/** A token, checked to be valid in an HTTP header. */
 export function parseToken(text: string | undefined, name: string): string | undefined {
   const token = text?.trim();
   if (!token || /^[ -~]+$/.test(token)) return token || undefined;
@@ -77,7 +77,7 @@ export function findServer(
   const given = flag ?? (process.env.LONGLINE_URL || local?.url);
   if (!given) return null;
   const url = parseAddress(given);
-  // A saved token is only ever shown to the address it belongs to.
+  // A saved token is sent only to the address that it was saved for.
   const known = local?.url === url ? local : undefined;
   // An address that was saved has been allowed before.
   if (!known && !allowHttp && !isPrivateTransport(url)) {

@@ -39,7 +39,7 @@ export async function filterOf({
   };
 }
 
-/** A runner names a directory with its links resolved. One that is not here may be on another machine. */
+/** A runner reports real paths. A directory that does not exist here may be on another machine. */
 function asRunnersName(dir: string): string {
   return existsSync(absolute(dir)) ? realpathSync(absolute(dir)) : absolute(dir);
 }

@@ -29,11 +29,11 @@ export async function chooseMachine({ runner: named }: MachineFlags): Promise<Ch
   const client = connect();
   const { runners } = await client.describe();
   const own = savedIdentity(runnerPaths(runnerData(undefined)).identity)?.id;
-  const runner = named === undefined ? likeliest(runners, own) : find(runners, named);
+  const runner = named === undefined ? defaultMachine(runners, own) : find(runners, named);
   return { client, runner, isLocal: runner.id === own };
 }
 
-function likeliest(runners: RunnerInfo[], own: string | undefined): RunnerInfo {
+function defaultMachine(runners: RunnerInfo[], own: string | undefined): RunnerInfo {
   if (runners.length === 0) {
     throw new SetupError("No machine is connected. Start `longline runner` where your code is.");
   }

@@ -15,7 +15,7 @@ export function oneLine(text: string): string {
 }
 
 /** For what a person approves: stripping an escape could hide a command, so it is shown instead. */
-export function spelledOut(text: string): string {
+export function escapeControls(text: string): string {
   // By code unit, so that JSON stays JSON.
   const escaped = (unit: string): string =>
     `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;

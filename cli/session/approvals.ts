@@ -6,11 +6,11 @@ import {
   findToolCall,
   foldConversation,
 } from "../../shared/session/conversation.ts";
-import { type Output, oneLine, spelledOut } from "../output/terminal.ts";
+import { escapeControls, type Output, oneLine } from "../output/terminal.ts";
 import type { Printer } from "./printer.ts";
 import { requestLines } from "./tool-text.ts";
 
-type Asked = EventOf<"permission_asked">;
+type PermissionRequest = EventOf<"permission_asked">;
 
 /** Puts a session's permission requests to the person, one at a time, and sends their answers. */
 export class Approvals {
@@ -18,10 +18,10 @@ export class Approvals {
   readonly #sessionId: string;
   readonly #printer: Printer;
   readonly #output: Output;
-  #pending: Asked[] = [];
+  #pending: PermissionRequest[] = [];
   /** The tool calls of the open turn, which may say more than their requests do. */
   #calls = EMPTY_CONVERSATION;
-  #shown: Asked | null = null;
+  #shown: PermissionRequest | null = null;
   #shownAt = 0;
 
   constructor(client: Client, sessionId: string, printer: Printer, output: Output) {
@@ -55,11 +55,11 @@ export class Approvals {
     const call = findToolCall(this.#calls.items, { ...next, ...next.tool_call })?.call;
     const tool_call = await wholeRequest(this.#client, this.#sessionId, next, call);
     const { style } = this.#output;
-    const [title, ...rest] = spelledOut(tool_call.name ?? "The agent asks for permission").split(
-      "\n",
-    );
-    // The bar sets the agent's own text apart, so that it cannot pass for the menu.
-    const body = [...rest, ...requestLines(tool_call, spelledOut, style)].flatMap((line) =>
+    const [title, ...rest] = escapeControls(
+      tool_call.name ?? "The agent asks for permission",
+    ).split("\n");
+    // The bar marks the agent's own text, so that the agent cannot imitate the menu.
+    const body = [...rest, ...requestLines(tool_call, escapeControls, style)].flatMap((line) =>
       line.split("\n"),
     );
     const lines = [
@@ -97,7 +97,10 @@ export class Approvals {
     this.#output.write("Answer with a number, y or n: ");
   }
 
-  async #send({ permission_id }: Asked, { option_id }: PermissionOption): Promise<void> {
+  async #send(
+    { permission_id }: PermissionRequest,
+    { option_id }: PermissionOption,
+  ): Promise<void> {
     try {
       await this.#client.answer(this.#sessionId, permission_id, option_id);
     } catch (error) {
@@ -113,7 +116,7 @@ export class Approvals {
   }
 }
 
-/** `y` never means always. */
+/** `y` allows once. It never picks an "always allow" option. */
 function optionMeant(line: string, options: PermissionOption[]): PermissionOption | undefined {
   const word = line.trim().toLowerCase();
   if (/^\d+$/.test(word)) return options[Number(word) - 1];

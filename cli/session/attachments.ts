@@ -5,7 +5,7 @@ import { SetupError } from "../../runner/system/files.ts";
 import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_TURN_ATTACHMENTS } from "../../shared/limits.ts";
 import { absolute } from "../options/places.ts";
 
-/** Read before a session is made for them, so that a mistyped name leaves nothing behind. */
+/** Call it before creating the session, so that a mistyped file name creates nothing. */
 export function readFiles(names: readonly string[] = []): NewFile[] {
   if (names.length > MAX_TURN_ATTACHMENTS) {
     throw new SetupError(`A prompt is limited to ${MAX_TURN_ATTACHMENTS} attachments.`);

@@ -18,7 +18,7 @@ function write(text: string): Promise<void> {
   return new Promise((resolve) => process.stdout.write(text, () => resolve()));
 }
 
-/** Gives this process's terminal over to the session's shell, until one of them leaves. */
+/** Connects this terminal to the session's shell, until the person detaches or the shell exits. */
 export async function joinTerminal(client: Client, sessionId: string): Promise<TerminalEnd> {
   const { stdin, stdout } = process;
   /** On the last line, until the screen is next drawn. */

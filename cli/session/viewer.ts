@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import { type Client, type SessionEvent, UnreachableError } from "../../runner/node-client.ts";
+import { deferred } from "../../runner/system/deferred.ts";
 import { Timer } from "../../shared/clock.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { shortId } from "../output/listing.ts";
@@ -21,7 +22,7 @@ export interface ViewerOptions {
   /** Whether there is nothing to show after this event. */
   isLast(event: SessionEvent): boolean;
   /** Takes a line that answers no question. Without it, only answers are read. */
-  talk?(line: string, turnId: string): Promise<void>;
+  onLine?(line: string, turnId: string): Promise<void>;
 }
 
 const RETRY_MS = 1000;
@@ -46,18 +47,17 @@ export class Viewer {
   readonly #lines: TypedLine[] = [];
   readonly #retry = new Timer();
   #steps: Promise<void> = Promise.resolve();
-  #finish: (last: SessionEvent | null) => void = () => undefined;
-  #fail: (error: unknown) => void = () => undefined;
+  readonly #end = deferred<SessionEvent | null>();
   #over = false;
   #caughtUp = false;
   #inputEnded = false;
-  #saidHowToAnswer = false;
-  #away = { server: false, machine: false };
+  #shownAnswerHint = false;
+  #offline = { server: false, machine: false };
 
   constructor(options: ViewerOptions) {
     const { client, sessionId, after, aside } = options;
     this.#options = options;
-    this.printer = new Printer({ answer: stdout, aside, prompts: options.talk !== undefined });
+    this.printer = new Printer({ answer: stdout, aside, prompts: options.onLine !== undefined });
     this.#approvals = new Approvals(client, sessionId, this.printer, aside);
     const subscription = client.subscribe(sessionId, {
       after,
@@ -66,19 +66,17 @@ export class Viewer {
         this.#step(() => {
           this.#caughtUp = true;
         }),
-      onConnection: (connected) => this.#step(() => this.#noteAway("server", !connected)),
-      onPresence: (online) => this.#step(() => this.#noteAway("machine", !online)),
-      onError: (error) => this.#step(() => this.#fail(error)),
+      onConnection: (connected) => this.#step(() => this.#setOffline("server", !connected)),
+      onPresence: (online) => this.#step(() => this.#setOffline("machine", !online)),
+      onError: (error) => this.#step(() => this.#end.reject(error)),
     });
-    this.done = new Promise<SessionEvent | null>((resolve, reject) => {
-      [this.#finish, this.#fail] = [resolve, reject];
-    }).finally(() => subscription.close());
+    this.done = this.#end.promise.finally(() => subscription.close());
     this.#readInput();
   }
 
   leave(): void {
     this.#over = true;
-    this.#finish(null);
+    this.#end.resolve(null);
   }
 
   /** Events and lines are handled one after another, in the order they came. */
@@ -86,12 +84,12 @@ export class Viewer {
     this.#steps = this.#steps
       .then(async () => {
         if (!this.#over) work();
-        if (!this.#over && this.#caughtUp) await this.#converse();
+        if (!this.#over && this.#caughtUp) await this.#handleInput();
       })
       .catch((error) => {
         // The session is still there to be followed, and the person can try again.
         if (!(error instanceof LonglineError || error instanceof UnreachableError))
-          this.#fail(error);
+          this.#end.reject(error);
         else this.printer.say(this.#options.aside.style.red(oneLine(error.message)));
       });
   }
@@ -105,24 +103,24 @@ export class Viewer {
       else this.printer.print(event);
       if (!isLast(event)) continue;
       this.#over = true;
-      this.#finish(event);
+      this.#end.resolve(event);
       return;
     }
   }
 
-  async #converse(): Promise<void> {
-    const { talk, sessionId } = this.#options;
+  async #handleInput(): Promise<void> {
+    const { onLine, sessionId } = this.#options;
     for (;;) {
       await this.#approvals.showNext();
       const { asking } = this.#approvals;
-      if (!talk && !asking && !process.stdin.isTTY) return;
+      if (!onLine && !asking && !process.stdin.isTTY) return;
       const line = this.#lines.shift();
       if (line === undefined) break;
-      // An answer that comes just too late is still no prompt.
+      // A line typed as the answer to a request that has just closed must not be sent as a prompt.
       const isAnswer = (asking || line.typedAt) && line.text.trim() !== "/cancel";
       try {
-        if (!isAnswer) await talk?.(line.text, line.turnId);
-        else if (!(await this.#approvals.answer(line.text, line.typedAt)) && !talk)
+        if (!isAnswer) await onLine?.(line.text, line.turnId);
+        else if (!(await this.#approvals.answer(line.text, line.typedAt)) && !onLine)
           this.#distrustPipe();
       } catch (error) {
         if (!(error instanceof UnreachableError)) throw error;
@@ -133,14 +131,14 @@ export class Viewer {
         return;
       }
     }
-    if (!this.#inputEnded || !this.#approvals.asking || this.#saidHowToAnswer) return;
-    this.#saidHowToAnswer = true;
+    if (!this.#inputEnded || !this.#approvals.asking || this.#shownAnswerHint) return;
+    this.#shownAnswerHint = true;
     this.printer.say(
       `Waiting. There is no input here, so answer with: ${invocation()} attach ${shortId(sessionId)}`,
     );
   }
 
-  /** A pipe that holds anything but answers is some other text, in which a "1" must approve nothing. */
+  /** Piped input with any other line is not a list of answers, so a "1" in it must approve nothing. */
   #distrustPipe(): void {
     if (process.stdin.isTTY) return;
     this.#lines.length = 0;
@@ -161,14 +159,14 @@ export class Viewer {
       .on("close", () =>
         this.#step(() => {
           this.#inputEnded = true;
-          if (process.stdin.isTTY && this.#options.talk) this.leave();
+          if (process.stdin.isTTY && this.#options.onLine) this.leave();
         }),
       );
   }
 
-  #noteAway(who: "server" | "machine", away: boolean): void {
-    if (this.#away[who] === away) return;
-    this.#away[who] = away;
+  #setOffline(who: "server" | "machine", away: boolean): void {
+    if (this.#offline[who] === away) return;
+    this.#offline[who] = away;
     const gone =
       who === "server"
         ? "The server cannot be reached. Trying again…"

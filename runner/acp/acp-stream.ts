@@ -69,7 +69,7 @@ export function acpStream(
     return undefined;
   }
 
-  /** A frame that cannot be handled costs only itself. */
+  /** A frame that cannot be handled is skipped with a notice, and reading goes on. */
   function receiveOrSkip(...frame: Parameters<typeof receive>): Promise<void> | undefined {
     try {
       return receive(...frame);

@@ -16,7 +16,7 @@ export function needsLogin(error: unknown): boolean {
   return error instanceof Error && needsLogin(error.cause);
 }
 
-/** The agent's own error. Agents put the telling part in `data` as often as in the message. */
+/** The text of an agent's error, with its `data`, where many agents put the cause. */
 export function agentErrorText(error: unknown): string {
   const data = error instanceof RequestError ? error.data : undefined;
   if (data === undefined || data === null || needsLogin(error)) return messageOf(error);

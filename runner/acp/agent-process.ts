@@ -9,7 +9,7 @@ import { awaitExit, type ProcessId } from "../system/processes.ts";
 import { type FrameLine, LineReader } from "./line-reader.ts";
 import type { Masker } from "./masker.ts";
 
-/** Every agent tried exits by itself within this long of its stdin closing. */
+/** Every agent that was tested exits within this long of its stdin closing. */
 const EXIT_GRACE_MS = 3000;
 const DRAIN_DEADLINE_MS = 2000;
 const STDERR_TAIL_LENGTH = 1500;
@@ -81,14 +81,14 @@ export class AgentProcess {
     return reading;
   }
 
-  /** Something on stdout that is not a frame. */
+  /** Logs a line of stdout that is not a frame, with secrets masked. */
   noise(text: string): void {
     const masked = this.#options.masker.text(text);
     this.#diagnostic("agent_stdout", masked);
     this.#options.onNoise?.(masked);
   }
 
-  /** Looks for its descendants now, while they can still be told by their parents. */
+  /** Lists its descendants now. Once orphaned, they can no longer be found by ancestry. */
   noteDescendants(): ProcessId[] {
     this.#noted = withDescendants(this.#noted);
     return this.#noted;
@@ -98,7 +98,7 @@ export class AgentProcess {
   async stop(): Promise<void> {
     this.#stopping = true;
     const noted = this.noteDescendants();
-    // The SDK writes a cancel some microtasks after it is given one.
+    // The SDK writes a cancel a few microtasks late, so this lets it out before stdin closes.
     await sleep(0);
     this.#child.stdin.end();
     if (this.id) await awaitExit([this.id], EXIT_GRACE_MS);

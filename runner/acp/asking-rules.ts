@@ -5,7 +5,7 @@ export type Rules = Record<string, Record<string, string>>;
 
 /** Rules to follow the person's `own`: each of `tools` then asks, except where theirs deny it. */
 export function askingRules(own: unknown, tools: readonly string[]): Rules {
-  // The agent merges by name, in place. A name of our own for the tool makes our rules the last.
+  // The agent merges rules by name, in place. A different name for the tool puts our rules last.
   return Object.fromEntries(tools.map((tool) => [`${tool.slice(0, -1)}?`, rulesFor(own, tool)]));
 }
 

@@ -3,7 +3,7 @@ import type { HarnessTraits } from "../../shared/catalogue.ts";
 import type { Variables } from "../config/environment.ts";
 import { needsLogin } from "./agent-errors.ts";
 
-/** Runs `work`. An agent that has a key but wants to be told to use it is told, and asked again. */
+/** Runs `work`. If the agent has an API key but needs `authenticate` first, calls that and retries. */
 export async function withKeyLogin<Value>(
   { agent, traits, env }: { agent: ClientContext; traits: HarnessTraits; env: Variables },
   work: () => Promise<Value>,

@@ -12,7 +12,7 @@ import type { Masker } from "./masker.ts";
 
 const ERROR_LENGTH = 1500;
 
-export interface Launching {
+export interface LaunchOptions {
   program: string;
   args: readonly string[];
   cwd: string;
@@ -24,9 +24,9 @@ export interface Launching {
 }
 
 /** The agent's environment, with the variables that can be worked out only as it starts. */
-export async function launchVariables(launching: Launching): Promise<Variables> {
-  const { traits, masker } = launching;
-  const env = { ...traits.defaultEnv, ...launching.env };
+export async function launchVariables(launch: LaunchOptions): Promise<Variables> {
+  const { traits, masker } = launch;
+  const env = { ...traits.defaultEnv, ...launch.env };
   if (traits.portPassword && !env[traits.portPassword]) {
     const password = randomBytes(24).toString("hex");
     masker.add(password);
@@ -35,27 +35,27 @@ export async function launchVariables(launching: Launching): Promise<Variables> 
   if (traits.permissionRules) {
     const { variable, tools } = traits.permissionRules;
     const given = parseJson(env[variable] ?? "");
-    const own = await ownRules(launching, traits.permissionRules);
+    const own = await ownRules(launch, traits.permissionRules);
     env[variable] = JSON.stringify({ ...(isRecord(given) && given), ...askingRules(own, tools) });
   }
   return env;
 }
 
 /** Rules come from several files, some in the workspace. Only the agent knows how they combine. */
-async function ownRules(launching: Launching, { printedBy }: PermissionRules): Promise<unknown> {
-  const printed = await runOtherCommand(launching, printedBy, "print its settings");
+async function ownRules(launch: LaunchOptions, { printedBy }: PermissionRules): Promise<unknown> {
+  const printed = await runOtherCommand(launch, printedBy, "print its settings");
   if (!printed) return null;
   const { code, stdout, stderr } = printed;
   // A plugin may print lines of its own first.
   const settings = parseJson(stdout.slice(Math.max(0, stdout.lastIndexOf("\n{"))));
   if (code === 0 && isRecord(settings)) return settings.permission;
-  const words = launching.masker.text(withoutEscapes(stderr)).trim().slice(-ERROR_LENGTH);
-  throw new Error(`The agent did not print its settings (${printedBy.args.join(" ")}).\n${words}`);
+  const detail = launch.masker.text(withoutEscapes(stderr)).trim().slice(-ERROR_LENGTH);
+  throw new Error(`The agent did not print its settings (${printedBy.args.join(" ")}).\n${detail}`);
 }
 
 /** Runs the agent's program to its end. Null if its launch line has no place for those arguments. */
 export async function runOtherCommand(
-  { program, args, cwd, env, mark, deadlineMs }: Launching,
+  { program, args, cwd, env, mark, deadlineMs }: LaunchOptions,
   command: OtherCommand,
   toDo: string,
 ): Promise<RunResult | null> {

@@ -16,7 +16,7 @@ export interface FrameLine {
 export class LineReader {
   #parts: Buffer[] = [];
   #bytes = 0;
-  #shrinker: Shrinker | null = null;
+  #truncator: StringTruncator | null = null;
 
   *push(chunk: Buffer): Generator<FrameLine> {
     let start = 0;
@@ -37,11 +37,11 @@ export class LineReader {
 
   /** The line so far. Bytes are decoded only here, so a character split across reads is whole. */
   end(): FrameLine {
-    const line = this.#shrinker?.end() ?? {
+    const line = this.#truncator?.end() ?? {
       text: Buffer.concat(this.#parts).toString(),
       cut: null,
     };
-    [this.#parts, this.#bytes, this.#shrinker] = [[], 0, null];
+    [this.#parts, this.#bytes, this.#truncator] = [[], 0, null];
     return line;
   }
 
@@ -49,13 +49,13 @@ export class LineReader {
     this.#parts.push(part);
     this.#bytes += part.length;
     if (this.#bytes <= MAX_AGENT_FRAME_BYTES) return;
-    this.#shrinker ??= new Shrinker();
-    for (const each of this.#parts.splice(0)) this.#shrinker.push(each);
+    this.#truncator ??= new StringTruncator();
+    for (const each of this.#parts.splice(0)) this.#truncator.push(each);
   }
 }
 
 /** Copies JSON while cutting its long strings, so that an oversized frame keeps its ids and status. */
-class Shrinker {
+class StringTruncator {
   readonly #out = Buffer.allocUnsafeSlow(MAX_AGENT_FRAME_BYTES);
   #length = 0;
   #inString = false;

@@ -18,7 +18,7 @@ export class Masker {
   /** These are masked wherever they occur. */
   #forms: string[] = [];
   #formsInJson: string[] = [];
-  /** These only where they stand as a password, or the commands that a person approves would change. */
+  /** Ordinary words are masked only where used as a password, or commands up for approval would change. */
   readonly #words: string[] = [];
 
   constructor(secrets: readonly string[]) {

@@ -29,7 +29,7 @@ export interface OneShotAgentOptions {
   account: string | null;
   /** Not checked against the roots here. */
   cwd: string;
-  /** For all of it: the wait for a free place, the start and the work. */
+  /** Covers the wait for a free slot, the agent's start and the work. */
   deadlineMs: number;
   /** Gets each notification as the agent sent it, from the start, with secrets masked. */
   onNotification?(method: string, params: unknown): void;
@@ -56,33 +56,33 @@ const slots = new Slots(MAX_ONE_SHOT_AGENTS);
  */
 export async function withOneShotAgent<Value>(
   machine: Machine,
-  errand: OneShotAgentOptions,
+  options: OneShotAgentOptions,
   work: (agent: OneShotAgent) => Promise<Value>,
 ): Promise<Value> {
-  const throwaway = new Throwaway(machine, errand);
-  const endsAt = Date.now() + errand.deadlineMs;
-  const release = await slots.take(errand.deadlineMs);
+  const oneShot = new OneShotRun(machine, options);
+  const endsAt = Date.now() + options.deadlineMs;
+  const release = await slots.take(options.deadlineMs);
   if (!release) {
     const message = `This machine is busy with ${MAX_ONE_SHOT_AGENTS} other agents' answers. Try again.`;
     throw new LonglineError("RateLimited", message);
   }
   try {
     const seconds = Math.max(0.1, Math.round((endsAt - Date.now()) / 100) / 10);
-    return await within(seconds * 1000, throwaway.run(work), tooSlow("answer", seconds * 1000));
+    return await within(seconds * 1000, oneShot.run(work), tooSlow("answer", seconds * 1000));
   } catch (error) {
-    throw throwaway.explain(error);
+    throw oneShot.explain(error);
   } finally {
-    await throwaway.stop().finally(release);
+    await oneShot.stop().finally(release);
   }
 }
 
-/** What a session of this harness would run. Nothing is downloaded for an errand. */
+/** The program that a session of this harness would run. It is never downloaded from here. */
 function locate(
   { harnesses, paths }: Machine,
   harness: string,
   env: Variables,
 ): { program: string; args: string[]; env: Variables } {
-  const launch = harnesses.measure(harness);
+  const launch = harnesses.launchFor(harness);
   const { title } = traitsOf(harness);
   if (launch.kind === "installed") return { program: launch.program, args: launch.args, env };
   if (launch.kind === "unavailable") {
@@ -96,9 +96,9 @@ function locate(
   );
 }
 
-class Throwaway {
+class OneShotRun {
   readonly #machine: Machine;
-  readonly #errand: OneShotAgentOptions;
+  readonly #options: OneShotAgentOptions;
   readonly #traits: HarnessTraits;
   readonly #masker: Masker;
   readonly #launch: ReturnType<typeof locate>;
@@ -106,31 +106,31 @@ class Throwaway {
   #process: AgentProcess | null = null;
   #stopped = false;
 
-  constructor(machine: Machine, errand: OneShotAgentOptions) {
-    const { harness, account } = errand;
+  constructor(machine: Machine, options: OneShotAgentOptions) {
+    const { harness, account } = options;
     if (account !== null) machine.harnesses.requireAccount(harness, account);
     const { env, secrets } = harnessEnvironment(process.env, machine.config, harness, account);
     this.#machine = machine;
-    this.#errand = errand;
+    this.#options = options;
     this.#traits = traitsOf(harness);
     this.#masker = new Masker(secrets);
     this.#launch = locate(machine, harness, { ...env, ...this.#traits.signsInUnasked?.env });
   }
 
   async run<Value>(work: (agent: OneShotAgent) => Promise<Value>): Promise<Value> {
-    const { harness, cwd, deadlineMs, onNotification } = this.#errand;
+    const { harness, cwd, deadlineMs, onNotification } = this.#options;
     const [traits, masker] = [this.#traits, this.#masker];
     const record = new ChildRecord();
     this.#record = record;
-    const launching = { ...this.#launch, cwd, mark: record.mark, masker, traits, deadlineMs };
-    const env = await launchVariables(launching);
+    const launch = { ...this.#launch, cwd, mark: record.mark, masker, traits, deadlineMs };
+    const env = await launchVariables(launch);
     if (this.#stopped) throw new Error("The agent was stopped before it started.");
-    const log = openLog(join(this.#machine.paths.logs, "errands.log"), { harness });
+    const log = openLog(join(this.#machine.paths.logs, "one-shot-agents.log"), { harness });
     return new Promise((resolve, reject) => {
       const onNoise = (text: string): void => {
         if (traits.signsInUnasked?.prints.test(text)) reject(RequestError.authRequired());
       };
-      const started = new AgentProcess({ ...launching, env, log, onNoise, hasRoom: () => true });
+      const started = new AgentProcess({ ...launch, env, log, onNoise, hasRoom: () => true });
       this.#process = started;
       record.add(started.id);
       const stream = acpStream(
@@ -145,12 +145,12 @@ class Throwaway {
       const loggedIn: OneShotAgent["loggedIn"] = (request) =>
         withKeyLogin({ agent, traits, env }, request);
       const runOther: OneShotAgent["runOther"] = (command) =>
-        runOtherCommand(launching, command, "answer");
+        runOtherCommand(launch, command, "answer");
       const given = { agent, traits, env, masker, loggedIn, runOther };
       initialize(agent)
         .then((capabilities) => work({ ...given, capabilities }))
         .then(resolve, reject);
-      // An agent may answer and exit in one breath, so what it wrote is read first.
+      // An agent may exit right after answering, so its remaining output is read first.
       void started.ended.then(async (how) => {
         await started.drained();
         reject(new Error(`The agent ${how}.`));

@@ -4,7 +4,7 @@ import type { Machine } from "./machine.ts";
 export const ALLOWANCES = ["shell", "extensions"] as const;
 export type Allowance = (typeof ALLOWANCES)[number];
 
-/** The machine has the last word on whether the server may open a shell or add extensions. */
+/** Only the machine's own config decides whether the server may open a shell or add extensions. */
 export function requireAllowed({ config }: Machine, allowance: Allowance): void {
   if (config.allow.includes(allowance)) return;
   const message =
@@ -18,7 +18,7 @@ type Gate = <Input, Answer>(answer: (input: Input) => Answer) => (input: Input) 
 /** Wraps the handlers that change the machine, which must allow `extensions` at that moment. */
 export function extensionsGate(machine: Machine): Gate {
   return (answer) => (input) => {
-    // An `allow` that has just been taken out of the file counts.
+    // Reads the file again, so that an `allow` that was just removed takes effect at once.
     machine.settings.refresh();
     requireAllowed(machine, "extensions");
     return answer(input);

@@ -86,7 +86,7 @@ export type Config = z.infer<typeof ConfigFile>;
 
 export const DEFAULT_CONFIG: Config = ConfigFile.parse({});
 
-/** A config that cannot be used. Its message is the first of its mistakes. */
+/** A config that cannot be used. Its message is the first error in it. */
 export class ConfigError extends SetupError {
   readonly diagnostics: Diagnostic[];
 

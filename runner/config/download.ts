@@ -15,7 +15,7 @@ const ERROR_LINES = 12;
 
 export interface Download {
   launch: Launch & { kind: "download" };
-  /** A folder of the runner's own, so that no workspace's `.npmrc` or `node_modules` has a say. */
+  /** npx runs in this folder of the runner's, so no workspace's `.npmrc` or `node_modules` affects it. */
   folder: string;
   env: Variables;
   signal?: AbortSignal;
@@ -24,7 +24,7 @@ export interface Download {
   onFetched?(count: number): void;
 }
 
-/** What to spawn. A downloaded program's companions are found beside it. */
+/** The program to spawn, with its folder on the PATH so that it finds the package's other programs. */
 export function programIn(
   bin: string,
   launch: Launch,
@@ -35,15 +35,15 @@ export function programIn(
 
 /** The folder that holds a downloaded agent's programs; null if it has not been downloaded. */
 export function findDownload(launch: Download["launch"], folder: string): string | null {
-  const known = readStored<{ bin: string }>(memoFile(launch, folder), DOWNLOAD_VERSION)?.bin;
+  const known = readStored<{ bin: string }>(recordFile(launch, folder), DOWNLOAD_VERSION)?.bin;
   return known && which.sync(launch.program, { path: known, nothrow: true }) ? known : null;
 }
 
-function memoFile({ packages }: Download["launch"], folder: string): string {
+function recordFile({ packages }: Download["launch"], folder: string): string {
   return join(folder, `${packages.join("+").replace(/[^\w.+@-]/g, "_")}.json`);
 }
 
-/** The same folder. `npx` fills it the first time, for as long as that takes, and is not run again. */
+/** The folder that holds an agent's programs, downloading them first if need be, with no deadline. */
 export async function downloadedPrograms(download: Download): Promise<string> {
   const { launch, folder, onProgress } = download;
   const known = findDownload(launch, folder);
@@ -51,9 +51,9 @@ export async function downloadedPrograms(download: Download): Promise<string> {
 
   const names = launch.packages.join(" and ");
   onProgress(`Downloading ${names}. This happens once, and can take a few minutes.`);
-  const release = await awaitTurn(download);
+  const release = await awaitDownloadLock(download);
   try {
-    const bin = findDownload(launch, folder) ?? (await installAndNote(download));
+    const bin = findDownload(launch, folder) ?? (await installAndRecord(download));
     onProgress(`Downloaded ${names}.`);
     return bin;
   } finally {
@@ -62,25 +62,30 @@ export async function downloadedPrograms(download: Download): Promise<string> {
 }
 
 /** The runner and any number of keepers may want one agent at once, and npx gives them one folder. */
-async function awaitTurn({ launch, folder, signal, onProgress }: Download): Promise<() => void> {
+async function awaitDownloadLock({
+  launch,
+  folder,
+  signal,
+  onProgress,
+}: Download): Promise<() => void> {
   for (;;) {
-    const release = await awaitLock(memoFile(launch, folder), PROGRESS_EVERY_MS);
+    const release = await awaitLock(recordFile(launch, folder), PROGRESS_EVERY_MS);
     if (release) return release;
     signal?.throwIfAborted();
     onProgress("Still waiting for the same download, which was already under way.");
   }
 }
 
-async function installAndNote(download: Download): Promise<string> {
+async function installAndRecord(download: Download): Promise<string> {
   const { launch, folder } = download;
   // This ends npm's search for a project. `--prefix` would too, but hides the machine's own npmrc.
-  // Another agent's npx may be reading it.
+  // It is replaced atomically, because another agent's npx may be reading it.
   writeWhole(join(folder, "package.json"), "{}\n");
   const bin = await install(download).catch(async (error) => {
     if (await removeUnfinished(download)) return install(download);
     throw error;
   });
-  writeStored(memoFile(launch, folder), DOWNLOAD_VERSION, { bin });
+  writeStored(recordFile(launch, folder), DOWNLOAD_VERSION, { bin });
   return bin;
 }
 
@@ -93,8 +98,8 @@ async function install(download: Download): Promise<string> {
 }
 
 /**
- * An npx that was stopped halfway leaves a folder that it never mends, and fails on from then on.
- * It names that folder by a hash of the packages, and writes its package.json last.
+ * An npx that is stopped halfway leaves a folder that makes every later run fail. It names that
+ * folder by a hash of the packages, and writes its package.json last.
  */
 async function removeUnfinished(download: Download): Promise<boolean> {
   const packages = download.launch.packages.toSorted((a, b) => a.localeCompare(b, "en"));

@@ -30,7 +30,7 @@ function pick(source: NodeJS.ProcessEnv, patterns: readonly string[]): Variables
   return Object.fromEntries(found) as Variables;
 }
 
-/** For a keeper. */
+/** The environment of a keeper, a shell's host or git. */
 export function baseEnvironment(source: NodeJS.ProcessEnv): Variables {
   return pick(source, BASE);
 }
@@ -88,7 +88,7 @@ export function isMaskable(secret: string): boolean {
   return secret.length >= SHORTEST_SECRET;
 }
 
-/** No proxy can reach an address on this machine. */
+/** Adds a local URL's host to NO_PROXY, since no proxy can reach it. */
 export function bypassingProxy(env: Variables, url: string): Variables {
   if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return env;
   const hosts = [env.no_proxy ?? env.NO_PROXY, new URL(url).hostname].filter(Boolean).join(",");

@@ -30,13 +30,13 @@ interface Unavailable {
   unsupported?: true;
 }
 
-type Measured = Launch | Unavailable;
+type LaunchOrReason = Launch | Unavailable;
 
 function unavailable(line: string, reason: string, remedy: string): Unavailable {
   return { kind: "unavailable", line, hint: `${reason} ${remedy}`, reason, remedy };
 }
 
-/** Measures what can be run here, afresh each time, since programs come and go. */
+/** Finds which harnesses can run here. It looks again each time, as programs may have been installed. */
 export class Harnesses {
   readonly #settings: { readonly config: Config };
   readonly #env: NodeJS.ProcessEnv;
@@ -64,14 +64,14 @@ export class Harnesses {
 
   report(): HarnessReport[] {
     return this.names().map((name) => {
-      const measured = this.measure(name);
+      const launch = this.launchFor(name);
       const accounts = Object.keys(this.#settings.config.harnesses[name]?.accounts ?? {});
       return {
         name,
-        launch: shorten(measured.line, MAX_MESSAGE_LENGTH),
-        installed: this.isInstalled(measured),
+        launch: shorten(launch.line, MAX_MESSAGE_LENGTH),
+        installed: this.isInstalled(launch),
         install_hint:
-          measured.kind === "unavailable" ? shorten(measured.hint, MAX_MESSAGE_LENGTH) : null,
+          launch.kind === "unavailable" ? shorten(launch.hint, MAX_MESSAGE_LENGTH) : null,
         accounts: accounts.map((account) => ({
           name: account,
           missing: this.missingFor(name, account),
@@ -80,7 +80,7 @@ export class Harnesses {
     });
   }
 
-  measure(name: string): Measured {
+  launchFor(name: string): LaunchOrReason {
     const configured = this.#settings.config.harnesses[name]?.command;
     const entry = CATALOGUE.get(name);
     if (configured) return this.#installed(configured) ?? this.#notFound(configured);
@@ -94,9 +94,9 @@ export class Harnesses {
   }
 
   /** Whether it starts with no download. */
-  isInstalled(measured: Measured): boolean {
-    if (measured.kind !== "download") return measured.kind === "installed";
-    return findDownload(measured, this.#adapters) !== null;
+  isInstalled(launch: LaunchOrReason): boolean {
+    if (launch.kind !== "download") return launch.kind === "installed";
+    return findDownload(launch, this.#adapters) !== null;
   }
 
   isOnPath(program: string): boolean {
@@ -133,7 +133,7 @@ export class Harnesses {
     return program ? { kind: "installed", line: command.join(" "), program, args } : null;
   }
 
-  #notFound(command: readonly string[]): Measured {
+  #notFound(command: readonly string[]): LaunchOrReason {
     const [program = ""] = command;
     const reason = program.includes("/")
       ? `${program} does not exist or is not executable.`
@@ -146,7 +146,7 @@ export class Harnesses {
     return `The runner did not find ${what} on its PATH (${this.#env.PATH ?? "not set"}).`;
   }
 
-  #download(entry: CatalogueEntry): Measured {
+  #download(entry: CatalogueEntry): LaunchOrReason {
     const line = downloadLine(entry);
     const [program, ...args] = entry.command;
     if (!this.#find("npx")) {

@@ -5,12 +5,12 @@ import type { ServerAddress } from "../system/network.ts";
 
 const IDENTITY_VERSION = 1;
 
-/** Who a runner is to its server. It is what makes a restarted runner the same runner. */
+/** A runner's id and token on its server. A restarted runner reads them to be the same runner. */
 export interface Identity {
   id: string;
   token: string;
   server: ServerAddress;
-  /** Every id it has had, newest first, so that it is itself again on a server it returns to. */
+  /** Every id it has had, newest first, so that a server it returns to can give it the same one. */
   known_as: string[];
 }
 
@@ -24,7 +24,7 @@ export type CredentialSource = (
   wasRefused: boolean,
 ) => Promise<RunnerCredential>;
 
-/** Gets the runner a token of its own, and keeps it. `anew`, it lays no claim to any id it had. */
+/** Gets the runner its own token, and saves it. With `anew`, it asks for none of its earlier ids. */
 export async function enrol(
   path: string,
   server: ServerAddress,

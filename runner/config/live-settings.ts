@@ -20,11 +20,11 @@ const LAST_GOOD_VERSION = 1;
 /** Polling follows a file that is replaced, linked or not yet there, which `fs.watch` does not. */
 const POLL_EVERY_MS = 500;
 /** An editor may empty or move the file before it writes it. */
-const SETTLE_MS = 100;
+const DEBOUNCE_MS = 100;
 
 export interface SettingsSource {
   file: string;
-  /** Whether a file that is not there means the defaults, and is no mistake. */
+  /** Whether a missing file means the defaults, rather than an error. */
   optional: boolean;
   /** From the runner's flags, in addition to the file's. */
   allow: readonly Allowance[];
@@ -33,7 +33,7 @@ export interface SettingsSource {
   dataFolder: string;
 }
 
-interface InForce {
+interface ActiveSettings {
   text: string;
   loaded_at: string;
   config: Config;
@@ -46,7 +46,7 @@ export class LiveSettings {
   readonly #variable: ReturnType<typeof readExperimentalVariable>;
   readonly #lastGoodFile: string;
   readonly #listeners = new Set<() => void>();
-  #inForce: InForce;
+  #active: ActiveSettings;
   #mistakes: Diagnostic[] = [];
   #unsaved: Diagnostic[] = [];
   #onLoad: ((settings: MachineSettings, wasStale: boolean) => void) | null = null;
@@ -58,28 +58,28 @@ export class LiveSettings {
     this.#variable = readExperimentalVariable(source.env);
     this.#lastGoodFile = join(source.dataFolder, "last-good-config.json");
     try {
-      this.#inForce = this.#take(this.#read());
+      this.#active = this.#take(this.#read());
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      type LastGood = Omit<InForce, "config"> & { file: string };
+      type LastGood = Omit<ActiveSettings, "config"> & { file: string };
       const kept = readStored<LastGood>(this.#lastGoodFile, LAST_GOOD_VERSION);
       if (kept?.file !== source.file) throw error;
-      this.#inForce = { ...this.#take(kept.text), loaded_at: kept.loaded_at };
+      this.#active = { ...this.#take(kept.text), loaded_at: kept.loaded_at };
       this.#mistakes = error.diagnostics;
     }
   }
 
   get config(): Config {
-    return this.#inForce.config;
+    return this.#active.config;
   }
 
   /** The text from which the settings in force were read. */
   get text(): string {
-    return this.#inForce.text;
+    return this.#active.text;
   }
 
   describe(): MachineSettings {
-    const { text, config, loaded_at } = this.#inForce;
+    const { text, config, loaded_at } = this.#active;
     const { timeouts, limits, experimental } = DEFAULT_CONFIG;
     const { overrides, warnings } = this.#variable;
     return {
@@ -106,23 +106,23 @@ export class LiveSettings {
   watch(onLoad: (settings: MachineSettings, wasStale: boolean) => void): void {
     this.#onLoad = onLoad;
     this.#loaded(false);
-    const refreshSoon = (): unknown => setTimeout(() => this.refresh(), SETTLE_MS).unref();
+    const refreshSoon = (): unknown => setTimeout(() => this.refresh(), DEBOUNCE_MS).unref();
     watchFile(this.file, { interval: POLL_EVERY_MS, persistent: false }, refreshSoon);
     refreshSoon();
   }
 
   /** Reads the file now. */
   refresh(): void {
-    const [before, mistakesBefore] = [this.#inForce, this.#mistakes];
+    const [before, mistakesBefore] = [this.#active, this.#mistakes];
     try {
       const text = this.#read();
-      if (text !== before.text) this.#inForce = this.#take(text);
+      if (text !== before.text) this.#active = this.#take(text);
       this.#mistakes = [];
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       this.#mistakes = error.diagnostics;
     }
-    if (this.#inForce === before && isDeepStrictEqual(this.#mistakes, mistakesBefore)) return;
+    if (this.#active === before && isDeepStrictEqual(this.#mistakes, mistakesBefore)) return;
     this.#loaded(mistakesBefore.length > 0);
     if (isDeepStrictEqual(this.config, before.config)) return;
     // A listener may replace the connection, on which the answer to a write has yet to leave.
@@ -135,7 +135,7 @@ export class LiveSettings {
     return this.#source.optional && !existsSync(this.file) ? "" : readConfigText(this.file);
   }
 
-  #take(text: string): InForce {
+  #take(text: string): ActiveSettings {
     const written = parseConfig(this.file, text);
     const config = {
       ...written,
@@ -147,7 +147,7 @@ export class LiveSettings {
 
   #loaded(wasStale: boolean): void {
     if (!this.#onLoad) return;
-    const { text, loaded_at } = this.#inForce;
+    const { text, loaded_at } = this.#active;
     try {
       writeStored(this.#lastGoodFile, LAST_GOOD_VERSION, { file: this.file, text, loaded_at });
       this.#unsaved = [];

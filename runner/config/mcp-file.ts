@@ -34,7 +34,7 @@ export function readMcpFile(file: string): ServerFile {
 
 /** Every name in the file as it is written, whether or not its entry is of any use. */
 export function namesWrittenIn(file: string): string[] {
-  // What is wrong with it is for `readMcpFile` to say.
+  // The error is ignored here, because `readMcpFile` reports it.
   const map = new Problems().reading(file, () => readMap(file));
   return isRecord(map) ? Object.keys(map) : [];
 }

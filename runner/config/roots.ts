@@ -71,8 +71,8 @@ export class Roots {
     });
   }
 
-  /** What makes the same roots in another process. */
-  get recipe(): ConstructorParameters<typeof Roots> {
+  /** The arguments that construct the same roots in another process. */
+  get constructorArgs(): ConstructorParameters<typeof Roots> {
     return [this.paths, this.#own];
   }
 

@@ -99,7 +99,7 @@ function requireValid(file: string, text: string): void {
 
 function save(file: string, text: string): void {
   try {
-    // Renaming over a file needs no right to write to it, and read-only is the person's word.
+    // A rename would replace even a read-only file, which the person has chosen to protect.
     if (existsSync(file)) accessSync(file, constants.W_OK);
     writeWhole(file, text);
   } catch (error) {

@@ -29,7 +29,7 @@ export interface EpochRecord {
   mark: string;
 }
 
-/** All that this machine knows of one spawn of one session's agent. It is removed once settled. */
+/** The files of one spawn of a session's agent. They are removed once the session has ended the epoch. */
 export class EpochDir {
   readonly path: string;
 
@@ -99,7 +99,7 @@ export class EpochDir {
     writeStored(join(this.path, "record.json"), EPOCH_VERSION, record);
   }
 
-  /** A keeper's first act. It succeeds once ever, so an epoch cannot be started twice. */
+  /** A keeper calls this first. It succeeds only once, so an epoch cannot be started twice. */
   becomeKeeper(): boolean {
     return claim(join(this.path, "keeper"));
   }
@@ -113,7 +113,7 @@ export class EpochDir {
     writeStored(join(this.path, "processes.json"), EPOCH_VERSION, { processes });
   }
 
-  /** A damaged note counts as none: the mark still finds whatever inherited it. */
+  /** A damaged file counts as empty: the epoch's mark still finds the processes that inherited it. */
   notedProcesses(): ProcessId[] {
     const noted = parseJson(
       unlessAbsent(() => readFileSync(join(this.path, "processes.json"), "utf8"), ""),

@@ -41,11 +41,11 @@ export function heartbeatMs({ timeouts }: Config): number {
   return Math.round(timeouts.heartbeat_seconds * 1000);
 }
 
-/** The server only names things. What they mean is decided here, and refused if it cannot be done. */
+/** Resolves an order's harness, account and directory by this machine's config, or throws a refusal. */
 export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
   const { config, harnesses, roots, paths } = machine;
   const { harness, account, session_id } = order;
-  const launch = harnesses.measure(harness);
+  const launch = harnesses.launchFor(harness);
   if (launch.kind === "unavailable") {
     throw new Error(`The machine cannot run "${harness}" (${launch.line}). ${launch.hint}`);
   }
@@ -59,7 +59,7 @@ export function specFor(machine: Machine, order: StartOrder): KeeperSpec {
     log: join(paths.logs, `${session_id}.log`),
     adapters: paths.adapters,
     sessions: paths.sessions,
-    roots: roots.recipe,
+    roots: roots.constructorArgs,
     launch,
     workdir,
     commands: addedCommands(machine, workdir),

@@ -16,7 +16,7 @@ import { heartbeatMs, specFor } from "./keeper-spec.ts";
 import { Salvage } from "./salvage.ts";
 
 /** A keeper only passes output through, and a machine may run a hundred. This does not cap its heap. */
-const SMALL_NURSERY = "--max-semi-space-size=2";
+const SMALL_YOUNG_HEAP = "--max-semi-space-size=2";
 
 export interface KeepersOptions {
   machine: Machine;
@@ -28,7 +28,7 @@ export interface KeepersOptions {
 }
 
 /**
- * Starts keepers and settles the dead ones. Starting is record, claim, spawn; each step can be
+ * Starts keepers, and cleans up after dead ones. Starting is record, claim, spawn; each step can be
  * repeated, so the runner may die between any two.
  */
 export class Keepers {
@@ -90,7 +90,7 @@ export class Keepers {
     await Promise.all(unspawned.map((record) => this.#claim(record)));
   }
 
-  /** Settles the epoch of each keeper that has died. */
+  /** Starts a salvage for each keeper that has died. */
   sweep(): void {
     const { machine, log } = this.#options;
     this.#forEachEpoch((dir, record) => {
@@ -101,7 +101,7 @@ export class Keepers {
       this.#salvages.set(dir.name, salvage);
       salvage
         .run()
-        .catch((error) => this.#giveUpOn(dir, record, error))
+        .catch((error) => this.#setAsideDamaged(dir, record, error))
         .finally(() => this.#salvages.delete(dir.name));
     });
     // A server restored from a backup counts epochs again, so it may have meant a new keeper.
@@ -112,13 +112,13 @@ export class Keepers {
     }
   }
 
-  /** The session must not wait for ever on files that are damaged. They are kept, for whoever can read them. */
-  async #giveUpOn(dir: EpochDir, { order }: EpochRecord, error: unknown): Promise<void> {
+  /** Moves a damaged epoch's files to `damaged/`, so that its session does not wait for ever. */
+  async #setAsideDamaged(dir: EpochDir, { order }: EpochRecord, error: unknown): Promise<void> {
     const { log, machine } = this.#options;
     log("salvage_failed", { epoch: dir.name, reason: messageOf(error) });
     try {
       dir.moveTo(machine.paths.damaged);
-      // With no record of the epoch, the claim is a new one, and the session settles the old.
+      // With the record gone, this claim has a new token, so the session ends the old epoch.
       await this.start(order);
     } catch (failure) {
       log("set_aside_failed", { epoch: dir.name, reason: messageOf(failure) });
@@ -136,7 +136,7 @@ export class Keepers {
         const record = dir.record();
         if (record?.runner === this.#options.identity.id) visit(dir, record);
       } catch (error) {
-        // It is left as it is, for the Longline that can read it. The others are still looked after.
+        // It may be a newer Longline's, so it is left as it is. The other epochs are still visited.
         if (this.#unreadable.has(dir.name)) continue;
         this.#unreadable.add(dir.name);
         this.#options.log("epoch_unreadable", { epoch: dir.name, reason: messageOf(error) });
@@ -198,7 +198,7 @@ export class Keepers {
     // The directory is an argument only so that `ps` shows whose keeper this is.
     const { process: child, ended } = detach(
       process.execPath,
-      [SMALL_NURSERY, keeperScript, dir.name],
+      [SMALL_YOUNG_HEAP, keeperScript, dir.name],
       {
         cwd: machine.paths.root,
         env: baseEnvironment(process.env),

@@ -11,7 +11,7 @@ export interface LiveAgent extends ProcessId {
   dir: EpochDir;
 }
 
-/** Room for an agent's own three seconds, its descendants', and the keeper's last batch. */
+/** Time for the agent to exit, its descendants to be stopped, and the keeper's last batch. */
 const STOP_DEADLINE_MS = 12_000;
 
 export function liveAgents(epochs: string): LiveAgent[] {
@@ -44,7 +44,7 @@ export async function stopIdleAgents(
   epochs: string,
 ): Promise<{ stopped: LiveAgent[]; working: LiveAgent[] }> {
   const idle = liveAgents(epochs).filter((agent) => agent.idle);
-  // The keeper decides: a prompt may reach it first.
+  // The keeper ignores this signal if a prompt has reached it first.
   for (const agent of idle) signal(agent, "SIGUSR2");
   const deadline = Date.now() + STOP_DEADLINE_MS;
   for (let left = idle; left.length > 0 && Date.now() < deadline; ) {

@@ -4,7 +4,7 @@ import { stopDescendants } from "../system/descendants.ts";
 import { openLink } from "../system/network.ts";
 import type { EpochDir, EpochRecord } from "./epoch-dir.ts";
 
-/** Speaks for a dead keeper: stops what it left running, delivers its spool, and says it is gone. */
+/** Cleans up after a dead keeper: stops its processes, delivers its spool, and reports its exit. */
 export class Salvage {
   readonly #dir: EpochDir;
   readonly #record: EpochRecord;
@@ -17,7 +17,7 @@ export class Salvage {
     this.#heartbeatMs = heartbeatMs;
   }
 
-  /** Resolves once the session has settled the epoch, however long the server is away. */
+  /** Resolves once the session has ended the epoch, however long the server is unreachable. */
   async run(): Promise<void> {
     const { mark, server, token } = this.#record;
     await stopDescendants(mark, this.#dir.notedProcesses());

@@ -6,13 +6,13 @@ import { asksIn, isMode, requireOffered, switchToAsking } from "../../shared/ses
 import { readOffer, withMode, withValue } from "./offer.ts";
 import type { Reporter } from "./reporter.ts";
 
-/** The agent's options as they stand, and the changing of them. */
+/** Tracks the agent's options, and changes them. */
 export class AgentOptions {
   readonly #reporter: Reporter;
   #options: ConfigOption[] = [];
   #legacy = false;
   #reported = "";
-  /** Set while the adapter believes in one mode and its agent is in another. */
+  /** Set while the ACP adapter reports one mode and the agent behind it is in another. */
   #mismatch: { believed: OptionValue; actual: string } | null = null;
 
   constructor(reporter: Reporter) {
@@ -40,7 +40,7 @@ export class AgentOptions {
     this.#show(withMode(this.#options, mode));
   }
 
-  /** The agent's own word on its mode, which its adapter may have missed and will go on contradicting. */
+  /** Takes the mode that the agent itself reported, which overrides its adapter's outdated one. */
   correctMode(actual: string): void {
     const believed = this.#mismatch?.believed ?? this.#options.find(isMode)?.current_value;
     if (believed === undefined) return;
@@ -97,7 +97,7 @@ export class AgentOptions {
     }
   }
 
-  /** Agents differ in what they announce after a change, so the answer is what counts. */
+  /** Agents differ in what they announce after a change, so only the response is used. */
   async set(
     agent: ClientContext,
     sessionId: string,

@@ -37,13 +37,13 @@ export interface AgentSessionOptions {
   files: PromptFiles;
   /** It has become busy, or idle. */
   onChange(): void;
-  /** The agent must go. The session ends the open turn according to the cause. */
+  /** Stops the agent. The session ends the open turn according to the cause. */
   giveUp(cause: ExitCause, message: string): void;
 }
 
 /** The ACP conversation with one agent: opening its session, then carrying out orders. */
 export class AgentSession {
-  /** Whether a later agent could take this session up. Known once it is open. */
+  /** Whether a later agent could load this session. Known once it is open. */
   loadable = false;
   readonly #options: AgentSessionOptions;
   readonly #traits: HarnessTraits;
@@ -80,7 +80,7 @@ export class AgentSession {
     return this.#sessionId !== null && this.#turn === null && !this.#requests.waiting;
   }
 
-  /** The wait for `setup` is the server's, so it does not count against the agent's deadline. */
+  /** Time spent waiting for the server's `setup` does not count against the agent's deadline. */
   async open(setup: Promise<Setup>, mcpUrl: () => string): Promise<void> {
     const { spec, harness, reporter, onChange } = this.#options;
     const [agent, updates, traits] = [this.#agent, this.#updates, this.#traits];
@@ -111,7 +111,7 @@ export class AgentSession {
     onChange();
   }
 
-  obey(order: Exclude<Order, { type: "stop" }>): void {
+  execute(order: Exclude<Order, { type: "stop" }>): void {
     switch (order.type) {
       case "prompt":
         void this.#prompt(order);

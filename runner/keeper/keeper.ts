@@ -28,7 +28,7 @@ import { WriteBatcher } from "./write-batcher.ts";
 
 /** How often a working agent's descendants are noted, for whoever must stop them if the keeper dies. */
 const NOTE_EVERY_MS = 2000;
-/** How long a keeper that was told to go waits for the server. The runner delivers what is left. */
+/** How long a stopping keeper waits for the server. The runner delivers what is left. */
 const SERVER_WAIT_MS = 2000;
 
 export interface KeeperOptions {
@@ -53,14 +53,14 @@ export class Keeper {
   readonly #idleTimer: Timer;
   readonly #stopping = new AbortController();
   /** Orders that came while the agent was still being downloaded. */
-  readonly #early: Order[] = [];
+  readonly #earlyOrders: Order[] = [];
   #process: Agent | null = null;
   #session: AgentSession | null = null;
   #stopped: Promise<void> | null = null;
   /** Why it was stopped. An error that the agent gave just before it exited counts as that. */
-  #why: Omit<Exit, "type"> | null = null;
+  #exitReason: Omit<Exit, "type"> | null = null;
   #noted = "";
-  #trouble = "";
+  #lastProblem = "";
 
   constructor(options: KeeperOptions) {
     const { spec, record, clock } = options;
@@ -84,10 +84,10 @@ export class Keeper {
           this.#reporter.masker.add(given.mcp_token);
           setup.resolve(given);
         },
-        onOrders: (orders) => this.#obey(orders),
+        onOrders: (orders) => this.#execute(orders),
       },
       onFenced: () => void this.#fenced(),
-      onTrouble: (cause) => this.#logTrouble(messageOf(cause)),
+      onTrouble: (cause) => this.#logProblem(messageOf(cause)),
     });
     this.#start(setup.promise).catch((error) => {
       const { code, message } = failureOf(error, traitsOf(record.order.harness));
@@ -99,7 +99,7 @@ export class Keeper {
     });
   }
 
-  /** Somebody on the machine wants the agent stopped, now. */
+  /** Stops the agent now, as `longline stop` asks. */
   terminate(message: string): void {
     this.#stop("stopped", message);
     const leave = (): void => {
@@ -109,7 +109,7 @@ export class Keeper {
     void this.#stopped?.then(() => this.#afterServerWait(leave));
   }
 
-  /** The runner is going away. An idle agent should not linger unseen; a working one goes on. */
+  /** Called when the runner stops. An idle agent is stopped, and a working one goes on. */
   terminateIfIdle(): void {
     const reason = "Stopped with its runner.";
     this.#link.askToStop(reason);
@@ -171,7 +171,7 @@ export class Keeper {
       onChange: () => this.#activityChanged(),
       giveUp: (cause, message) => this.#stop(cause, message),
     });
-    this.#obey(this.#early.splice(0));
+    this.#execute(this.#earlyOrders.splice(0));
     await this.#session.open(setup, () => this.#server().url + MCP_ROUTE);
   }
 
@@ -195,21 +195,21 @@ export class Keeper {
     this.#stop("auth_required", failureOf(RequestError.authRequired(), traits).message);
   }
 
-  #obey(orders: Order[]): void {
+  #execute(orders: Order[]): void {
     for (const order of orders) {
       if (order.type === "stop") this.#stop("stopped", order.reason);
-      else if (this.#session) this.#session.obey(order);
-      else this.#early.push(order);
+      else if (this.#session) this.#session.execute(order);
+      else this.#earlyOrders.push(order);
     }
   }
 
   #hasRoom(): boolean {
     this.#spool.flush();
     const { diskError, backlog } = this.#spool;
-    if (diskError) this.#logTrouble(`The spool cannot be written: ${messageOf(diskError)}`);
+    if (diskError) this.#logProblem(`The spool cannot be written: ${messageOf(diskError)}`);
     const { spoolBytes } = this.#options.spec;
     if (backlog >= spoolBytes)
-      this.#logTrouble(`The spool is at its limit of ${formatBytes(spoolBytes)}.`);
+      this.#logProblem(`The spool is at its limit of ${formatBytes(spoolBytes)}.`);
     return !diskError && backlog < spoolBytes;
   }
 
@@ -237,37 +237,37 @@ export class Keeper {
     this.#tryWriting(() => this.#options.dir.noteProcesses(found));
   }
 
-  /** A disk that refuses a note, or a sync, must not end the agent's work. */
+  /** A failed write or sync is only logged, so that a full disk does not end the agent's work. */
   #tryWriting(write: () => void): void {
     try {
       write();
     } catch (error) {
-      this.#logTrouble(messageOf(error));
+      this.#logProblem(messageOf(error));
     }
   }
 
-  #logTrouble(reason: string): void {
-    if (reason !== this.#trouble) this.#options.log("trouble", { reason });
-    this.#trouble = reason;
+  #logProblem(reason: string): void {
+    if (reason !== this.#lastProblem) this.#options.log("trouble", { reason });
+    this.#lastProblem = reason;
   }
 
-  /** What it wrote before it went still counts, the end of its turn included. */
+  /** The output that it wrote before exiting is still reported, including the end of its turn. */
   #agentEnded(agent: Agent, how: string): void {
     this.#stopped ??= this.#stopAndReport(() => `The agent ${how}.${agent.stderrTail}`);
   }
 
   #stop(cause: ExitCause, message: string, reason_code?: ReasonCode): void {
-    this.#why ??= { cause, message, reason_code };
+    this.#exitReason ??= { cause, message, reason_code };
     this.#stopping.abort();
     this.#session?.beginStopping();
     this.#stopped ??= this.#stopAndReport(() => message);
   }
 
-  /** The exit is reported only once nothing of the agent is left. The session answers with the fence. */
+  /** Reports the exit once all of the agent's processes are gone. The session then answers `Fenced`. */
   async #stopAndReport(otherwise: () => string): Promise<void> {
     await (this.#process?.stop() ?? stopDescendants(this.#options.record.mark, []));
     this.#session?.finish();
-    const why = this.#why ?? { cause: "harness_failed", message: otherwise() };
+    const why = this.#exitReason ?? { cause: "harness_failed", message: otherwise() };
     this.#options.log("stopped", { cause: why.cause });
     this.#reporter.exit(why);
   }

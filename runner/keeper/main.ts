@@ -26,7 +26,7 @@ process.on("uncaughtException", (error) => {
   process.exit(1);
 });
 
-// Nobody knows of this process until it has become the keeper, so no signal comes before there is one.
+// No process has this one's id until `becomeKeeper`, so no signal comes before `keeper` is set.
 process.on("SIGTERM", () => keeper.terminate("Stopped on its machine."));
 process.on("SIGUSR2", () => keeper.terminateIfIdle());
 if (!dir.becomeKeeper()) process.exit(0);

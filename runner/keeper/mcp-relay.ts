@@ -13,13 +13,13 @@ import type { Fetch } from "../mcp/outside-fetch.ts";
 import { signedFetch } from "../mcp/signed-fetch.ts";
 import type { Reporter } from "./reporter.ts";
 
-/** Not the server's challenge: an agent that saw it would try to sign in by itself. */
+/** WWW-Authenticate is left out: an agent that saw it would try to sign in by itself. */
 const PASSED = /^(accept|content-type|last-event-id|user-agent|retry-after|mcp-.*)$/;
 const MAX_REDIRECTS = 3;
 /** JSON-RPC's code for an internal error. */
 const FAILED = -32603;
 
-export interface Relaying {
+export interface RelayOptions {
   name: string;
   entry: HttpEntry;
   /** The file that holds the tokens. */
@@ -31,30 +31,32 @@ export interface Relaying {
  * An agent takes its headers once, as its session opens, and an OAuth token may last minutes. So
  * it gets an address on loopback, and the keeper adds the current token to each request.
  */
-export async function openRelay(relaying: Relaying): Promise<Pick<HttpEntry, "url" | "headers">> {
+export async function openRelay(
+  options: RelayOptions,
+): Promise<Pick<HttpEntry, "url" | "headers">> {
   const key = randomSecret();
-  relaying.reporter.masker.add(key);
-  const relay = new Relay(relaying, key);
+  options.reporter.masker.add(key);
+  const relay = new Relay(options, key);
   const server = createServer((request, response) => void relay.serve(request, response));
   await once(server.unref().listen(0, new URL(RELAY_ORIGIN).hostname), "listening");
   const { port } = server.address() as AddressInfo;
   return {
-    url: `${RELAY_ORIGIN}:${port}${new URL(relaying.entry.url).pathname}`,
+    url: `${RELAY_ORIGIN}:${port}${new URL(options.entry.url).pathname}`,
     headers: { Authorization: `Bearer ${key}` },
   };
 }
 
 class Relay {
-  readonly #relaying: Relaying;
+  readonly #options: RelayOptions;
   readonly #digest: string;
   readonly #fetch: Fetch;
   /** Whether the transcript already says that the sign-in is over. */
   #told = false;
 
-  constructor(relaying: Relaying, key: string) {
-    this.#relaying = relaying;
+  constructor(options: RelayOptions, key: string) {
+    this.#options = options;
     this.#digest = hash("sha256", `Bearer ${key}`);
-    this.#fetch = signedFetch(grantAt(relaying.grant), relaying.reporter.masker);
+    this.#fetch = signedFetch(grantAt(options.grant), options.reporter.masker);
   }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -67,7 +69,7 @@ class Relay {
     try {
       body = request.method === "POST" ? await bodyOf(request) : null;
       const headers = new Headers(passed(Object.entries(request.headers)));
-      for (const [name, value] of Object.entries(this.#relaying.entry.headers)) {
+      for (const [name, value] of Object.entries(this.#options.entry.headers)) {
         headers.set(name, value);
       }
       const init = { method: request.method ?? "GET", headers, body, signal: left.signal };
@@ -82,7 +84,7 @@ class Relay {
 
   /** The token goes to the server's own address. Over SSE, it names a second one on its origin. */
   #target(path: string): URL | null {
-    const { url, transport } = this.#relaying.entry;
+    const { url, transport } = this.#options.entry;
     const own = new URL(url);
     if (path === own.pathname) return own;
     const asked = URL.parse(path, url);
@@ -100,7 +102,7 @@ class Relay {
     if (answer.ok) this.#told = false;
     if (answer.status !== 401) return answer;
     await answer.body?.cancel();
-    const { name, reporter } = this.#relaying;
+    const { name, reporter } = this.#options;
     const message =
       `The sign-in to the MCP server ${name} has expired or was revoked. ` +
       `Sign in again under MCP servers or with \`longline mcp login ${name}\`.`;
@@ -111,7 +113,7 @@ class Relay {
 
   /** As the answer to the call where that is possible, so that the model can read why. */
   #refuse(response: ServerResponse, body: Buffer | null, why: string): void {
-    const { entry, reporter } = this.#relaying;
+    const { entry, reporter } = this.#options;
     const call = entry.transport === "http" && body ? parseJson(body.toString()) : null;
     const id = isRecord(call) && "method" in call ? (call.id ?? null) : null;
     const error = { code: FAILED, message: reporter.message(why) };

@@ -6,7 +6,7 @@ import type { KeeperSpec } from "../epochs/keeper-spec.ts";
 import type { SuppliedServer } from "../mcp/supply.ts";
 import type { Reporter } from "./reporter.ts";
 
-export interface Offering {
+export interface McpServersOptions {
   spec: KeeperSpec;
   harness: string;
   capabilities: AgentCapabilities;
@@ -16,8 +16,8 @@ export interface Offering {
 }
 
 /** The MCP servers to give an agent, by the transports that it advertises. */
-export async function mcpServersFor(offering: Offering): Promise<McpServer[]> {
-  const { spec, harness, capabilities, reporter, assistant } = offering;
+export async function mcpServersFor(options: McpServersOptions): Promise<McpServer[]> {
+  const { spec, harness, capabilities, reporter, assistant } = options;
   const { http, sse } = capabilities.mcpCapabilities ?? {};
   // ACP has no way to advertise stdio, which every agent is meant to take.
   const takes = { stdio: !traitsOf(harness).ignoresMcp, http, sse };

@@ -7,7 +7,7 @@ import { sessionMeta } from "../acp/session-meta.ts";
 import type { Variables } from "../config/environment.ts";
 import type { Updates } from "./updates.ts";
 
-export interface Opening {
+export interface OpenSessionOptions {
   agent: ClientContext;
   capabilities: AgentCapabilities;
   traits: HarnessTraits;
@@ -18,14 +18,14 @@ export interface Opening {
   updates: Updates;
 }
 
-export interface Opened {
+export interface OpenedSession {
   sessionId: string;
   resumed: boolean;
   /** The agent's answer, which holds its options. */
   answer: unknown;
 }
 
-/** The agent will not take its earlier session up again, and logging in would not help. */
+/** The agent refuses to load its earlier session, and logging in would not help. */
 export class LoadRefused extends Error {
   override readonly name = "LoadRefused";
 }
@@ -34,14 +34,14 @@ export function canLoad(capabilities: AgentCapabilities): boolean {
   return Boolean(capabilities.loadSession || capabilities.sessionCapabilities?.resume);
 }
 
-/** Takes up the agent's earlier session if there is one, else begins a new one. */
-export function openSession(opening: Opening): Promise<Opened> {
-  return withKeyLogin(opening, () => resumeOrBegin(opening));
+/** Loads the agent's earlier session if there is one, else begins a new one. */
+export function openSession(options: OpenSessionOptions): Promise<OpenedSession> {
+  return withKeyLogin(options, () => resumeOrBegin(options));
 }
 
-async function resumeOrBegin(opening: Opening): Promise<Opened> {
-  const { agent, capabilities, cwd, setup, updates } = opening;
-  const place = { cwd, mcpServers: opening.mcpServers, ...sessionMeta(opening.traits, cwd) };
+async function resumeOrBegin(options: OpenSessionOptions): Promise<OpenedSession> {
+  const { agent, capabilities, cwd, setup, updates } = options;
+  const place = { cwd, mcpServers: options.mcpServers, ...sessionMeta(options.traits, cwd) };
   if (setup.resume) {
     const sessionId = setup.resume.ref;
     const quietly = capabilities.sessionCapabilities?.resume && !setup.record_history;
@@ -61,7 +61,7 @@ async function resumeOrBegin(opening: Opening): Promise<Opened> {
     } catch (cause) {
       const message = `The agent could not load its earlier session: ${agentErrorText(cause)}`;
       if (needsLogin(cause)) throw new Error(message, { cause });
-      // An agent that never answered may have stored nothing, and then nothing is lost by starting anew.
+      // An agent that never answered may have stored nothing, so a new session loses nothing.
       if (setup.resume.certain) throw new LoadRefused(message, { cause });
     }
   }

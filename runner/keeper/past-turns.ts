@@ -22,7 +22,7 @@ export class PastTurns {
     this.#traits = traits;
   }
 
-  /** Takes in the person's part. Answers whether the update is the agent's, to be recorded as usual. */
+  /** Collects the person's messages. Returns whether the update is the agent's, to record as usual. */
   admits({ sessionUpdate, content, messageId }: Record<string, unknown>): boolean {
     if (sessionUpdate !== "user_message_chunk") {
       this.#startTurn();
@@ -59,7 +59,7 @@ export class PastTurns {
   }
 }
 
-/** What is not text is named, since the agent still has it. */
+/** Content other than text is shown by name, since the agent still has it in its history. */
 function wordsOf(content: unknown): string {
   if (!isRecord(content)) return "";
   if (content.type === "text") return textOf(content.text);

@@ -22,13 +22,13 @@ import { Roots } from "../config/roots.ts";
 import type { EpochRecord } from "../epochs/epoch-dir.ts";
 import type { KeeperSpec } from "../epochs/keeper-spec.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
-import { fetchFromServer, NetworkTrouble } from "../system/server-fetch.ts";
+import { fetchFromServer, NetworkError } from "../system/server-fetch.ts";
 import { sessionFolder } from "../system/session-folders.ts";
 import type { Reporter } from "./reporter.ts";
 
 const RETRY_MS = 1000;
 
-export interface Wanted {
+export interface PromptFilesRequest {
   attachments?: Attachment[] | undefined;
   mentions?: string[] | undefined;
   takesImages: boolean;
@@ -54,7 +54,7 @@ export class PromptFiles {
     mentions = [],
     takesImages,
     signal,
-  }: Wanted): Promise<ContentBlock[]> {
+  }: PromptFilesRequest): Promise<ContentBlock[]> {
     const blocks = mentions.flatMap((path) => this.#mention(path));
     let room = takesImages ? MAX_ATTACHMENT_BYTES : -1;
     const images = attachments.filter(({ media_type, bytes }) => {
@@ -98,7 +98,7 @@ export class PromptFiles {
     }
   }
 
-  /** An accepted turn waits through any outage, and so does this. */
+  /** Downloads an attachment, retrying through any outage, since an accepted turn must not fail on one. */
   async #copyOf({ attachment_id, name, bytes }: Attachment, signal: AbortSignal): Promise<string> {
     const { order, runner } = this.#record();
     const folder = sessionFolder(this.#spec.sessions, order.session_id, runner);
@@ -114,13 +114,13 @@ export class PromptFiles {
           fetchFromServer(server, token, route, signal),
           createWriteStream(draft, { mode: 0o600 }),
         );
-        if (statSync(draft).size !== bytes) throw new NetworkTrouble("Only a part of it came.");
+        if (statSync(draft).size !== bytes) throw new NetworkError("Only a part of it came.");
         renameSync(draft, path);
         return path;
       } catch (cause) {
         rmSync(draft, { force: true });
         const passing =
-          cause instanceof NetworkTrouble ||
+          cause instanceof NetworkError ||
           (cause instanceof LonglineError && cause.type !== "NotFound");
         if (!passing)
           throw new Error(`${name} could not be put on the machine: ${messageOf(cause)}`, {

@@ -14,9 +14,9 @@ import type { Masker } from "../acp/masker.ts";
 
 type Stream = "delta" | "thought";
 
-/** After its turn, nothing marks the end of an agent's text. This long a pause is taken for it. */
+/** Nothing marks the end of text that comes after a turn, so a pause this long counts as its end. */
 const LATE_TEXT_PAUSE_MS = 500;
-/** These interrupt an answer in mid-word, so the text before them may yet go on. */
+/** These events can come in the middle of a word, so they do not flush held-back text. */
 const ASIDES = new Set<ReportedEvent["type"]>(["usage", "raw", "title", "available_commands"]);
 
 const SHOWN = new Set<ReportedEvent["type"]>([
@@ -26,10 +26,10 @@ const SHOWN = new Set<ReportedEvent["type"]>([
   "image",
   "conversation_cleared",
 ]);
-/** Ordinary text often ends as a secret begins, and must keep its place. Seldom for longer than this. */
+/** Held-back text up to this long is probably not a secret, so it is flushed before a tool call. */
 const COINCIDENCE_LENGTH = 8;
 
-/** The one way out of a keeper: it masks secrets, splits streamed text and cuts large fields. */
+/** All of a keeper's events pass through this. It masks secrets, splits text and cuts large fields. */
 export class Reporter {
   readonly masker: Masker;
   /** The turn that output belongs to: the open one, else the last. */
@@ -39,7 +39,7 @@ export class Reporter {
   sawOutput = false;
   readonly #emit: (entry: SpoolEntry) => void;
   readonly #pause: Timer;
-  /** An ending that could be the start of a secret. `shown` of its characters have had to go already. */
+  /** Text held back because it could start a secret. Its first `shown` characters were already sent. */
   #held: { type: Stream; text: string; shown: number } | null = null;
 
   constructor(masker: Masker, emit: (entry: SpoolEntry) => void, clock: Clock = systemClock) {
@@ -112,7 +112,7 @@ export class Reporter {
     return shorten(this.masker.text(text), MAX_MESSAGE_LENGTH / 2);
   }
 
-  /** The ending is remembered, so that if it was a secret after all, the rest is still masked. */
+  /** Sends held-back text, but remembers it, so that the rest is still masked if it was a secret. */
   #release(): void {
     const held = this.#held;
     this.#pause.clear();

@@ -64,7 +64,7 @@ export class ToolCalls {
       changed.raw_output = update.rawOutput;
     }
     this.#report(call, changed, appended);
-    // What a permission request would need is no longer worth its memory.
+    // A finished call will not ask for permission, so its fields are dropped to save memory.
     if (finished) call.fields = { name: call.fields.name, status: call.fields.status };
   }
 
@@ -169,16 +169,16 @@ function digest(text: string): { length: number; hash: string } {
 function readFields(update: Update): Fields {
   const items: unknown[] | null = Array.isArray(update.content) ? update.content : null;
   const texts = items?.flatMap((item) => wordsIn(item) ?? []) ?? [];
-  // Longline offers agents no terminals, so a reference to one leads nowhere.
+  // Longline offers agents no terminals, so a reference to one is dropped.
   const others = items?.filter((item) => wordsIn(item) === null && !isTerminal(item));
   const fields = {
-    // A field that is not what ACP says it is must not cost the rest of the update.
+    // An invalid field is dropped, and the rest of the update is kept.
     name: stringOrNothing(update.title),
     kind: nameOrNothing(update.kind),
     status: nameOrNothing(update.status),
     input: update.rawInput ?? undefined,
     locations: Array.isArray(update.locations) ? update.locations : undefined,
-    // A result in words does not take the place of the diff that was approved.
+    // A text result does not replace the diff that the person approved.
     content: texts.length > 0 && others?.length === 0 ? undefined : others,
     output: texts.length > 0 ? unfence(texts.join("\n")) : stringOrNothing(update.rawOutput),
   };

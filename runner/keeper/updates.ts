@@ -51,7 +51,7 @@ export class Updates {
   readonly #reporter: Reporter;
   readonly #traits: HarnessTraits;
   #history: PastTurns | null = null;
-  readonly #lastSaid = new Map<string, string>();
+  readonly #lastReported = new Map<string, string>();
 
   constructor(reporter: Reporter, traits: HarnessTraits, added: readonly AddedCommand[] = []) {
     this.commands = new Commands(reporter, added);
@@ -174,8 +174,8 @@ export class Updates {
   /** Agents repeat these freely, and each repeat would be stored. */
   #ifChanged(event: ReportedEvent): true {
     const text = JSON.stringify(event);
-    if (this.#lastSaid.get(event.type) !== text) this.#reporter.event(event);
-    this.#lastSaid.set(event.type, text);
+    if (this.#lastReported.get(event.type) !== text) this.#reporter.event(event);
+    this.#lastReported.set(event.type, text);
     return true;
   }
 }

@@ -27,14 +27,14 @@ const Cursor = z.tuple([z.string().nullable(), z.int().nonnegative()]).catch([nu
 
 export function listAgentSessions(
   machine: Machine,
-  errand: OneShotAgentOptions,
+  options: OneShotAgentOptions,
   from: string | null,
 ): Promise<AnswerOf<"agent_sessions">> {
-  const { cwd } = errand;
+  const { cwd } = options;
   const [cursor, offset] = Cursor.parse(parseJson(from ?? ""));
   return withOneShotAgent(
     machine,
-    errand,
+    options,
     async ({ agent, capabilities, traits, masker, loggedIn }) => {
       if (!capabilities.sessionCapabilities?.list) {
         throw new LonglineError("InvalidRequest", `${traits.title} cannot list its conversations.`);
@@ -43,7 +43,7 @@ export function listAgentSessions(
         agent.request("session/list", { cwd, ...(cursor && { cursor }) }),
       );
       const { sessions, nextCursor } = Listing.parse(answer);
-      // An agent may take the directory for a hint. What it has for others may be outside the roots.
+      // An agent may also list other directories' sessions, which could be outside the roots.
       const here = sessions
         .flatMap((each) => Listed.safeParse(each).data ?? [])
         .filter((it) => resolve(it.cwd) === cwd);
@@ -63,17 +63,17 @@ export function listAgentSessions(
 
 export function forkAgentSession(
   machine: Machine,
-  errand: OneShotAgentOptions,
+  options: OneShotAgentOptions,
   sessionId: string,
 ): Promise<AnswerOf<"fork_agent_session">> {
-  return withOneShotAgent(machine, errand, async ({ agent, capabilities, traits, loggedIn }) => {
+  return withOneShotAgent(machine, options, async ({ agent, capabilities, traits, loggedIn }) => {
     // Not yet in stable ACP.
     if (!Reflect.get(capabilities.sessionCapabilities ?? {}, "fork")) return { ref: null };
     const request = {
       sessionId,
-      cwd: errand.cwd,
+      cwd: options.cwd,
       mcpServers: [],
-      ...sessionMeta(traits, errand.cwd),
+      ...sessionMeta(traits, options.cwd),
     };
     const answer = await loggedIn(() => agent.request("session/fork", request));
     return { ref: z.object({ sessionId: Path }).parse(answer).sessionId };

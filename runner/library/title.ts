@@ -22,37 +22,37 @@ const Words = z.object({
   }),
 });
 
-/** The agent works in an empty folder, so the project gains no conversation and has nothing to lose. */
+/** Runs the agent in an empty folder, so it neither touches the project nor adds to its history. */
 export function suggestTitle(
   machine: Machine,
-  errand: Omit<OneShotAgentOptions, "cwd">,
+  options: Omit<OneShotAgentOptions, "cwd">,
   conversation: string,
 ): Promise<AnswerOf<"suggest_title">> {
-  const traits = traitsOf(errand.harness);
+  const traits = traitsOf(options.harness);
   if (traits.hasNoModel) {
     const message = `${traits.title} cannot write a title. Give the session one yourself.`;
     throw new LonglineError("Conflict", message);
   }
   const cwd = join(machine.paths.root, "titles");
   mkdirSync(cwd, PRIVATE_DIR);
-  let said = "";
+  let answerText = "";
   const onNotification = (_: string, params: unknown): void => {
     const text = Words.safeParse(params).data?.update.content.text ?? "";
-    if (!traits.bookkeeping?.test(text)) said += text;
+    if (!traits.bookkeeping?.test(text)) answerText += text;
   };
-  return withOneShotAgent(machine, { ...errand, cwd, onNotification }, async (throwaway) => {
-    const { agent, capabilities, masker, loggedIn } = throwaway;
+  return withOneShotAgent(machine, { ...options, cwd, onNotification }, async (oneShot) => {
+    const { agent, capabilities, masker, loggedIn } = oneShot;
     const { sessionId } = await loggedIn(() =>
       agent.request("session/new", { cwd, mcpServers: [] }),
     );
     const text = `${REQUEST}\n\n<conversation>\n${conversation}\n</conversation>`;
-    said = "";
+    answerText = "";
     await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
-    const title = titleIn(masker.text(said));
+    const title = titleIn(masker.text(answerText));
     if (capabilities.sessionCapabilities?.delete) {
-      // The title is good whether or not the agent can tidy up.
+      // The title is returned even if the agent's temporary session cannot be deleted.
       await agent.request("session/delete", { sessionId }).catch((error) => {
-        openLog(join(machine.paths.logs, "errands.log"))("not_deleted", {
+        openLog(join(machine.paths.logs, "one-shot-agents.log"))("not_deleted", {
           reason: masker.text(messageOf(error)),
         });
       });
@@ -63,7 +63,7 @@ export function suggestTitle(
   });
 }
 
-/** The first line, without the dressing that models give a title. */
+/** The first line, without the quotes, labels and Markdown that models put around a title. */
 function titleIn(answer: string): string {
   const line = answer.trim().split("\n")[0] ?? "";
   const bare = line.replace(/^[#*_\s]*(title:)?[*_`"“'\s]*/i, "").replace(/[*_`"”'.\s]+$/, "");

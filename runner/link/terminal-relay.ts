@@ -72,7 +72,7 @@ export class TerminalRelay {
 
   async #connect(terminal: string, relayed: Relayed): Promise<void> {
     requireAllowed(this.#machine, "shell");
-    const dir = await this.#shells.settled(relayed.sessionId);
+    const dir = await this.#shells.whenReady(relayed.sessionId);
     if (!dir.open) {
       this.#end(terminal, relayed, { type: "closed", exit_code: dir.record()?.exit_code ?? null });
       return;

@@ -3,12 +3,12 @@ import type { McpEntry, McpServerInfo, NamedEntry } from "../../shared/schema/mc
 import { enablePluginServer } from "../plugins/store/plugin-servers.ts";
 import { allGrants, type GrantFile, NO_GRANT } from "./grant.ts";
 import { OwnServers } from "./own-servers.ts";
-import { type Home, Projects } from "./projects.ts";
+import { type McpMachine, Projects } from "./projects.ts";
 import { infoOf, type KnownServer, pluginServerName, viewOf } from "./view.ts";
 
 /** Changes to the merged view, each made where that server is kept. */
 
-export interface Place extends Home {
+export interface Place extends McpMachine {
   /** A real path. Without one, no project's servers are in view. */
   directory: string | null;
 }
@@ -22,7 +22,7 @@ export function findServer(place: Place, name: string): KnownServer {
 }
 
 export async function addServer(
-  { paths, roots }: Home,
+  { paths, roots }: McpMachine,
   server: NamedEntry,
 ): Promise<McpServerInfo> {
   await new OwnServers(paths).add(server);
@@ -65,7 +65,7 @@ function requireEditable({ name, origin, file }: KnownServer): void {
 
 /** For a plugin that has been removed. A name that some other server has keeps its sign-in. */
 export async function forgetPluginSignIns(
-  home: Home,
+  home: McpMachine,
   plugin: string,
   servers: NamedEntry[],
 ): Promise<void> {

@@ -13,7 +13,7 @@ import { StoredFile } from "./stored-file.ts";
 
 /** Where an agent reaches a server that has a grant: at its keeper, which adds the token. */
 export const RELAY_ORIGIN = "http://127.0.0.1";
-/** A token is renewed this long before its end, so that it does not run out on the way. */
+/** A token is renewed this long before it expires, so that it does not expire during a request. */
 const EARLY_MS = 10_000;
 
 /** Who issues a server's tokens, and as which client this machine is known there. */
@@ -62,7 +62,7 @@ export function grantAt(path: string): GrantFile {
   return new StoredFile(path, NO_GRANT);
 }
 
-/** The address is part of the file's name, so an entry that is pointed elsewhere takes no token along. */
+/** The URL is part of the file's name, so a server whose URL is changed never gets the old token. */
 export function grantFor(paths: RunnerPaths, name: string, url: string): GrantFile {
   return grantAt(join(paths.mcp, "grants", `${name}.${hash("sha256", url).slice(0, 32)}.json`));
 }

@@ -63,18 +63,18 @@ export async function start(
     setImmediate(() => transport.pid && record.add(identify(transport.pid)));
     return await listing;
   } catch (cause) {
-    const words = masker
+    const detail = masker
       .text(withoutEscapes(printed))
       .trim()
       .slice(-FAILURE_LENGTH / 2);
     const why = messageOf(cause).replace(/^Connection closed$/, "It stopped without answering.");
-    throw new Error(words ? `${why}\n${words}` : why, { cause });
+    throw new Error(detail ? `${why}\n${detail}` : why, { cause });
   } finally {
     await record.stop();
   }
 }
 
-/** What a server offers, or the 401 with which it turns the caller away. */
+/** A server's tools, or its 401 response. */
 export async function connect(
   { transport: kind, url, headers }: HttpEntry,
   fetch: Fetch,

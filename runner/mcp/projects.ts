@@ -18,8 +18,8 @@ interface Decisions {
   switched: { name: string; enabled: boolean }[];
 }
 
-/** As much of a machine as its MCP servers need. */
-export type Home = Pick<Machine, "paths" | "roots">;
+/** The parts of a machine that its MCP servers need. */
+export type McpMachine = Pick<Machine, "paths" | "roots">;
 
 export interface Project {
   trust: Trust;
@@ -30,9 +30,9 @@ export interface Project {
 /** Projects' `.mcp.json` files, and which of them are trusted. Directories are real paths. */
 export class Projects {
   readonly #file: StoredFile<{ projects: Decisions[] }>;
-  readonly #roots: Home["roots"];
+  readonly #roots: McpMachine["roots"];
 
-  constructor({ paths, roots }: Home) {
+  constructor({ paths, roots }: McpMachine) {
     this.#roots = roots;
     this.#file = new StoredFile(join(paths.mcp, "trust.json"), { projects: [] });
   }

@@ -29,7 +29,7 @@ import { fetchWithin } from "./outside-fetch.ts";
 import { connect, failureText } from "./probe.ts";
 import { tokenRequestTo } from "./signed-fetch.ts";
 
-export interface Beginning {
+export interface SignInRequest {
   name: string;
   /** With its variables filled in. */
   entry: HttpEntry;
@@ -40,9 +40,9 @@ export interface Beginning {
 }
 
 /** Makes a link, in place of any earlier one. Tokens already held work until it is followed. */
-export async function beginSignIn(beginning: Beginning): Promise<McpSignInLink> {
-  const { name, grant, secrets } = beginning;
-  const { url, pending } = await prepare(beginning).catch((error) => {
+export async function beginSignIn(request: SignInRequest): Promise<McpSignInLink> {
+  const { name, grant, secrets } = request;
+  const { url, pending } = await prepare(request).catch((error) => {
     const why = failureText(error, new Masker(secrets));
     throw new LonglineError("HarnessFailed", `Signing in to ${name} cannot begin. ${why}`);
   });
@@ -50,11 +50,12 @@ export async function beginSignIn(beginning: Beginning): Promise<McpSignInLink> 
   return { url, expires_at: new Date(pending.expires_at).toISOString() };
 }
 
-/** The official client discovers, registers and makes the link. Its provider here only takes notes. */
-async function prepare(beginning: Beginning): Promise<{ url: string; pending: PendingSignIn }> {
-  const { name, entry, state, redirect_uri } = beginning;
+/** The official client discovers, registers and makes the link. This provider only records the results. */
+async function prepare(request: SignInRequest): Promise<{ url: string; pending: PendingSignIn }> {
+  const { name, entry, state, redirect_uri } = request;
   const challenge = await challengeOf(entry);
-  // Registering anew each time fits the client to this link's address, and outlives its deletion.
+  // Registering each time matches this link's redirect address, and works if the last client was
+  // deleted.
   let client = configuredClient(entry);
   let discovered: OAuthDiscoveryState | undefined;
   let resource: string | undefined;
@@ -120,7 +121,7 @@ async function prepare(beginning: Beginning): Promise<{ url: string; pending: Pe
   };
 }
 
-/** Turning a stranger away, a server says where to sign in and for which scopes. */
+/** A server's 401 response says where to sign in and for which scopes. */
 async function challengeOf(
   entry: HttpEntry,
 ): Promise<ReturnType<typeof extractWWWAuthenticateParams>> {

@@ -14,12 +14,12 @@ import {
 } from "./grant.ts";
 import { type Fetch, fetchWithin, outsideFetch } from "./outside-fetch.ts";
 
-/** The answers that mean a grant is over. After any other, the same refresh token may yet work. */
+/** The errors that mean a grant has ended. After any other, the same refresh token may still work. */
 const FINAL: string[] = ["invalid_grant", "invalid_client", "unauthorized_client"];
 
 /**
- * A fetch that carries the grant's token, and renews it when it is due or is turned away. A 401
- * from it means that the person must sign in. Each token that it meets is given to `masker`.
+ * A fetch that carries the grant's token, and renews it when it is due or is rejected. A 401 from
+ * it means that the person must sign in. Each token is added to `masker`.
  */
 export function signedFetch(file: GrantFile, masker: Masker): Fetch {
   const noted = (grant: Grant): Grant => {

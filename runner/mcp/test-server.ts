@@ -10,7 +10,7 @@ import { hasBearer, type KnownServer, knownAuth, plainAuth } from "./view.ts";
 
 type Subject = Pick<KnownServer, "filled" | "grant">;
 
-/** Really connects, and lists the tools. A server that fails is a result, and not a refusal. */
+/** Connects, and lists the tools. A server's failure is returned as a result, not thrown. */
 export async function testServer(
   subject: Subject,
   directory: string,

@@ -15,7 +15,7 @@ import type { RunnerPaths } from "../system/data-dir.ts";
 import { Problems } from "../system/diagnostics.ts";
 import { authOf, type GrantFile, grantFor } from "./grant.ts";
 import { OwnServers } from "./own-servers.ts";
-import { type Home, Projects } from "./projects.ts";
+import { type McpMachine, Projects } from "./projects.ts";
 import { type Filled, fill, secretsFile } from "./variables.ts";
 
 type Origin =
@@ -23,9 +23,9 @@ type Origin =
   | { source: "project"; directory: string }
   | { source: "plugin"; plugin: string; nameInPlugin: string };
 
-type Defined = NamedEntry & { origin: Origin; file: string; trusted: boolean };
+type DefinedServer = NamedEntry & { origin: Origin; file: string; trusted: boolean };
 
-export type KnownServer = Defined & {
+export type KnownServer = DefinedServer & {
   filled: Filled;
   /** Null for one that OAuth cannot apply to. */
   grant: GrantFile | null;
@@ -41,7 +41,7 @@ export interface View {
  * Every server that a session in `directory` could have. A name goes to the first that has it:
  * the person's own, a plugin's, the project's. So no project can stand in for a server they chose.
  */
-export function viewOf(home: Home, directory: string | null): View {
+export function viewOf(home: McpMachine, directory: string | null): View {
   const { paths } = home;
   const project = directory === null ? null : new Projects(home).read(directory);
   const plugins = pluginServers({ paths });
@@ -49,9 +49,9 @@ export function viewOf(home: Home, directory: string | null): View {
   problems.found.push(...plugins.diagnostics, ...(project?.trust.diagnostics ?? []));
   const [own, secrets] = [new OwnServers(paths), secretsFile(paths)];
   const stored = problems.reading(secrets.path, () => secrets.read().secrets) ?? {};
-  const defined: Defined[] = [
+  const defined: DefinedServer[] = [
     ...(problems.reading(own.path, () => own.all()) ?? []).map(
-      (server): Defined => ({
+      (server): DefinedServer => ({
         ...server,
         origin: { source: "user" },
         file: own.path,
@@ -59,7 +59,7 @@ export function viewOf(home: Home, directory: string | null): View {
       }),
     ),
     ...plugins.servers.map(
-      ({ plugin, name, ...rest }): Defined => ({
+      ({ plugin, name, ...rest }): DefinedServer => ({
         ...rest,
         name: pluginServerName(plugin, name),
         origin: { source: "plugin", plugin, nameInPlugin: name },
@@ -67,7 +67,7 @@ export function viewOf(home: Home, directory: string | null): View {
       }),
     ),
     ...(project?.servers.map(
-      (server): Defined => ({
+      (server): DefinedServer => ({
         ...server,
         origin: { source: "project", directory: project.trust.directory },
         file: project.trust.file,
@@ -96,7 +96,7 @@ export function pluginServerName(plugin: string, server: string): string {
 }
 
 /** The runner's variables, and the one by which files written for Claude Code name their project. */
-export function environmentIn({ roots }: Home, directory: string | null): NodeJS.ProcessEnv {
+export function environmentIn({ roots }: McpMachine, directory: string | null): NodeJS.ProcessEnv {
   return { ...process.env, CLAUDE_PROJECT_DIR: directory ?? roots.paths[0] };
 }
 

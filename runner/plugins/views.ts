@@ -101,7 +101,7 @@ export function pluginView(plugin: InstalledPlugin): Plugin {
   };
 }
 
-/** Problems have a part of the answer to themselves, so that neither list crowds out the other. */
+/** Problems have their own share of the size limit, so that neither list displaces the other. */
 function share(fraction: number): ListingBudget {
   return new ListingBudget(MAX_LISTING_BYTES * fraction);
 }

@@ -9,12 +9,13 @@ import type { Readiness } from "../../shared/schema/settings.ts";
 import { agentErrorText, needsLogin } from "../acp/agent-errors.ts";
 import { type OneShotAgent, withOneShotAgent } from "../acp/one-shot-agent.ts";
 import type { Machine } from "../config/machine.ts";
+import { deferred } from "../system/deferred.ts";
 import { withoutEscapes } from "../system/escape-sequences.ts";
 import { PRIVATE_DIR } from "../system/files.ts";
 
-export type Finding = Pick<Readiness, "state" | "detail">;
+export type CheckResult = Pick<Readiness, "state" | "detail">;
 
-/** An agent that cannot tell who it is stays silent. Claude Code's adapter gives up after 5 s. */
+/** An agent that cannot find its login sends no status. Claude Code's adapter gives up after 5 s. */
 const STATUS_WAIT_MS = 8000;
 const DELETE_WAIT_MS = 2000;
 
@@ -26,20 +27,17 @@ const StatusUpdate = z.object({
 type Status = z.infer<typeof StatusUpdate>["authStatus"];
 
 const CANNOT_TELL = "Whether it is logged in shows only at the first prompt.";
-const LOGGED_OUT: Finding = { state: "needs_login", detail: "It is not logged in." };
+const LOGGED_OUT: CheckResult = { state: "needs_login", detail: "It is not logged in." };
 
 /** Starts the agent to see whether it has credentials. It never sends a prompt, nor logs it in. */
 export async function checkLogin(
   machine: Machine,
   harness: string,
   account: string | null,
-): Promise<Finding> {
+): Promise<CheckResult> {
   // Not a project, so that no project's hooks or servers run for it.
   const cwd = join(machine.paths.root, "check");
-  let onStatus: (status: Status) => void = () => undefined;
-  const status = new Promise<Status>((resolve) => {
-    onStatus = resolve;
-  });
+  const { promise: status, resolve: onStatus } = deferred<Status>();
   function onNotification(method: string, params: unknown): void {
     const update = method === STATUS_METHOD && StatusUpdate.safeParse(params).data;
     if (update) onStatus(update.authStatus);
@@ -47,14 +45,14 @@ export async function checkLogin(
   const deadlineMs = machine.config.timeouts.start_seconds * 1000 * startsOf(harness);
   try {
     mkdirSync(cwd, PRIVATE_DIR);
-    const errand = { harness, account, cwd, deadlineMs, onNotification };
-    return await withOneShotAgent(machine, errand, async (throwaway) => {
-      const { loginCheck } = throwaway.traits;
+    const options = { harness, account, cwd, deadlineMs, onNotification };
+    return await withOneShotAgent(machine, options, async (oneShot) => {
+      const { loginCheck } = oneShot.traits;
       const found =
         loginCheck?.by === "status"
-          ? await byStatus(throwaway, status, loginCheck.overlooks)
-          : await bySession(throwaway, cwd);
-      return throwaway.masker.value(found);
+          ? await byStatus(oneShot, status, loginCheck.overlooks)
+          : await bySession(oneShot, cwd);
+      return oneShot.masker.value(found);
     });
   } catch (error) {
     if (error instanceof LonglineError && error.type === "AuthRequired") return LOGGED_OUT;
@@ -72,28 +70,28 @@ async function byStatus(
   { env }: OneShotAgent,
   reported: Promise<Status>,
   overlooked: readonly string[],
-): Promise<Finding> {
+): Promise<CheckResult> {
   const status = await Promise.race([reported, sleep(STATUS_WAIT_MS, null, { ref: false })]);
   if (!status) return { state: "unknown", detail: `It starts. ${CANNOT_TELL}` };
   const { kind, label } = status;
   if (kind === "account" || kind === "api_key") {
     return { state: "ready", detail: `It is logged in (${label}).` };
   }
-  // A gateway or a cloud provider. The agent knows that it will use one, not that it may.
+  // A gateway or a cloud provider. The agent does not know whether its credentials for it work.
   if (kind !== "none") return { state: "unknown", detail: `It uses ${label}. ${CANNOT_TELL}` };
   const key = overlooked.find((name) => env[name]);
   return key ? { state: "ready", detail: `It has a key in ${key}.` } : LOGGED_OUT;
 }
 
-async function bySession(throwaway: OneShotAgent, cwd: string): Promise<Finding> {
-  const { agent, capabilities, traits } = throwaway;
+async function bySession(oneShot: OneShotAgent, cwd: string): Promise<CheckResult> {
+  const { agent, capabilities, traits } = oneShot;
   let session: NewSessionResponse;
   try {
     session = await agent.request("session/new", { cwd, mcpServers: [] });
   } catch (error) {
     if (!needsLogin(error)) throw error;
-    const words = agentErrorText(error).replace(/^Authentication required[.:]?\s*/, "");
-    return { ...LOGGED_OUT, detail: `${LOGGED_OUT.detail} ${words}`.trim() };
+    const detail = agentErrorText(error).replace(/^Authentication required[.:]?\s*/, "");
+    return { ...LOGGED_OUT, detail: `${LOGGED_OUT.detail} ${detail}`.trim() };
   }
   if (capabilities.sessionCapabilities?.delete) {
     // Some store nothing before a prompt, and so refuse. That says nothing about the login.
@@ -103,7 +101,7 @@ async function bySession(throwaway: OneShotAgent, cwd: string): Promise<Finding>
     await Promise.race([deleted, sleep(DELETE_WAIT_MS, null, { ref: false })]);
   }
   const { loginCheck } = traits;
-  if (loginCheck?.by === "providers") return byProviders(throwaway, session, loginCheck.printedBy);
+  if (loginCheck?.by === "providers") return byProviders(oneShot, session, loginCheck.printedBy);
   if (!loginCheck) return { state: "unknown", detail: `It starts. ${CANNOT_TELL}` };
   return { state: "ready", detail: traits.login ? "It is logged in." : "It needs no login." };
 }
@@ -112,7 +110,7 @@ async function byProviders(
   { runOther }: OneShotAgent,
   session: NewSessionResponse,
   printedBy: OtherCommand,
-): Promise<Finding> {
+): Promise<CheckResult> {
   const provider = providerOf(session);
   const printed = provider === undefined ? null : await runOther(printedBy);
   if (printed?.code !== 0) return { state: "unknown", detail: `It starts. ${CANNOT_TELL}` };

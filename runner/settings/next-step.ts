@@ -32,6 +32,6 @@ export function stepAfterCheck(
     const text = `Start a session${command ? ". If it asks for a login, run this on the machine" : " to find out"}.`;
     return { text, command };
   }
-  const { line } = machine.harnesses.measure(harness);
+  const { line } = machine.harnesses.launchFor(harness);
   return { text: `Mend that on the machine, where it is started as \`${line}\`.`, command: null };
 }

@@ -8,10 +8,10 @@ import { downloadedPrograms } from "../config/download.ts";
 import { harnessEnvironment, npmEnvironment } from "../config/environment.ts";
 import type { Machine } from "../config/machine.ts";
 import { Slots } from "../system/slots.ts";
-import { checkLogin, type Finding } from "./login-check.ts";
+import { type CheckResult, checkLogin } from "./login-check.ts";
 import { stepAfterCheck } from "./next-step.ts";
 
-type Standing = Pick<Readiness, "state" | "detail" | "next_step">;
+type ReadinessState = Pick<Readiness, "state" | "detail" | "next_step">;
 
 interface Install {
   startedAt: number;
@@ -20,14 +20,14 @@ interface Install {
   failure: string | null;
 }
 
-/** How ready each harness is here. What can be seen is measured at each call; checks are kept. */
+/** How ready each harness is here. Installation is looked up at each call; login checks are cached. */
 export class HarnessReadiness {
   readonly #machine: Machine;
   readonly #slots = new Slots(MAX_READINESS_CHECKS);
   readonly #installs = new Map<string, Install>();
   readonly #checking = new Map<string, Promise<void>>();
-  /** By harness and account. A finding holds only for the set-up that it was made with. */
-  readonly #findings = new Map<string, Finding & { at: string; setUp: string }>();
+  /** By harness and account. A result holds only for the config that it was checked with. */
+  readonly #results = new Map<string, CheckResult & { at: string; setUp: string }>();
 
   constructor(machine: Machine) {
     this.#machine = machine;
@@ -36,7 +36,7 @@ export class HarnessReadiness {
   list(): Readiness[] {
     const { harnesses } = this.#machine;
     return harnesses.names().flatMap((harness) => {
-      const installed = harnesses.isInstalled(harnesses.measure(harness));
+      const installed = harnesses.isInstalled(harnesses.launchFor(harness));
       const accounts = installed ? this.#accountsOf(harness) : [];
       return [null, ...accounts].map((account) => this.#describe(harness, account));
     });
@@ -53,7 +53,7 @@ export class HarnessReadiness {
   beginCheck(harness: string, account: string | null): Readiness {
     this.#requireKnown(harness, account);
     const key = keyOf(harness, account);
-    if (!this.#checking.has(key) && this.#obstacle(harness, account) === null) {
+    if (!this.#checking.has(key) && this.#blocker(harness, account) === null) {
       // Two first starts of one agent can collide as they create its files.
       const earlier = [...this.#checking].filter(([other]) =>
         other.startsWith(keyOf(harness, null)),
@@ -70,7 +70,7 @@ export class HarnessReadiness {
   beginInstall(harness: string): Readiness {
     this.#requireKnown(harness, null);
     const { harnesses, paths } = this.#machine;
-    const launch = harnesses.measure(harness);
+    const launch = harnesses.launchFor(harness);
     if (launch.kind === "unavailable") {
       throw new LonglineError("HarnessUnavailable", launch.hint);
     }
@@ -104,9 +104,9 @@ export class HarnessReadiness {
     const release = await this.#slots.take();
     try {
       const setUp = this.#setUpOf(harness, account);
-      const finding = await checkLogin(this.#machine, harness, account);
+      const result = await checkLogin(this.#machine, harness, account);
       const at = new Date().toISOString();
-      this.#findings.set(keyOf(harness, account), { ...finding, at, setUp });
+      this.#results.set(keyOf(harness, account), { ...result, at, setUp });
     } finally {
       release();
     }
@@ -114,11 +114,11 @@ export class HarnessReadiness {
 
   #describe(harness: string, account: string | null): Readiness {
     const { harnesses } = this.#machine;
-    const launch = harnesses.measure(harness);
-    const obstacle = this.#obstacle(harness, account);
-    const kept = this.#findings.get(keyOf(harness, account));
-    const found = !obstacle && kept?.setUp === this.#setUpOf(harness, account) ? kept : null;
-    const { state, detail, next_step } = obstacle ?? this.#standing(harness, account, found);
+    const launch = harnesses.launchFor(harness);
+    const blocker = this.#blocker(harness, account);
+    const kept = this.#results.get(keyOf(harness, account));
+    const found = !blocker && kept?.setUp === this.#setUpOf(harness, account) ? kept : null;
+    const { state, detail, next_step } = blocker ?? this.#stateAfterCheck(harness, account, found);
     const install = this.#installs.get(harness);
     const installing = install?.failure === null;
     const checking = this.#checking.has(keyOf(harness, account)) ? "checking" : null;
@@ -127,10 +127,10 @@ export class HarnessReadiness {
       title: traitsOf(harness).title,
       account,
       state,
-      detail: fitted(detail),
+      detail: shortMessage(detail),
       next_step: next_step && {
-        text: fitted(next_step.text),
-        command: next_step.command && fitted(next_step.command),
+        text: shortMessage(next_step.text),
+        command: next_step.command && shortMessage(next_step.command),
       },
       installable: launch.kind === "download" && !harnesses.isInstalled(launch),
       busy: installing ? "installing" : checking,
@@ -141,7 +141,11 @@ export class HarnessReadiness {
     };
   }
 
-  #standing(harness: string, account: string | null, found: Finding | null): Standing {
+  #stateAfterCheck(
+    harness: string,
+    account: string | null,
+    found: CheckResult | null,
+  ): ReadinessState {
     if (found) {
       return { ...found, next_step: stepAfterCheck(this.#machine, { ...found, harness, account }) };
     }
@@ -152,10 +156,10 @@ export class HarnessReadiness {
     };
   }
 
-  /** What keeps it from starting, as far as can be seen without trying. */
-  #obstacle(harness: string, account: string | null): Standing | null {
+  /** Why it cannot start, as far as that is known without starting it. */
+  #blocker(harness: string, account: string | null): ReadinessState | null {
     const { harnesses } = this.#machine;
-    const launch = harnesses.measure(harness);
+    const launch = harnesses.launchFor(harness);
     if (launch.kind === "unavailable") {
       return {
         state: launch.unsupported ? "unsupported" : "not_installed",
@@ -186,7 +190,7 @@ export class HarnessReadiness {
   #setUpOf(harness: string, account: string | null): string {
     const { config, harnesses } = this.#machine;
     const mapping = account && config.harnesses[harness]?.accounts[account];
-    return JSON.stringify([harnesses.measure(harness), config.pass_env, mapping]);
+    return JSON.stringify([harnesses.launchFor(harness), config.pass_env, mapping]);
   }
 
   #accountsOf(harness: string): string[] {
@@ -210,7 +214,7 @@ function keyOf(harness: string, account: string | null): string {
   return `${harness}/${account ?? ""}`;
 }
 
-function fitted(text: string): string {
+function shortMessage(text: string): string {
   return shorten(text, MAX_MESSAGE_LENGTH);
 }
 

@@ -29,7 +29,7 @@ export function shellHandlers(machine: Machine, shells: Shells): Handlers<typeof
     request: ShellTarget & Parameters<HostCalls[Method]>[0],
     deadlineMs: number = SHELL_QUESTIONS.shell_run.deadlineMs,
   ): Promise<Answer<Method> | null> {
-    const dir = await shells.settled(request.session_id);
+    const dir = await shells.whenReady(request.session_id);
     if (!dir.open) return null;
     try {
       return (await callHost(dir, { method, request }, deadlineMs)) as Answer<Method>;
@@ -44,7 +44,7 @@ export function shellHandlers(machine: Machine, shells: Shells): Handlers<typeof
   /** Null if the host fails or hangs. Only a shell that could not start is an error. */
   function probe(target: ShellTarget): Promise<ShellStatus | null> {
     const asked = shells
-      .settled(target.session_id)
+      .whenReady(target.session_id)
       .then(() => call("status", target, PROBE_DEADLINE_MS).catch(() => null));
     return Promise.race([asked, delay(PROBE_DEADLINE_MS, null, { ref: false })]);
   }
@@ -54,11 +54,11 @@ export function shellHandlers(machine: Machine, shells: Shells): Handlers<typeof
     { session_id, execution_id }: ShellTarget & { execution_id: string },
     cursor: number | null = null,
   ): Promise<Execution> {
-    return pageOf((await shells.settled(session_id)).commands.require(execution_id), cursor);
+    return pageOf((await shells.whenReady(session_id)).commands.require(execution_id), cursor);
   }
 
   async function run(request: ShellTarget & ShellRequest<"shell_run">): Promise<Execution> {
-    const dir = await shells.settled(request.session_id);
+    const dir = await shells.whenReady(request.session_id);
     const earlier = dir.commands.find(request.execution_id);
     // A retry must not bring back a shell that has been closed since.
     if (earlier) requireSame(earlier, request);
@@ -77,7 +77,7 @@ export function shellHandlers(machine: Machine, shells: Shells): Handlers<typeof
     }),
     shell_state: async (target) => {
       const status = await probe(target);
-      return { open: (await shells.settled(target.session_id)).open, status };
+      return { open: (await shells.whenReady(target.session_id)).open, status };
     },
     shell_reset: async (target) => {
       await shells.reset(target);

@@ -14,7 +14,7 @@ export function sendLine(socket: Socket, value: object): void {
   if (socket.writable) socket.write(`${JSON.stringify(value)}\n`);
 }
 
-/** A connection that fails also closes, which is what its owner acts on. */
+/** A socket that fails is destroyed, so callers need only handle `close`. */
 export function readLines<Line>(socket: Socket, onLine: (line: Line) => void): void {
   const drop = (): void => void socket.destroy();
   socket.on("error", drop);

@@ -8,7 +8,7 @@ import { CommandLog } from "./command-log.ts";
 
 /** It also versions what a runner and a host say to each other. */
 const RECORD_VERSION = 1;
-/** Room for a host to stop its shell, and what will not go unless it is killed. */
+/** Time for a host to stop its shell, including processes that ignore SIGTERM. */
 const STOP_DEADLINE_MS = 5000;
 
 export interface ShellRecord {
@@ -41,13 +41,14 @@ export class ShellDir {
   }
 
   /** The shells that are open, or that died and may have left something running. */
-  static unsettled(sessions: string): ShellDir[] {
+  static withHost(sessions: string): ShellDir[] {
     const dirs = sessionsWithFolders(sessions).map((id) => new ShellDir(sessions, id));
     return dirs.filter((dir) => {
       try {
         return dir.record()?.host;
       } catch (error) {
-        // It is reported to whoever asks for that shell. The others are still looked after.
+        // The damaged record is reported when that shell is asked for. The other shells are still
+        // listed.
         if (error instanceof SetupError) return false;
         throw error;
       }

@@ -35,7 +35,7 @@ export class Shells {
   }
 
   /** The session's shell, open or not, once what was starting or stopping it is done. */
-  async settled(sessionId: string): Promise<ShellDir> {
+  async whenReady(sessionId: string): Promise<ShellDir> {
     await this.#changes.idle(sessionId);
     const [launch] = await Promise.allSettled([this.#launches.get(sessionId)]);
     if (this.#released.get(sessionId) === "deleted") this.#refuseIfReleased(sessionId);
@@ -44,7 +44,7 @@ export class Shells {
     return this.#dir(sessionId);
   }
 
-  /** It does not wait for a new shell to be ready; `settled` does. */
+  /** It does not wait for a new shell to be ready; `whenReady` does. */
   ensure(target: ShellTarget): Promise<ShellAttachment["transition"]> {
     return this.#inTurn(target.session_id, async (dir) => {
       if (dir.open) return "attached_existing";
@@ -73,11 +73,11 @@ export class Shells {
   }
 
   async stopAll(): Promise<void> {
-    await Promise.all(this.#unsettled().map((id) => this.stop(id)));
+    await Promise.all(this.#idsWithHost().map((id) => this.stop(id)));
   }
 
   holding(): LocalSessions {
-    const shells = this.#unsettled().slice(0, MAX_SHELLS);
+    const shells = this.#idsWithHost().slice(0, MAX_SHELLS);
     const folders = sessionsWithFolders(this.#sessions).filter((id) => this.#owns(id));
     return { shells, folders: [...new Set([...shells, ...folders])].slice(0, MAX_HELD_SESSIONS) };
   }
@@ -91,7 +91,7 @@ export class Shells {
     // Nothing is awaited from here until the host is recorded, so these still hold when it starts.
     this.#refuseIfReleased(dir.sessionId);
     const workdir = machine.roots.resolve(target.workdir);
-    if (ShellDir.unsettled(this.#sessions).filter(({ open }) => open).length >= MAX_SHELLS) {
+    if (ShellDir.withHost(this.#sessions).filter(({ open }) => open).length >= MAX_SHELLS) {
       const message = `A machine is limited to ${MAX_SHELLS} shells. Type \`exit\` in one, or run \`longline stop ID\` there.`;
       throw new LonglineError("RateLimited", message);
     }
@@ -125,8 +125,8 @@ export class Shells {
     return ownerOf(this.#sessions, sessionId) === this.#options.runnerId;
   }
 
-  #unsettled(): string[] {
-    const ids = ShellDir.unsettled(this.#sessions).map(({ sessionId }) => sessionId);
+  #idsWithHost(): string[] {
+    const ids = ShellDir.withHost(this.#sessions).map(({ sessionId }) => sessionId);
     return ids.filter((id) => this.#owns(id));
   }
 }

@@ -43,7 +43,8 @@ export class DiskSpool implements Spool {
 
   /** Writes what is waiting in memory, if the disk will now take it. */
   flush(): void {
-    // Were later entries on disk and this batch lost with the process, the gap would go unseen.
+    // If later entries reached the disk and this batch died with the process, nothing would show the
+    // gap.
     if (this.#sealedInMemory > 0) return;
     try {
       while (this.#unwritten.length > 0) {

@@ -36,7 +36,7 @@ export function entriesOf({ lines }: Batch): SpoolEntry[] {
   return joined(lines.map(parseJson).map((it) => (isRecord(it) ? (it as SpoolEntry) : UNREADABLE)));
 }
 
-/** The entries with adjacent text joined. Those that take in their neighbours are changed. */
+/** The entries with adjacent text joined. It mutates the first entry of each joined run. */
 export function joined(entries: readonly SpoolEntry[]): SpoolEntry[] {
   const kept: SpoolEntry[] = [];
   for (const entry of entries) {

@@ -8,7 +8,7 @@ import { awaitExit, type ProcessId, processes, signal } from "./processes.ts";
 export const EPOCH_VARIABLE = "LONGLINE_EPOCH";
 
 const TERM_GRACE_MS = 1000;
-/** Each round finds what the last one's victims started as they died. */
+/** Each round finds the processes that were started while the last round's were being stopped. */
 const KILL_ROUNDS = 5;
 
 /** Those of `roots` that are alive, with everything below them. */

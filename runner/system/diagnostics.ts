@@ -7,7 +7,7 @@ export function describeDiagnostic({ file, line, message }: Diagnostic): string 
   return `${file}${line ? `:${line}` : ""}: ${message}`;
 }
 
-/** What is wrong with a file. Whoever catches it knows which. */
+/** A problem in a file. The code that catches it adds the file's name. */
 export class FileProblem extends Error {
   override readonly name = "FileProblem";
   readonly line: number | undefined;

@@ -13,12 +13,12 @@ const SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*([@-~])?|[ -/]*([0-~])?)/g;
 const ONE_CHARACTER_OPENERS = /[\x90\x98\x9a\x9b\x9d-\x9f]/g;
 /** Sequences that a terminal answers by typing: identity, status, window, mode and keyboard queries. */
 const QUERY = /\x1b(?:\[[0-?]*(?:[cnt]|\$p)|\[\?u|\[>\d*q|Z)/g;
-/** More than any mark. The middle of a longer string, such as an image, is of no use to anybody. */
+/** Longer than any of the shell hooks' marks. The middle of a longer string, such as an image, is cut. */
 const LONGEST_STRING = 1024;
 
 export type Piece = { text: string } | { control: string };
 
-/** Parts a program's output into what is drawn and control strings. No piece ends inside a sequence. */
+/** Splits a program's output into text and control strings. No piece ends inside a sequence. */
 export class SequenceReader {
   #held = "";
 

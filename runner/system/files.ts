@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 
-/** A failure that is the person's to mend. It is shown as one line, with no stack. */
+/** A failure that the person must fix. It is shown as one line, with no stack. */
 export class SetupError extends Error {
   override readonly name = "SetupError";
 }

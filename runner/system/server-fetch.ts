@@ -5,12 +5,12 @@ import { LonglineError, messageOf, parseRefusal } from "../../shared/errors.ts";
 import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import { proxyFor, type ServerAddress } from "./network.ts";
 
-/** As long as a link may be silent. A laptop that has slept finds its connections open and dead. */
+/** The same limit as a link's. A laptop that has slept finds its connections open but dead. */
 const SILENCE_MS = DEFAULT_HEARTBEAT_MS * MISSED_HEARTBEATS;
 
 /** No Longline server gave a whole answer. Asking again may get one. */
-export class NetworkTrouble extends Error {
-  override readonly name = "NetworkTrouble";
+export class NetworkError extends Error {
+  override readonly name = "NetworkError";
 }
 
 /** The bytes at one of the server's routes, as they arrive. */
@@ -36,7 +36,7 @@ export async function* fetchFromServer(
       yield chunk;
     }
   } catch (cause) {
-    throw cause instanceof LonglineError ? cause : new NetworkTrouble(messageOf(cause), { cause });
+    throw cause instanceof LonglineError ? cause : new NetworkError(messageOf(cause), { cause });
   } finally {
     timer.clear();
   }

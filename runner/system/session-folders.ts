@@ -31,7 +31,7 @@ export function ownerOf(sessions: string, sessionId: string): string | null {
     const file = ownerFile(sessions, sessionId);
     return readStored<{ runner: string }>(file, OWNER_VERSION)?.runner ?? null;
   } catch (error) {
-    // A folder that is damaged, or a newer Longline's, is nobody's to remove.
+    // A folder that is damaged, or a newer Longline's, has no known owner and so is never removed.
     if (error instanceof SetupError) return null;
     throw error;
   }

@@ -1,4 +1,4 @@
-/** Lets only so many go ahead at once. The others wait in order. */
+/** A semaphore: only so many callers proceed at once, and the others wait in order. */
 export class Slots {
   readonly #waiting = new Set<() => void>();
   #free: number;

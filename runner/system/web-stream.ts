@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
 
 /**
- * Not `Readable.toWeb`, which on Node 20 reads up to a gigabyte ahead, and throws out of reach if
- * data comes after a cancel.
+ * Replaces `Readable.toWeb`, which on Node 20 reads up to a gigabyte ahead, and throws an
+ * uncatchable error if data comes after a cancel.
  */
 export function webStreamOf(source: Readable): ReadableStream<Uint8Array> {
   const chunks = source[Symbol.asyncIterator]();

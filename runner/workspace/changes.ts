@@ -15,7 +15,7 @@ import {
   wholeLines,
 } from "./untracked.ts";
 
-/** Each is read to count its lines, and a status is asked for often. */
+/** Untracked files are read to count their lines, and a status is requested often, so this is bounded. */
 const MOST_UNTRACKED_COUNTED = 100;
 
 export async function listChanges(roots: Roots, workdir: string): Promise<Changes> {

@@ -52,7 +52,10 @@ export class FileIndex {
     return matches;
   }
 
-  /** All that match, if they are few. Else some of each kind, so that the loose cannot crowd out the close. */
+  /**
+   * All matches, if they are few. Else some of each kind, so that loose matches cannot displace
+   * close ones.
+   */
   #shortlist(words: string[]): string[] {
     const places = this.#foldedPaths.find(words, WAYS.scattered, SHORTLISTED);
     if (places.length === SHORTLISTED) {

@@ -21,7 +21,7 @@ const SUBMODULE_MODE = "160000";
 /** The files below a directory that no ignore file hides. It stops a little past the limit. */
 export async function listFiles(directory: string): Promise<string[]> {
   const known = await listWithGit(directory);
-  // A directory that a repository further up ignores whole is somebody's project all the same.
+  // A directory that an outer repository ignores entirely may still be a project, so it is walked.
   return known.length > 0 ? known : walk(directory);
 }
 
@@ -111,7 +111,7 @@ async function readRules(directory: string, files: string[]): Promise<Rules[]> {
   return rules;
 }
 
-/** The last file that has an opinion decides. */
+/** The last ignore file with a matching rule decides. */
 function isIgnored(rules: Rules[], path: string): boolean {
   for (const { base, patterns } of rules.toReversed()) {
     if (!path.startsWith(base)) continue;

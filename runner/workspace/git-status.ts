@@ -10,7 +10,7 @@ export interface Status {
   truncated: boolean;
 }
 
-/** Looking inside a submodule would run git under that repository's config, which is not disarmed. */
+/** Looking inside a submodule would run git under its config, whose programs are not switched off. */
 export const SUBMODULES_BY_COMMIT = "--ignore-submodules=dirty";
 
 /** The fields before the path in each kind of record. git-status(1) gives the format. */

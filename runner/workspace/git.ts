@@ -22,14 +22,14 @@ interface Limits {
   signal?: AbortSignal | undefined;
 }
 
-/** Under the server's wait for an answer, so that the caller hears the cause. */
+/** Shorter than the server's deadline, so that the caller gets this error and not a timeout. */
 const DEADLINE_MS = 20_000;
 
 const ALWAYS: Variables = {
   GIT_OPTIONAL_LOCKS: "0",
   GIT_LITERAL_PATHSPECS: "1",
   GIT_TERMINAL_PROMPT: "0",
-  // Its messages are read.
+  // Git's error messages are matched, so they must be in English.
   LC_ALL: "C",
   LONGLINE_GIT_EMPTY: "",
   LONGLINE_GIT_NOWHERE: devNull,
@@ -59,7 +59,10 @@ export class Git {
     const path = succeeded(top).stdout.replace(/\n$/, "");
     // `core.worktree` can put a repository's files anywhere.
     if (!isWithin(path, directory)) return null;
-    return new Git(directory, path, env, [...NO_HOOKS, ...disarming(succeeded(config), purpose)]);
+    return new Git(directory, path, env, [
+      ...NO_HOOKS,
+      ...disablingFlags(succeeded(config), purpose),
+    ]);
   }
 
   private constructor(directory: string, top: string, env: Variables, flags: string[]) {
@@ -69,7 +72,7 @@ export class Git {
     this.#flags = flags;
   }
 
-  /** Throws with git's own words if it fails. */
+  /** Throws with git's error message if it fails. */
   async run(args: string[], limits?: Limits): Promise<GitOutput> {
     return succeeded(await this.attempt(args, limits));
   }
@@ -91,7 +94,7 @@ export function recordsOf({ stdout }: GitOutput): string[] {
 }
 
 /** Filters and configured hooks have no one switch, so each is turned off by its name. */
-function disarming(config: GitOutput, purpose: Purpose): string[] {
+function disablingFlags(config: GitOutput, purpose: Purpose): string[] {
   const records = recordsOf(config);
   const keys = records.flatMap((key, at) => {
     const [, section, name] = /^(filter|hook)\.(.*)\.[^.]+$/s.exec(key) ?? [];
@@ -115,8 +118,8 @@ function unsafeConfig(): LonglineError {
 function succeeded(output: GitOutput): GitOutput {
   if (output.code === 0 || output.truncated) return output;
   if (output.stderr.includes("unknown option: --config-env")) throw needsGit();
-  const words = output.stderr.slice(-MAX_MESSAGE_LENGTH).trim() || `it exited with ${output.code}`;
-  throw new LonglineError("HarnessFailed", shorten(`git failed: ${words}`, MAX_MESSAGE_LENGTH));
+  const reason = output.stderr.slice(-MAX_MESSAGE_LENGTH).trim() || `it exited with ${output.code}`;
+  throw new LonglineError("HarnessFailed", shorten(`git failed: ${reason}`, MAX_MESSAGE_LENGTH));
 }
 
 function needsGit(): LonglineError {

@@ -33,7 +33,7 @@ export class Haystack {
 
   /** The places, in the list, of the first texts that have every word in that way. */
   find(words: string[], way: (word: string) => string, limit: number): number[] {
-    // This much can be ruled out many times faster.
+    // A plain substring search rules most queries out many times faster.
     if (way !== WAYS.scattered && !words.every((word) => this.#text.includes(word))) return [];
     const pattern = new RegExp(START + words.map((word) => `(?=${way(word)})`).join(""), "g");
     const found: number[] = [];

@@ -29,7 +29,7 @@ export async function ignoredWork(git: Git, mainCheckout: string): Promise<strin
     try {
       return search(path);
     } catch (error) {
-      // What cannot be read may be anything.
+      // A file that cannot be read may hold work, so it counts.
       if (hasCode(error, "EACCES", "EPERM")) return [path];
       throw error;
     }

@@ -8,7 +8,7 @@ import { listFiles } from "./file-listing.ts";
 
 /** Up to this many files are listed afresh for each search, which takes a few milliseconds. */
 const SMALL_DIRECTORY = 2000;
-/** A larger one is listed again behind a search, if its index is this old. */
+/** A larger directory is listed again in the background, if its index is this old at a search. */
 const STALE_MS = 10_000;
 const UNUSED_MS = 10 * 60_000;
 

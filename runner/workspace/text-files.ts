@@ -27,7 +27,7 @@ export function saveText(file: string, { path, text, revision }: SaveFile): Save
   }
   return explaining(path, "saved", () => {
     const stored = readStoredText(file, path);
-    // This is also what a save that is sent again finds.
+    // The content is already there, as when a save is repeated, so there is nothing to write.
     if (forEditing(stored.text) === forEditing(text)) return { path, revision: stored.revision };
     if (stored.revision !== revision) {
       const message = `${path} has changed on disk since it was opened, so it was not saved.`;

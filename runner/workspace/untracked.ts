@@ -16,7 +16,7 @@ export function wholeLines(patch: string): string {
   return end > patch.indexOf("\n") + 1 ? patch.slice(0, end) : `${patch}\n`;
 }
 
-/** One file that has just gone, or is closed to the runner, must not hide the other changes. */
+/** A file that was just deleted, or cannot be read, must not hide the other changes. */
 export function untrackedDiff(file: string): Promise<FileDiff> {
   return allAdded(file).catch((error) => {
     if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM")) return UNREADABLE;

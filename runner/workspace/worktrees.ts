@@ -184,7 +184,7 @@ export class Worktrees {
       return record?.host ? isWithin(path, record.workdir) && isAlive(record.host) : false;
     };
     const deadline = Date.now() + EXIT_MS;
-    while (EpochDir.all(epochs).some(hasAgent) || ShellDir.unsettled(sessions).some(hasShell)) {
+    while (EpochDir.all(epochs).some(hasAgent) || ShellDir.withHost(sessions).some(hasShell)) {
       if (Date.now() > deadline) {
         throw new LonglineError("Conflict", `An agent or a shell is still running in ${path}.`);
       }

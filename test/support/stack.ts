@@ -216,7 +216,7 @@ export class Stack {
   /** `kill -9` of every process that this stack started. */
   async powerOff() {
     const mine = this.#programs.filter((it) => it.running).map((it) => identify(it.child.pid));
-    const shells = ShellDir.unsettled(this.paths.sessions).map((dir) => dir.record());
+    const shells = ShellDir.withHost(this.paths.sessions).map((dir) => dir.record());
     const detached = [...liveAgents(this.paths.epochs), ...shells.map(({ host }) => host)];
     const tree = withDescendants([...mine, ...detached].filter(Boolean));
     for (const id of tree) signal(id, "SIGKILL");

@@ -13,7 +13,7 @@ import { tooManyBytes } from "./items.ts";
 /** Git has no limit on what it downloads, so what it has written is measured this often. */
 const MEASURE_EVERY_MS = 100;
 
-/** The person's own git config still gives logins and proxies. These outrank it. */
+/** The person's git config still gives logins and proxies. These settings override it. */
 const SETTINGS = [
   `core.hooksPath=${devNull}`,
   "core.fsmonitor=false",
@@ -23,7 +23,7 @@ const SETTINGS = [
   "fetch.unpackLimit=1",
 ].flatMap((setting) => ["-c", setting]);
 
-/** These outrank any others, so that no filter runs and each file is as it was committed. */
+/** These override any other attributes, so that no filter runs and each file is as it was committed. */
 const ATTRIBUTES = "* -filter -text -ident -export-ignore -export-subst !working-tree-encoding\n";
 
 /**

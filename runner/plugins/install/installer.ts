@@ -33,7 +33,7 @@ interface Upload {
 /** Throws unless a plugin of this name may now take its place. */
 type Admit = (name: string) => void;
 
-/** Brings plugins in. Each is unpacked and checked in a stage of its own, then renamed into place. */
+/** Installs plugins. Each is unpacked and checked in its own staging folder, then renamed into place. */
 export class Installer {
   readonly #machine: Pick<Machine, "config">;
   readonly #store: PluginStore;
@@ -45,7 +45,7 @@ export class Installer {
     this.#store = store;
   }
 
-  /** Clears up after a runner that died while it was installing. What will not go waits for the next. */
+  /** Cleans up after a runner that died during an install. What fails is tried again at the next start. */
   async recover(): Promise<void> {
     const left = this.#store.recover();
     await Promise.allSettled(left.map((it) => stopGit(it).then(() => this.#store.discard(it))));
@@ -53,7 +53,7 @@ export class Installer {
 
   /** Each of these three resolves with the plugin's name. */
   async install(asked: InstallPlugin): Promise<string> {
-    return this.#bringIn(parseSource(asked), this.#stage(), this.#admitNew(asked));
+    return this.#installFrom(parseSource(asked), this.#stage(), this.#admitNew(asked));
   }
 
   async installUpload(id: string, options: InstallOptions): Promise<string> {
@@ -66,7 +66,7 @@ export class Installer {
       commit: null,
       subdirectory,
     } as const;
-    return this.#bringIn(source, stage, this.#admitNew(options));
+    return this.#installFrom(source, stage, this.#admitNew(options));
   }
 
   async reload(name: string): Promise<string> {
@@ -79,7 +79,7 @@ export class Installer {
       const message = `Nothing is at ${source.location} any more. The plugin stays as it is.`;
       throw new LonglineError("Conflict", message);
     }
-    return this.#bringIn(source, this.#stage(), (found) => {
+    return this.#installFrom(source, this.#stage(), (found) => {
       // It may have been removed meanwhile.
       this.#store.require(name);
       if (found === name) return;
@@ -126,7 +126,7 @@ export class Installer {
     };
   }
 
-  async #bringIn(source: PluginSource, stage: string, admit: Admit): Promise<string> {
+  async #installFrom(source: PluginSource, stage: string, admit: Admit): Promise<string> {
     try {
       const files = join(stage, "next", "files");
       const { commit, left_out } = await this.#fetch(source, stage, files);

@@ -28,11 +28,11 @@ export async function unpack(
     if (item.kind !== "file") continue;
     const options = { flags: "wx", mode: item.executable ? 0o755 : 0o644 };
     const writing = pipeline(item.content(), createWriteStream(join(target, item.path), options));
-    await refusingRepeat(item, writing);
+    await refuseDuplicate(item, writing);
   }
   const links = own.filter((item) => item.kind === "link");
   for (const link of links)
-    await refusingRepeat(link, symlink(await link.target(), join(target, link.path)));
+    await refuseDuplicate(link, symlink(await link.target(), join(target, link.path)));
   return removeStrays(links, target);
 }
 
@@ -47,7 +47,7 @@ function foldersOf(items: Item[]): Set<string> {
   return folders;
 }
 
-async function refusingRepeat({ path }: Item, writing: Promise<void>): Promise<void> {
+async function refuseDuplicate({ path }: Item, writing: Promise<void>): Promise<void> {
   await writing.catch((cause) => {
     throw hasCode(cause, "EEXIST") ? new Error(`It holds ${path} twice.`, { cause }) : cause;
   });

@@ -13,7 +13,7 @@ export interface PluginPrompts {
   commands: Definition[];
 }
 
-interface Reading {
+interface PluginContext {
   root: string;
   manifest: Manifest;
   problems: Problems;
@@ -39,7 +39,11 @@ export function readPrompts(root: string, manifest: Manifest, problems: Problems
   return { skills, commands: readCommands(reading).flatMap(named) };
 }
 
-function declared({ root, manifest, problems }: Reading, field: string, value: unknown): string[] {
+function declared(
+  { root, manifest, problems }: PluginContext,
+  field: string,
+  value: unknown,
+): string[] {
   return listed(value).flatMap(
     (path) =>
       problems.reading(join(root, manifest.path), () => declaredPath(root, field, path)) ?? [],
@@ -47,7 +51,7 @@ function declared({ root, manifest, problems }: Reading, field: string, value: u
 }
 
 /** Declared folders add to `skills/`. A plugin with neither may itself be one skill. */
-function readSkills(reading: Reading): Definition[] {
+function readSkills(reading: PluginContext): Definition[] {
   const { root, manifest, problems } = reading;
   const folders = [join(root, "skills"), ...declared(reading, "skills", manifest.fields.skills)];
   const files = [...new Set(folders)].flatMap((path) =>
@@ -61,7 +65,7 @@ function readSkills(reading: Reading): Definition[] {
 }
 
 /** Declared paths take the place of `commands/`. */
-function readCommands(reading: Reading): Definition[] {
+function readCommands(reading: PluginContext): Definition[] {
   const { root, manifest, problems } = reading;
   const { commands } = manifest.fields;
   const paths = (): string[] =>
@@ -94,7 +98,7 @@ function filesAt(path: string, problems: Problems): CommandFile[] {
 }
 
 /** Claude Code's other form: `{"deploy": {"source": "./ship.md"}}`. */
-function namedFiles({ root, manifest, problems }: Reading, commands: object): CommandFile[] {
+function namedFiles({ root, manifest, problems }: PluginContext, commands: object): CommandFile[] {
   return Object.entries(commands).flatMap(([name, entry]) => {
     const file = problems.reading(join(root, manifest.path), () => {
       if (isRecord(entry) && entry.source) return declaredPath(root, "commands", entry.source);

@@ -101,7 +101,7 @@ export class PluginStore {
       renameSync(join(stage, "next"), this.#current(name));
       if (replacing) renameSync(this.#previous(name), join(stage, "previous"));
     } finally {
-      this.#settle(name);
+      this.#undoInterruptedUpdate(name);
     }
   }
 
@@ -114,12 +114,12 @@ export class PluginStore {
 
   /** Puts back what a runner that died was replacing. Returns the stages that it left. */
   recover(): string[] {
-    for (const name of this.#folderNames()) this.#settle(name);
+    for (const name of this.#folderNames()) this.#undoInterruptedUpdate(name);
     return unlessAbsent(() => readdirSync(this.#staging), []).map((it) => join(this.#staging, it));
   }
 
   /** An update that stopped between its two renames is undone. */
-  #settle(name: string): void {
+  #undoInterruptedUpdate(name: string): void {
     if (!existsSync(this.#previous(name))) return;
     if (this.has(name)) rmSync(this.#previous(name), ERASE);
     else renameSync(this.#previous(name), this.#current(name));

@@ -53,7 +53,7 @@ function projectFolders(workdir: string, roots: string[]): string[] {
   return [workdir];
 }
 
-/** A repository that somebody else wrote must not pass off one of the person's files as a skill. */
+/** A link in somebody else's repository must not expose one of the person's files as a skill. */
 function realFile(file: string, project: string | null): string {
   const real = realpathSync(file);
   if (project === null || isWithin(project, real) || /[\\/]skill\.md$/i.test(real)) return real;

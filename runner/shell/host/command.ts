@@ -11,7 +11,7 @@ export function codeOfSignal(signal: NodeJS.Signals | number): number {
 /** A command that was sent, from then until it completes, and the end of its output as plain text. */
 export class Command {
   readonly record: CommandRecord;
-  /** Settles when it has started, or when it is certain that it never will. */
+  /** Resolves when it has started, and rejects when it is certain that it never will. */
   started: Promise<void> = Promise.resolve();
   readonly #onChange: (command: Command) => void;
   readonly #waiting = new Set<() => void>();

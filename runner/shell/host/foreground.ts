@@ -6,7 +6,7 @@ import { shorten } from "../../../shared/text.ts";
 import type { Command } from "./command.ts";
 import { type Hooks, type Mark, TAKE_KEY } from "./hooks.ts";
 
-/** A theme may drop the mark that says the line editor is up. It is taken to be, after this long. */
+/** A prompt theme may drop the mark that the line editor is ready, so it is assumed after this long. */
 const EDITOR_GRACE_MS = 250;
 
 export interface ForegroundOptions {
@@ -26,7 +26,7 @@ interface Offer {
   refuse(refusal: LonglineError): void;
 }
 
-type Standing = Pick<
+type ForegroundStatus = Pick<
   ShellStatus,
   "command_running" | "command_generation" | "execution_id" | "command" | "ready"
 >;
@@ -55,7 +55,7 @@ export class Foreground {
     return this.#phase === "running" || this.#phase === "resting";
   }
 
-  get standing(): Standing {
+  get status(): ForegroundStatus {
     const { execution_id = null, command } = this.#command?.record ?? {};
     return {
       command_running: this.running,
@@ -161,7 +161,7 @@ export class Foreground {
   }
 
   #busy(): LonglineError {
-    const { ready, command_running, ...running } = this.standing;
+    const { ready, command_running, ...running } = this.status;
     const { execution_id, command = "" } = this.#offer?.command.record ?? {};
     const which = command_running
       ? running

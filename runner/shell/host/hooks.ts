@@ -10,7 +10,7 @@ import ZSH_HOOKS from "./hooks.zsh?raw";
 /** The key that both scripts bind to taking the command on offer. No keyboard has it. */
 export const TAKE_KEY = "\x1b[9000~";
 
-/** What the shell says of itself. */
+/** The state that the shell's hooks report. */
 export type Mark =
   /** It has taken the command on offer, and will run it next. */
   | { type: "took" }

@@ -13,6 +13,7 @@ import {
   type ToTerminal,
 } from "../../../shared/schema/shell.ts";
 import type { Variables } from "../../config/environment.ts";
+import { deferred } from "../../system/deferred.ts";
 import { EPOCH_VARIABLE, stopDescendants, withDescendants } from "../../system/descendants.ts";
 import { SequenceReader, withoutQueries } from "../../system/escape-sequences.ts";
 import type { Log } from "../../system/log-file.ts";
@@ -32,7 +33,7 @@ import { Viewer } from "./viewer.ts";
 /** Time for a shell that is hung up on to save its history. */
 const HANGUP_GRACE_MS = 500;
 /** Time for the last answers and frames to leave. */
-const FAREWELL_MS = 50;
+const FLUSH_MS = 50;
 
 /** One session's shell on a PTY. It needs nothing from the runner that started it. */
 export class Host implements HostCalls {
@@ -53,11 +54,7 @@ export class Host implements HostCalls {
   readonly #idle = new Timer();
   /** The shell's exported variables, as of its last prompt. */
   #env: Variables;
-  #onPrompt: () => void = () => undefined;
-  readonly #prompted = new Promise<void>((resolve) => {
-    this.#onPrompt = resolve;
-    setTimeout(resolve, PROMPT_DEADLINE_MS);
-  });
+  readonly #firstPrompt = deferred();
 
   constructor(spec: HostSpec, log: Log, exit: () => void) {
     this.#spec = spec;
@@ -92,12 +89,13 @@ export class Host implements HostCalls {
     this.#pty.onExit(
       ({ exitCode, signal }) => void this.close(signal ? codeOfSignal(signal) : exitCode),
     );
+    setTimeout(this.#firstPrompt.resolve, PROMPT_DEADLINE_MS);
     this.#touch();
   }
 
   status(): ShellStatus {
     return {
-      ...this.#foreground.standing,
+      ...this.#foreground.status,
       ...this.#screen.size,
       cwd: this.#cwd,
       shell: this.#spec.shell.path,
@@ -135,7 +133,7 @@ export class Host implements HostCalls {
   }
 
   interrupt({ command_generation }: ShellRequest<"shell_interrupt">): Interrupted {
-    const now = this.#foreground.standing;
+    const now = this.#foreground.status;
     const interrupted = now.command_running && now.command_generation === command_generation;
     if (interrupted) this.#keyboard.type("\x03");
     return { interrupted };
@@ -174,7 +172,7 @@ export class Host implements HostCalls {
     await stopDescendants(this.#record.mark, family);
     await new Promise<void>((drawn) => this.#screen.write("", drawn));
     for (const viewer of this.#viewers) viewer.finish();
-    await delay(FAREWELL_MS);
+    await delay(FLUSH_MS);
     rmSync(this.#dir.scratch, { recursive: true, force: true });
     this.#save({ host: null });
     this.#exit();
@@ -186,7 +184,7 @@ export class Host implements HostCalls {
 
   #read(chunk: string): void {
     for (const piece of this.#reader.read(chunk)) {
-      if ("control" in piece) this.#obey(piece.control);
+      if ("control" in piece) this.#handleControl(piece.control);
       else {
         this.#foreground.output(piece.text);
         this.#screen.write(piece.text, () => {
@@ -197,11 +195,11 @@ export class Host implements HostCalls {
   }
 
   /** No control string goes further, so none can set a viewer's title or write to its clipboard. */
-  #obey(control: string): void {
+  #handleControl(control: string): void {
     const mark = this.#hooks.read(control);
     if (mark?.type === "done") {
       this.#env = mark.env ?? this.#env;
-      this.#onPrompt();
+      this.#firstPrompt.resolve();
       this.#touch();
     }
     if (mark) this.#foreground.mark(mark);
@@ -209,7 +207,7 @@ export class Host implements HostCalls {
 
   /** It waits for the startup files, which may set what the command needs. */
   async #spawnBeside(command: Command): Promise<BackgroundProcess> {
-    await this.#prompted;
+    await this.#firstPrompt.promise;
     this.#requireOpen();
     const env = { ...this.#env, [EPOCH_VARIABLE]: this.#record.mark };
     return new BackgroundProcess(command, this.#spec.shell.path, this.#cwd, env);

@@ -17,12 +17,12 @@ const log = openLog(spec.log, { session_id: spec.session_id });
 process.on("SIGTERM", () => void host.close(null));
 const host = open();
 process.on("uncaughtException", (error) => {
-  // The shell hangs up with it. The runner stops the rest when the shell is next asked for.
+  // The shell gets SIGHUP as this exits. The runner stops the rest when the shell is next asked for.
   log("crashed", { stack: error.stack });
   process.exit(1);
 });
 
-/** The runner passes on what is said here, so it is one line. */
+/** A failure is written as one line, because the runner shows it to the caller. */
 function open(): Host {
   try {
     return new Host(spec, log, () => process.exit(0));

@@ -8,7 +8,7 @@ export const FIRST_SIZE: TerminalSize = { cols: 100, rows: 30 };
 /** Private modes that the serializer leaves out: the cursor's visibility, and the mouse's encoding. */
 const UNSERIALIZED_MODES = [25, 1006];
 
-/** A terminal that nobody looks at. It knows what the screen holds, and answers programs' queries. */
+/** A headless terminal. It holds the screen's content, and answers programs' queries. */
 export class Screen {
   readonly #terminal = new Terminal({
     ...FIRST_SIZE,
@@ -42,7 +42,7 @@ export class Screen {
     return { cols: this.#terminal.cols, rows: this.#terminal.rows };
   }
 
-  /** `drawn` is called as soon as a picture would include this text, and before it includes more. */
+  /** `drawn` is called as soon as a snapshot would include this text, and before it includes more. */
   write(text: string, drawn: () => void): void {
     this.#terminal.write(text, drawn);
   }
@@ -52,7 +52,7 @@ export class Screen {
   }
 
   /** What draws this screen on a terminal that has just been reset, with as much scrollback as fits. */
-  picture(): string {
+  snapshot(): string {
     for (let scrollback = SCROLLBACK_LINES; ; scrollback = Math.floor(scrollback / 4)) {
       const text = this.#serializer.serialize({ scrollback });
       if (text.length <= TERMINAL_WINDOW_LENGTH || scrollback === 0)

@@ -1,6 +1,6 @@
 import { KIB } from "../../../shared/limits.ts";
 
-/** A program that floods is read at most this much between rests, which is about 3 MB a second. */
+/** The most output that is read between pauses, which comes to about 3 MB a second. */
 const BURST_LENGTH = 64 * KIB;
 const REST_MS = 20;
 
@@ -10,13 +10,13 @@ interface Source {
 }
 
 /**
- * Returns a function to call with each chunk read. It holds the source back as a slow terminal
- * would, so that a flood takes neither all of a core nor memory. `digested` calls back once all that
- * was read has been dealt with.
+ * Returns a function to call with each chunk read. It pauses the source as a slow terminal would,
+ * to bound CPU and memory use. `afterProcessing` calls back once all that was read has been
+ * handled.
  */
 export function throttle(
   source: Source,
-  digested: (then: () => void) => void = (then) => then(),
+  afterProcessing: (then: () => void) => void = (then) => then(),
 ): (chunk: string) => void {
   let read = 0;
   return (chunk) => {
@@ -24,6 +24,6 @@ export function throttle(
     if (read < BURST_LENGTH) return;
     read = 0;
     source.pause();
-    digested(() => setTimeout(() => source.resume(), REST_MS));
+    afterProcessing(() => setTimeout(() => source.resume(), REST_MS));
   };
 }

@@ -6,11 +6,11 @@ import { head, split } from "../../../shared/text.ts";
 
 /** The least gap between frames. The first after a pause, such as a key's echo, leaves at once. */
 const FRAME_GAP_MS = 20;
-/** The gap between pictures while there is more output than can be sent. */
+/** The gap between screen snapshots while there is more output than can be sent. */
 const SKIP_MS = 200;
 
 export interface ViewerOptions {
-  screen: { readonly size: TerminalSize; picture(): string };
+  screen: { readonly size: TerminalSize; snapshot(): string };
   send(frame: ToTerminal): void;
   input(data: string): void;
   resize(size: TerminalSize): void;
@@ -24,7 +24,7 @@ export interface ViewerOptions {
 export class Viewer {
   readonly #options: ViewerOptions;
   readonly #gap = new Timer();
-  /** Null when it is owed the whole screen instead. */
+  /** Null when output was dropped, so that the whole screen must be sent instead. */
   #unsent: string | null = null;
   #sent = 0;
   #acknowledged = 0;
@@ -49,7 +49,7 @@ export class Viewer {
     this.#flush();
   }
 
-  /** Sends what it is owed now, whether or not it keeps up, since nothing will follow. */
+  /** Sends all pending output now, even to a slow terminal, since nothing will follow. */
   finish(): void {
     if (this.#unsent === null) this.#sendScreen();
     else this.#sendOutput(this.#unsent);
@@ -93,11 +93,11 @@ export class Viewer {
 
   #sendScreen(): void {
     const { screen, send } = this.#options;
-    const picture = screen.picture();
-    const data = head(picture, TERMINAL_FRAME_LENGTH);
+    const snapshot = screen.snapshot();
+    const data = head(snapshot, TERMINAL_FRAME_LENGTH);
     this.#sent += data.length;
     send({ type: "screen", data, sent: this.#sent, ...screen.size });
-    this.#sendOutput(picture.slice(data.length));
+    this.#sendOutput(snapshot.slice(data.length));
   }
 
   #sendOutput(text: string): void {

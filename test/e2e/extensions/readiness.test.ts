@@ -136,7 +136,7 @@ test("an agent that crashes is shown with its last words, masked, until its laun
   expect(await listed("own")).toMatchObject({ checked_at: null });
   const { state, detail } = await settings.check(id, "own");
   expect([state, detail]).toEqual(["failed", expect.stringMatching(/code 3.*bad key \[masked\]/s)]);
-  expect(readFileSync(join(stack.paths.logs, "errands.log"), "utf8")).not.toContain(SECRET);
+  expect(readFileSync(join(stack.paths.logs, "one-shot-agents.log"), "utf8")).not.toContain(SECRET);
 });
 
 test("an agent that never answers is stopped at the deadline, with what it started", async () => {

@@ -27,9 +27,9 @@ afterEach(() => stack.stop());
 
 /** What running a first command does before it hands the command over. */
 async function openForCommand() {
-  await shells.settled(target.session_id);
+  await shells.whenReady(target.session_id);
   await shells.ensure(target);
-  return (await shells.settled(target.session_id)).open;
+  return (await shells.whenReady(target.session_id)).open;
 }
 
 const hasShell = () => stack.shellHostOf({ id: target.session_id }) !== undefined;
@@ -57,7 +57,7 @@ test.each([
 
 test("a session that is deleted while its shell is starting gets no command to it", async () => {
   await shells.ensure(target);
-  const waiting = shells.settled(target.session_id).catch((error) => error);
+  const waiting = shells.whenReady(target.session_id).catch((error) => error);
   await shells.release(target.session_id, "deleted");
   expect(await waiting).toMatchObject({ type: "NotFound" });
   expect([hasShell(), hasFolder()]).toEqual([false, false]);

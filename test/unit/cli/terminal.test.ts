@@ -1,6 +1,6 @@
 import { WriteStream } from "node:tty";
 import { afterEach, expect, test, vi } from "vitest";
-import { Output, plain, spelledOut } from "../../../cli/output/terminal.ts";
+import { escapeControls, Output, plain } from "../../../cli/output/terminal.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -21,6 +21,6 @@ test("escapes are removed with none of the text around them", () => {
 
 test("hidden characters are spelled out so that JSON stays JSON", () => {
   const text = "a\u200bb\u{e0041}\u202e";
-  const spelled = spelledOut(JSON.stringify(text));
+  const spelled = escapeControls(JSON.stringify(text));
   expect([spelled, JSON.parse(spelled)]).toEqual(['"a\\u200bb\\udb40\\udc41\\u202e"', text]);
 });
