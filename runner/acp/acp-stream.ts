@@ -2,12 +2,13 @@ import { setImmediate as nextTask } from "node:timers/promises";
 import { type AnyMessage, RequestError, type Stream } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../shared/errors.ts";
 import { cutDepth, isRecord, isTooDeep, parseJson } from "../../shared/json.ts";
-import { MAX_JSON_DEPTH } from "../../shared/limits.ts";
+import { formatBytes, MAX_AGENT_FRAME_BYTES, MAX_JSON_DEPTH } from "../../shared/limits.ts";
 import type { Agent } from "./agent-process.ts";
-import { FRAME_LIMIT, type FrameLine } from "./line-reader.ts";
+import type { FrameLine } from "./line-reader.ts";
 
 /** Leaves room for the event that a frame's values are put into. */
 const FRAME_DEPTH = MAX_JSON_DEPTH - 4;
+const FRAME_LIMIT = formatBytes(MAX_AGENT_FRAME_BYTES);
 
 /**
  * The agent's stdio as the ACP SDK wants it. Requests and responses go to the SDK. Notifications
@@ -22,18 +23,12 @@ export function acpStream(
   const send = (message: unknown): void => agent.write(JSON.stringify(message));
 
   function frameIn({ text, cut }: FrameLine): unknown {
-    if (cut) {
-      const what = cut === "all" ? "It was dropped" : "Its long values were cut";
-      reporter.notice(
-        "warning",
-        "frame_cut",
-        `The agent sent a frame past the limit of ${FRAME_LIMIT}. ${what}.`,
-      );
-    }
-    if (cut !== "all") {
+    if (!cut) {
       const frame = parseJson(text.trim());
       return isTooDeep(frame, FRAME_DEPTH) ? cutDepth(frame, FRAME_DEPTH) : frame;
     }
+    const message = `The agent sent a frame past the limit of ${FRAME_LIMIT}. It was dropped.`;
+    reporter.notice("warning", "frame_cut", message);
     // Whoever is waiting on the dropped frame gets an error instead.
     const [, id, key] =
       /"id"\s*:\s*(\d+|"[^"\\]*").*?"(method|result)"/.exec(text.slice(0, 200)) ?? [];

@@ -89,7 +89,7 @@ export class ModelAgent {
   }
 
   #send(frame) {
-    this.#receive({ text: JSON.stringify({ jsonrpc: "2.0", ...frame }), cut: null });
+    this.#receive({ text: JSON.stringify({ jsonrpc: "2.0", ...frame }), cut: false });
   }
 
   #initialize(id) {

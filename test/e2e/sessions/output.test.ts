@@ -244,18 +244,13 @@ test("a large tool result is kept whole, as a blob", async () => {
   expect((await stack.client.whole(session.id, event)).output === "x".repeat(5 * MB)).toBe(true);
 });
 
-test("a 40 MB tool result is cut with a label, and the turn goes on", async () => {
+test("a 40 MB tool result is dropped with a notice, and the turn goes on", async () => {
   const session = await stack.session();
   const turn = await session.turn(script({ bigOutput: { bytes: 40 * MB } }, { say: "after" }));
   expect(turn).toMatchObject({ stop_reason: "end_turn", text: "after" });
   expect(session.all("notice")).toMatchObject([
-    { code: "frame_cut", message: expect.stringContaining("32 MiB") },
+    { code: "frame_cut", message: expect.stringContaining("32 MiB. It was dropped.") },
   ]);
-  const call = await stack.client.whole(
-    session.id,
-    await session.sees("tool_call", { status: "completed" }),
-  );
-  expect(call.output.slice(-100)).toMatch(/x\n\[cut: 37.1 MiB more, past the limit of 32 MiB/);
   expect(JSON.stringify(await session.stored()).length).toBeLessThan(20_000);
 });
 

@@ -22,30 +22,12 @@ test("lines are the same however the bytes are split", () => {
   );
 });
 
-test("an oversized frame stays JSON, wherever in an escape or a character the cut falls", () => {
-  const unit = '\u0001"😀\\';
-  const unitBytes = Buffer.byteLength(JSON.stringify(unit)) - 2;
-  const texts = Array.from(
-    { length: unitBytes },
-    (_, shift) => "x".repeat(shift) + unit.repeat(MAX_AGENT_FRAME_BYTES / unitBytes ** 2 + 1),
-  );
-  const [cut, next] = read(Buffer.from(`${JSON.stringify({ texts, id: 7 })}\nnext\n`), 65_536);
-  expect([cut.cut, next]).toEqual(["strings", { text: "next", cut: null }]);
-  const frame = JSON.parse(cut.text);
-  expect(frame.id).toBe(7);
-  for (const [at, text] of frame.texts.entries()) {
-    const [kept, label] = text.split("\n");
-    expect([texts[at].startsWith(kept), label]).toEqual([
-      true,
-      expect.stringContaining("past the limit of 32 MiB"),
-    ]);
-  }
-});
-
-test("an oversized frame of small values is given up, and the next is read", () => {
-  const lines = read(
-    Buffer.from(`[${"1,".repeat(MAX_AGENT_FRAME_BYTES / 2 + 1)}1]\nnext\n`),
-    65_536,
-  );
-  expect(lines.map(({ cut }) => cut)).toEqual(["all", null]);
+test("a line at the limit is whole; of a longer one only the start is kept, and the next is read", () => {
+  const full = "start".padEnd(MAX_AGENT_FRAME_BYTES, "x");
+  const lines = read(Buffer.from(`${full}\n${full}${"y".repeat(200_000)}\nnext\n`), 65_536);
+  expect(lines.map(({ text, cut }) => [text.slice(0, 5), text.length, cut])).toEqual([
+    ["start", MAX_AGENT_FRAME_BYTES, false],
+    ["start", 1024, true],
+    ["next", 4, false],
+  ]);
 });
