@@ -5,9 +5,8 @@ import { shorten } from "../../shared/text.ts";
 import { connect } from "../options/connect.ts";
 import { wholeNumber } from "../options/flags.ts";
 import { ago, shortId } from "../output/listing.ts";
-import { printJson } from "../output/print-json.ts";
 import { printTable } from "../output/table.ts";
-import { oneLine, stdout } from "../output/terminal.ts";
+import { oneLine, printJson, stdout } from "../output/terminal.ts";
 
 const TITLE_LENGTH = 50;
 

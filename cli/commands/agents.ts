@@ -2,9 +2,8 @@ import type { Command } from "commander";
 import type { Readiness } from "../../runner/node-client.ts";
 import { describeProgress } from "../../shared/presentation/readiness.ts";
 import { chooseMachine, type MachineFlags, withMachineFlag } from "../options/machine-flag.ts";
-import { printJson } from "../output/print-json.ts";
 import { checkEach, describeReadiness } from "../output/readiness.ts";
-import { stderr, stdout } from "../output/terminal.ts";
+import { printJson, stderr, stdout } from "../output/terminal.ts";
 
 const PROGRESS_EVERY_SECONDS = 5;
 

@@ -5,9 +5,8 @@ import { connect } from "../options/connect.ts";
 import { type FilterFlags, filterOf, withFilterFlags } from "../options/filter-flags.ts";
 import { wholeNumber } from "../options/flags.ts";
 import { ago, allSessions, shortId, shortPath, statusOf } from "../output/listing.ts";
-import { printJson } from "../output/print-json.ts";
 import { aligned } from "../output/table.ts";
-import { invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
+import { invocation, oneLine, printJson, stderr, stdout } from "../output/terminal.ts";
 
 const TITLE_LENGTH = 50;
 

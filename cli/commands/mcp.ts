@@ -19,8 +19,7 @@ import {
 } from "../extensions/mcp-target.ts";
 import { printMissing, printServer, printTakesEffect, printTest } from "../extensions/mcp-text.ts";
 import { printDiagnostics } from "../options/machine-flag.ts";
-import { printJson } from "../output/print-json.ts";
-import { invocation, oneLine, stdout } from "../output/terminal.ts";
+import { invocation, oneLine, printJson, stdout } from "../output/terminal.ts";
 
 type ReadFlags = PlaceFlags & { json?: boolean };
 type SaveFlags = ChangeFlags & EntryFlags & { test: boolean };

@@ -10,8 +10,7 @@ import {
   withMachineFlag,
 } from "../options/machine-flag.ts";
 import { explain } from "../output/explain.ts";
-import { printJson } from "../output/print-json.ts";
-import { oneLine, stderr, stdout } from "../output/terminal.ts";
+import { oneLine, printJson, stderr, stdout } from "../output/terminal.ts";
 
 interface ShowFlags extends MachineFlags {
   json?: boolean;

@@ -5,8 +5,7 @@ import { connect } from "../options/connect.ts";
 import { type FilterFlags, filterOf, withFilterFlags } from "../options/filter-flags.ts";
 import { wholeNumber } from "../options/flags.ts";
 import { ago, shortId, shortPath } from "../output/listing.ts";
-import { printJson } from "../output/print-json.ts";
-import { oneLine, plain, stderr, stdout } from "../output/terminal.ts";
+import { oneLine, plain, printJson, stderr, stdout } from "../output/terminal.ts";
 
 interface SearchFlags extends FilterFlags {
   limit: number;

@@ -8,8 +8,7 @@ import {
   printDiagnostics,
   withMachineFlag,
 } from "../options/machine-flag.ts";
-import { printJson } from "../output/print-json.ts";
-import { escapeControls, oneLine, stderr, stdout } from "../output/terminal.ts";
+import { escapeControls, oneLine, printJson, stderr, stdout } from "../output/terminal.ts";
 
 interface SettingsFlags extends MachineFlags {
   json?: boolean;

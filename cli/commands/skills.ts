@@ -4,10 +4,10 @@ import {
   chooseMachine,
   type MachineFlags,
   printDiagnostics,
+  projectOn,
   withMachineFlag,
 } from "../options/machine-flag.ts";
-import { projectOn } from "../options/project-flag.ts";
-import { printJson } from "../output/print-json.ts";
+import { printJson } from "../output/terminal.ts";
 
 interface SkillsFlags extends MachineFlags {
   dir?: string;

@@ -14,9 +14,13 @@ import { SetupError } from "../../runner/system/files.ts";
 import type { McpEntry, NamedEntry } from "../../shared/schema/mcp.ts";
 import { runnerData } from "../options/connection.ts";
 import { withLastDataFlag } from "../options/flags.ts";
-import { chooseMachine, type MachineFlags, withMachineFlag } from "../options/machine-flag.ts";
+import {
+  chooseMachine,
+  type MachineFlags,
+  projectOn,
+  withMachineFlag,
+} from "../options/machine-flag.ts";
 import { absolute } from "../options/places.ts";
-import { projectOn } from "../options/project-flag.ts";
 
 /** Which machine and project an MCP command is about, and how a change gets there. */
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { savedIdentity } from "../../runner/config/identity.ts";
+import { isWithin } from "../../runner/config/roots.ts";
 import type { Client, Diagnostic, RunnerInfo } from "../../runner/node-client.ts";
 import { runnerPaths } from "../../runner/system/data-dir.ts";
 import { describeDiagnostic } from "../../runner/system/diagnostics.ts";
@@ -8,6 +9,7 @@ import { onOffer } from "../../shared/errors.ts";
 import { oneLine, stderr } from "../output/terminal.ts";
 import { connect } from "./connect.ts";
 import { runnerData } from "./connection.ts";
+import { absolute } from "./places.ts";
 
 export interface MachineFlags {
   runner?: string | undefined;
@@ -67,4 +69,14 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
     const label = diagnostic.severity === "warning" ? yellow("warning:") : red("error:");
     stderr.line(`${label} ${oneLine(describeDiagnostic(diagnostic))}`);
   }
+}
+
+/** The project that `--dir` names on a machine, else this directory if it is within its roots. */
+export function projectOn(
+  { runner, isLocal }: ChosenMachine,
+  dir: string | undefined,
+): string | undefined {
+  if (!isLocal) return dir;
+  if (dir !== undefined) return absolute(dir);
+  return runner.roots.some((root) => isWithin(root, process.cwd())) ? process.cwd() : undefined;
 }

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import envPaths from "env-paths";
-import { expandHome } from "../../runner/system/home.ts";
+import { expandHome } from "../../runner/system/files.ts";
 
 const user = envPaths("longline", { suffix: "" });
 

@@ -74,3 +74,8 @@ export function invocation(): string {
     ? "npx longline"
     : "longline";
 }
+
+/** One line, which a terminal shows as text and a parser reads back unchanged. */
+export function printJson(value: unknown): void {
+  stdout.line(escapeControls(JSON.stringify(value)));
+}

@@ -4,8 +4,7 @@ import { deferred } from "../../runner/system/deferred.ts";
 import { Timer } from "../../shared/clock.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { shortId } from "../output/listing.ts";
-import { printJson } from "../output/print-json.ts";
-import { invocation, type Output, oneLine, stdout } from "../output/terminal.ts";
+import { invocation, type Output, oneLine, printJson, stdout } from "../output/terminal.ts";
 import { Approvals } from "./approvals.ts";
 import { Printer } from "./printer.ts";
 

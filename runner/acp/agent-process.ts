@@ -15,13 +15,16 @@ const DRAIN_DEADLINE_MS = 2000;
 const STDERR_TAIL_LENGTH = 1500;
 const LOGGED_LINE_LENGTH = 2000;
 
-export interface AgentProcessOptions {
+export interface AgentCommand {
   program: string;
   args: string[];
   cwd: string;
   env: Variables;
   mark: string;
   masker: Masker;
+}
+
+export interface AgentProcessOptions extends AgentCommand {
   log: Log;
   /** Whether there is room for more output. While there is not, stdout is left unread. */
   hasRoom(): boolean;

@@ -7,19 +7,13 @@ import { EPOCH_VARIABLE } from "../system/descendants.ts";
 import { withoutEscapes } from "../system/escape-sequences.ts";
 import { hasCode } from "../system/files.ts";
 import { tooSlow } from "./agent-errors.ts";
+import type { AgentCommand } from "./agent-process.ts";
 import { askingRules } from "./asking-rules.ts";
-import type { Masker } from "./masker.ts";
 
 const ERROR_LENGTH = 1500;
 
-export interface LaunchOptions {
-  program: string;
-  args: readonly string[];
-  cwd: string;
-  env: Variables;
-  mark: string;
+export interface LaunchOptions extends AgentCommand {
   traits: HarnessTraits;
-  masker: Masker;
   deadlineMs: number;
 }
 

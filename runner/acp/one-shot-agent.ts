@@ -14,7 +14,8 @@ import type { Machine } from "../config/machine.ts";
 import type { RunResult } from "../system/child-process.ts";
 import { ChildRecord } from "../system/child-records.ts";
 import { within } from "../system/deadline.ts";
-import { openLog } from "../system/log-file.ts";
+import { deferred } from "../system/deferred.ts";
+import { type Log, openLog } from "../system/log-file.ts";
 import { Slots } from "../system/slots.ts";
 import { acpStream } from "./acp-stream.ts";
 import { failureOf, tooSlow } from "./agent-errors.ts";
@@ -59,21 +60,77 @@ export async function withOneShotAgent<Value>(
   options: OneShotAgentOptions,
   work: (agent: OneShotAgent) => Promise<Value>,
 ): Promise<Value> {
-  const oneShot = new OneShotRun(machine, options);
-  const endsAt = Date.now() + options.deadlineMs;
-  const release = await slots.take(options.deadlineMs);
+  const { harness, account, cwd, deadlineMs } = options;
+  if (account !== null) machine.harnesses.requireAccount(harness, account);
+  const { env, secrets } = harnessEnvironment(process.env, machine.config, harness, account);
+  const [traits, masker] = [traitsOf(harness), new Masker(secrets)];
+  const program = locate(machine, harness, { ...env, ...traits.signsInUnasked?.env });
+  const log = openLog(join(machine.paths.logs, "one-shot-agents.log"), { harness });
+  const endsAt = Date.now() + deadlineMs;
+  const release = await slots.take(deadlineMs);
   if (!release) {
     const message = `This machine is busy with ${MAX_ONE_SHOT_AGENTS} other agents' answers. Try again.`;
     throw new LonglineError("RateLimited", message);
   }
+  // In tenths of a second, since the error message shows it.
+  const leftMs = (): number => Math.max(1, Math.round((endsAt - Date.now()) / 100)) * 100;
+  const late = tooSlow("answer", leftMs());
+  let record: ChildRecord | undefined;
+  let started: AgentProcess | undefined;
   try {
-    const seconds = Math.max(0.1, Math.round((endsAt - Date.now()) / 100) / 10);
-    return await within(seconds * 1000, oneShot.run(work), tooSlow("answer", seconds * 1000));
+    record = new ChildRecord();
+    const launch = { ...program, cwd, mark: record.mark, masker, traits, deadlineMs, log };
+    const launchEnv = await within(leftMs(), launchVariables(launch), late);
+    const failure = deferred<never>();
+    const onNoise = (text: string): void => {
+      if (traits.signsInUnasked?.prints.test(text)) failure.reject(RequestError.authRequired());
+    };
+    started = new AgentProcess({ ...launch, env: launchEnv, onNoise, hasRoom: () => true });
+    record.add(started.id);
+    const agent = connect(started, { ...options, masker, log }, failure.reject);
+    const login = { agent, traits, env: launchEnv };
+    const working = initialize(agent).then((capabilities) =>
+      work({
+        ...login,
+        capabilities,
+        masker,
+        loggedIn: (request) => withKeyLogin(login, request),
+        runOther: (command) => runOtherCommand(launch, command, "answer"),
+      }),
+    );
+    return await within(leftMs(), Promise.race([working, failure.promise]), late);
   } catch (error) {
-    throw oneShot.explain(error);
+    if (error instanceof LonglineError) throw LonglineError.from(masker.value(error.body));
+    const { code, message } = failureOf(error, traits);
+    if (code === "auth_required") throw new LonglineError("AuthRequired", masker.text(message));
+    throw new LonglineError("HarnessFailed", masker.text(message) + (started?.stderrTail ?? ""));
   } finally {
-    await oneShot.stop().finally(release);
+    await Promise.resolve(started?.stop())
+      .then(() => record?.stop())
+      .finally(release);
   }
+}
+
+/** An ACP client that refuses every permission. `onFailure` is also called when the agent exits. */
+function connect(
+  started: AgentProcess,
+  { onNotification, masker, log }: OneShotAgentOptions & { masker: Masker; log: Log },
+  onFailure: (error: unknown) => void,
+): ClientContext {
+  // An agent may exit right after answering, so its remaining output is read first.
+  void started.ended.then(async (how) => {
+    await started.drained();
+    onFailure(new Error(`The agent ${how}.`));
+  });
+  const stream = acpStream(
+    started,
+    { receive: (method, params) => onNotification?.(method, masker.value(params)) },
+    { notice: (_level, code, message) => log(code, { message }) },
+    onFailure,
+  );
+  return client({ name: "longline" })
+    .onRequest("session/request_permission", () => ({ outcome: { outcome: "cancelled" } }))
+    .connect(stream).agent;
 }
 
 /** The program that a session of this harness would run. It is never downloaded from here. */
@@ -94,86 +151,4 @@ function locate(
     "HarnessUnavailable",
     `${title} is not installed on this machine. Install it with \`longline agents install ${harness}\`.`,
   );
-}
-
-class OneShotRun {
-  readonly #machine: Machine;
-  readonly #options: OneShotAgentOptions;
-  readonly #traits: HarnessTraits;
-  readonly #masker: Masker;
-  readonly #launch: ReturnType<typeof locate>;
-  #record: ChildRecord | null = null;
-  #process: AgentProcess | null = null;
-  #stopped = false;
-
-  constructor(machine: Machine, options: OneShotAgentOptions) {
-    const { harness, account } = options;
-    if (account !== null) machine.harnesses.requireAccount(harness, account);
-    const { env, secrets } = harnessEnvironment(process.env, machine.config, harness, account);
-    this.#machine = machine;
-    this.#options = options;
-    this.#traits = traitsOf(harness);
-    this.#masker = new Masker(secrets);
-    this.#launch = locate(machine, harness, { ...env, ...this.#traits.signsInUnasked?.env });
-  }
-
-  async run<Value>(work: (agent: OneShotAgent) => Promise<Value>): Promise<Value> {
-    const { harness, cwd, deadlineMs, onNotification } = this.#options;
-    const [traits, masker] = [this.#traits, this.#masker];
-    const record = new ChildRecord();
-    this.#record = record;
-    const launch = { ...this.#launch, cwd, mark: record.mark, masker, traits, deadlineMs };
-    const env = await launchVariables(launch);
-    if (this.#stopped) throw new Error("The agent was stopped before it started.");
-    const log = openLog(join(this.#machine.paths.logs, "one-shot-agents.log"), { harness });
-    return new Promise((resolve, reject) => {
-      const onNoise = (text: string): void => {
-        if (traits.signsInUnasked?.prints.test(text)) reject(RequestError.authRequired());
-      };
-      const started = new AgentProcess({ ...launch, env, log, onNoise, hasRoom: () => true });
-      this.#process = started;
-      record.add(started.id);
-      const stream = acpStream(
-        started,
-        { receive: (method, params) => onNotification?.(method, masker.value(params)) },
-        { notice: (_level, code, message) => log(code, { message }) },
-        reject,
-      );
-      const { agent } = client({ name: "longline" })
-        .onRequest("session/request_permission", () => ({ outcome: { outcome: "cancelled" } }))
-        .connect(stream);
-      const loggedIn: OneShotAgent["loggedIn"] = (request) =>
-        withKeyLogin({ agent, traits, env }, request);
-      const runOther: OneShotAgent["runOther"] = (command) =>
-        runOtherCommand(launch, command, "answer");
-      const given = { agent, traits, env, masker, loggedIn, runOther };
-      initialize(agent)
-        .then((capabilities) => work({ ...given, capabilities }))
-        .then(resolve, reject);
-      // An agent may exit right after answering, so its remaining output is read first.
-      void started.ended.then(async (how) => {
-        await started.drained();
-        reject(new Error(`The agent ${how}.`));
-      });
-    });
-  }
-
-  explain(error: unknown): LonglineError {
-    if (error instanceof LonglineError) {
-      return LonglineError.from(this.#masker.value(error.body));
-    }
-    const { code, message } = failureOf(error, this.#traits);
-    return code === "auth_required"
-      ? new LonglineError("AuthRequired", this.#masker.text(message))
-      : new LonglineError(
-          "HarnessFailed",
-          this.#masker.text(message) + (this.#process?.stderrTail ?? ""),
-        );
-  }
-
-  async stop(): Promise<void> {
-    this.#stopped = true;
-    await this.#process?.stop();
-    await this.#record?.stop();
-  }
 }

@@ -16,8 +16,7 @@ import {
 import { DEFAULT_HEARTBEAT_MS } from "../../shared/reconnecting-socket.ts";
 import type { Diagnostic } from "../../shared/schema/diagnostic.ts";
 import { describeDiagnostic } from "../system/diagnostics.ts";
-import { SetupError } from "../system/files.ts";
-import { expandHome } from "../system/home.ts";
+import { expandHome, SetupError } from "../system/files.ts";
 import { ALLOWANCES } from "./allowance.ts";
 
 /** A table whose unknown keys are refused, naming the known ones. */

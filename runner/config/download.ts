@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import which from "which";
-import { awaitLock } from "../system/await-lock.ts";
 import { runToEnd } from "../system/child-process.ts";
 import { readStored, writeStored, writeWhole } from "../system/files.ts";
+import { awaitLock } from "../system/lock.ts";
 import type { Variables } from "./environment.ts";
 import type { Launch } from "./harnesses.ts";
 

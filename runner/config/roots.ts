@@ -4,8 +4,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { LonglineError, messageOf } from "../../shared/errors.ts";
 import { MAX_DIRECTORY_ENTRIES } from "../../shared/limits.ts";
 import type { Directory } from "../../shared/schema/descriptor.ts";
-import { hasCode, SetupError } from "../system/files.ts";
-import { expandHome } from "../system/home.ts";
+import { expandHome, hasCode, SetupError } from "../system/files.ts";
 import { isHalfMade, WorktreeRecords } from "./worktree-records.ts";
 
 export function isWithin(root: string, path: string): boolean {

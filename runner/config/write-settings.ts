@@ -7,9 +7,9 @@ import {
   type SettingsChanges,
   type WriteSettings,
 } from "../../shared/schema/settings.ts";
-import { awaitLock } from "../system/await-lock.ts";
 import { describeDiagnostic } from "../system/diagnostics.ts";
 import { writeWhole } from "../system/files.ts";
+import { awaitLock } from "../system/lock.ts";
 import { ConfigError, DEFAULT_CONFIG, parseConfig } from "./config.ts";
 import type { LiveSettings } from "./live-settings.ts";
 import { type Edit, editToml } from "./toml-edit.ts";

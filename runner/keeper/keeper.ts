@@ -132,24 +132,20 @@ export class Keeper {
     const { spec, record, log, clock } = this.#options;
     const { program, env: given } = await this.#locateProgram();
     if (this.#stopped !== null) return;
-    const env = await launchVariables({
+    const { masker } = this.#reporter;
+    const launch = {
       program,
       args: spec.launch.args,
       cwd: spec.workdir,
-      env: given,
       mark: record.mark,
-      traits: traitsOf(record.order.harness),
-      masker: this.#reporter.masker,
-      deadlineMs: spec.startMs,
-    });
+      masker,
+    };
+    const traits = traitsOf(record.order.harness);
+    const env = await launchVariables({ ...launch, env: given, traits, deadlineMs: spec.startMs });
     if (this.#stopped !== null) return;
     const agent = this.#options.startAgent({
-      program,
-      args: spec.launch.args,
-      cwd: spec.workdir,
+      ...launch,
       env: record.server.direct ? bypassingProxy(env, record.server.url) : env,
-      mark: record.mark,
-      masker: this.#reporter.masker,
       log,
       hasRoom: () => this.#hasRoom(),
       onNoise: (text) => this.#stopIfSigningIn(text),

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import which from "which";
 import type { StdioEntry } from "../../shared/schema/mcp.ts";
 import type { Variables } from "../config/environment.ts";
-import { expandHome } from "../system/home.ts";
+import { expandHome } from "../system/files.ts";
 
 /** How a stdio server is started from `directory`. ACP asks for an absolute path, and has no `cwd`. */
 export function launchOf(

@@ -1,14 +1,14 @@
 import { BATCH_TARGET_BYTES } from "../../shared/limits.ts";
 import type { SpoolEntry } from "../../shared/link/keeper-link.ts";
 import { Segments } from "./segments.ts";
-import { type Batch, joined, type Spool } from "./spool.ts";
+import { type Batch, joined } from "./spool.ts";
 
 /**
- * A spool in a folder. A batch's number is the position at which it ends, so the number that the
- * session has stored says exactly what is left to send, and nothing need be synced before sending.
+ * A keeper's output, until the session has stored it. A batch's number is the position at which it
+ * ends, so the session's number says what is left to send, and nothing need be synced before that.
  * What the disk refuses waits in memory, and the keeper stops reading its agent.
  */
-export class DiskSpool implements Spool {
+export class DiskSpool {
   readonly #segments: Segments;
   /** Where the next batch begins. */
   #position = 0;
@@ -22,10 +22,12 @@ export class DiskSpool implements Spool {
     this.#segments = new Segments(folder);
   }
 
+  /** The batch that has been sealed and not yet acknowledged. */
   get sealed(): Batch | null {
     return this.#sealed;
   }
 
+  /** Bytes that are in no batch yet. */
   get backlog(): number {
     const waiting = this.#unwritten.slice(this.#sealedInMemory);
     return waiting.reduce((sum, line) => sum + line.length, this.#segments.after(this.#position));
@@ -62,12 +64,14 @@ export class DiskSpool implements Spool {
     if (this.#sealed || this.backlog > 0) this.#segments.sync();
   }
 
+  /** For a dead keeper's spool: skips what the session has stored, through the batch of this number. */
   resumeAfter(seq: number): void {
     this.#position = seq;
     // A loss of power may have taken the end of what was sent. Its positions are not used again.
     this.#segments.beginAfter(seq);
   }
 
+  /** Makes the start of the backlog the next batch. */
   seal(): Batch {
     const { lines, end } = this.#segments.read(this.#position, BATCH_TARGET_BYTES);
     if (lines.length > 0 || this.#unwritten.length === 0) this.#sealed = { seq: end, lines };

@@ -9,7 +9,8 @@ import {
   type SpoolEntry,
 } from "../../shared/link/keeper-link.ts";
 import { type Dial, ReconnectingSocket } from "../../shared/reconnecting-socket.ts";
-import { entriesOf, type Spool } from "./spool.ts";
+import type { DiskSpool } from "./disk-spool.ts";
+import { entriesOf } from "./spool.ts";
 
 /** These need a person, or let the session go on, so they never wait for the pace. */
 const URGENT = new Set<SpoolEntry["type"]>([
@@ -30,7 +31,7 @@ const KEEPER_LOST: SpoolEntry = {
 };
 
 export interface SessionLinkOptions {
-  spool: Spool;
+  spool: DiskSpool;
   dial: Dial;
   heartbeatMs: number;
   clock?: Clock;

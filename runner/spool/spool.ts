@@ -9,21 +9,6 @@ export interface Batch {
   lines: string[];
 }
 
-/** A keeper's output, from the moment it is reported until the session has stored it. */
-export interface Spool {
-  append(entries: readonly SpoolEntry[]): void;
-  /** The batch that is sealed and not acknowledged. It is the same until then. */
-  readonly sealed: Batch | null;
-  /** Bytes that are in no batch yet. */
-  readonly backlog: number;
-  /** For a dead keeper's spool: leaves out what the session has stored, through the batch of this number. */
-  resumeAfter(seq: number): void;
-  /** Seals the start of the backlog as the next batch. */
-  seal(): Batch;
-  /** Forgets the sealed batch. */
-  acknowledge(): void;
-}
-
 const UNREADABLE: SpoolEntry = {
   type: "notice",
   turn_id: null,

@@ -8,6 +8,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 
 /** A failure that the person must fix. It is shown as one line, with no stack. */
@@ -72,4 +73,8 @@ export function writeWhole(path: string, content: string | Uint8Array, mode?: nu
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|\/)/, () => homedir());
 }

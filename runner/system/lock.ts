@@ -1,11 +1,15 @@
-import { readlinkSync, rmSync, symlinkSync } from "node:fs";
-import { hasCode, SetupError, unlessAbsent } from "./files.ts";
+import { mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode, PRIVATE_DIR, SetupError, unlessAbsent } from "./files.ts";
 import { identify, isAlive, type ProcessId } from "./processes.ts";
 
 /**
  * A file that names the one process entitled to something. It is a symbolic link whose target is
  * that name, because a link comes into being with its content, atomically, and only if absent.
  */
+
+const RETRY_MS = 25;
 
 /** False if somebody, alive or dead, has claimed it before. */
 export function claim(path: string): boolean {
@@ -35,4 +39,19 @@ export function lock(path: string, holderIs: string): () => void {
     release();
   }
   return () => rmSync(path, { force: true });
+}
+
+/** Waits for the right to change `file`. Resolves with its release, or null if none came in time. */
+export async function awaitLock(file: string, withinMs: number): Promise<(() => void) | null> {
+  mkdirSync(dirname(file), PRIVATE_DIR);
+  // Retries are counted instead of timed, because the clock jumps when a laptop wakes.
+  for (let waited = 0; waited < withinMs; waited += RETRY_MS) {
+    try {
+      return lock(`${file}.lock`, "It is being changed");
+    } catch (error) {
+      if (!(error instanceof SetupError)) throw error;
+    }
+    await sleep(RETRY_MS);
+  }
+  return null;
 }

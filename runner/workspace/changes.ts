@@ -4,8 +4,9 @@ import { LonglineError } from "../../shared/errors.ts";
 import { MAX_CHANGED_FILES, MAX_COMPARED_BYTES, MAX_PATCH_BYTES } from "../../shared/limits.ts";
 import type { ChangedFile, Changes, DiffQuery, FileDiff } from "../../shared/schema/workspace.ts";
 import { type Roots, requirePlainPath } from "../config/roots.ts";
+import type { RunResult } from "../system/child-process.ts";
 import { fittingFrame } from "../system/listing-budget.ts";
-import { Git, type GitOutput, recordsOf } from "./git.ts";
+import { Git, recordsOf } from "./git.ts";
 import { readStatus, type Status, SUBMODULES_BY_COMMIT } from "./git-status.ts";
 import {
   NO_DIFFERENCE,
@@ -81,7 +82,7 @@ async function compare(
   format: string[],
   paths: string[],
   maxBytes?: number,
-): Promise<GitOutput> {
+): Promise<RunResult> {
   const emptyTree = ["hash-object", "-t", "tree", "--stdin"];
   const base = head.commit ?? (await git.run(emptyTree)).stdout.trim();
   const args = [
@@ -92,7 +93,7 @@ async function compare(
   return git.run(args, maxBytes === undefined ? {} : { maxBytes });
 }
 
-function countsIn(numstat: GitOutput): Map<string, ChangedFile["lines"]> {
+function countsIn(numstat: RunResult): Map<string, ChangedFile["lines"]> {
   const counts = new Map<string, ChangedFile["lines"]>();
   const records = recordsOf(numstat).values();
   for (const record of records) {
@@ -112,7 +113,7 @@ function uncounted(error: unknown): Map<string, null> {
 }
 
 /** A file that became a link, or the reverse, has two patches. */
-function parsePatch({ stdout, truncated }: GitOutput): FileDiff {
+function parsePatch({ stdout, truncated }: RunResult): FileDiff {
   const patches = stdout.split(/(?<![^\n])(?=diff --git )/).map((patch) => {
     const start = patch.search(/\n@@ |$/) + 1;
     return { header: patch.slice(0, start), hunks: patch.slice(start) };

@@ -13,8 +13,6 @@ import { hasCode } from "../system/files.ts";
  */
 export type Purpose = "look" | "check_out";
 
-export type GitOutput = RunResult;
-
 interface Limits {
   /** Git is stopped once it has printed this much. */
   maxBytes?: number;
@@ -73,11 +71,11 @@ export class Git {
   }
 
   /** Throws with git's error message if it fails. */
-  async run(args: string[], limits?: Limits): Promise<GitOutput> {
+  async run(args: string[], limits?: Limits): Promise<RunResult> {
     return succeeded(await this.attempt(args, limits));
   }
 
-  attempt(args: string[], limits?: Limits): Promise<GitOutput> {
+  attempt(args: string[], limits?: Limits): Promise<RunResult> {
     return execute(this.directory, this.#env, [...this.#flags, ...args], limits);
   }
 
@@ -89,12 +87,12 @@ export class Git {
 }
 
 /** The whole records of output that was asked for with `-z`. */
-export function recordsOf({ stdout }: GitOutput): string[] {
+export function recordsOf({ stdout }: RunResult): string[] {
   return stdout.split("\0").slice(0, -1);
 }
 
 /** Filters and configured hooks have no one switch, so each is turned off by its name. */
-function disablingFlags(config: GitOutput, purpose: Purpose): string[] {
+function disablingFlags(config: RunResult, purpose: Purpose): string[] {
   const records = recordsOf(config);
   const keys = records.flatMap((key, at) => {
     const [, section, name] = /^(filter|hook)\.(.*)\.[^.]+$/s.exec(key) ?? [];
@@ -115,7 +113,7 @@ function unsafeConfig(): LonglineError {
   return new LonglineError("Forbidden", message);
 }
 
-function succeeded(output: GitOutput): GitOutput {
+function succeeded(output: RunResult): RunResult {
   if (output.code === 0 || output.truncated) return output;
   if (output.stderr.includes("unknown option: --config-env")) throw needsGit();
   const reason = output.stderr.slice(-MAX_MESSAGE_LENGTH).trim() || `it exited with ${output.code}`;
@@ -132,7 +130,7 @@ async function execute(
   env: Variables,
   args: string[],
   { maxBytes = MAX_GIT_OUTPUT_BYTES, deadlineMs = DEADLINE_MS, signal }: Limits = {},
-): Promise<GitOutput> {
+): Promise<RunResult> {
   const options = { env, deadlineMs, signal, maxBytes, stopAtMaxBytes: true, keepDaemons: true };
   try {
     // With `-C` rather than a working directory, no PATH entry can find a `git` in the repository.

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { awaitLock } from "../../runner/system/await-lock.ts";
+import { awaitLock } from "../../runner/system/lock.ts";
 import { AGENT, Stack } from "../support/stack.ts";
 
 const LOCK_WAIT_MS = 80_000;

@@ -3,7 +3,7 @@ import { isAbsolute, resolve } from "node:path";
 import querystring from "node:querystring";
 import { LonglineError } from "../../../shared/errors.ts";
 import type { InstallPlugin, PluginSource } from "../../../shared/schema/plugins.ts";
-import { expandHome } from "../../system/home.ts";
+import { expandHome } from "../../system/files.ts";
 
 const GIT_URL = /^((https?|ssh|git):\/\/[\w[]|file:\/\/\/|\w[\w.-]*@\w[\w.-]*:[\w/~])/;
 /** What a browser's address bar holds for a folder in a repository there. */

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { downloadedPrograms } from "../../../runner/config/download.ts";
-import { awaitLock } from "../../../runner/system/await-lock.ts";
+import { awaitLock } from "../../../runner/system/lock.ts";
 
 test("a download that is given up while it waits for another never starts npx", async () => {
   const folder = mkdtempSync(join(tmpdir(), "longline-"));
