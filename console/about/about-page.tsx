@@ -25,7 +25,7 @@ export function AboutPage(): ReactNode {
 function ServerDetails({ sessions_disabled_reason, tools, grants }: Descriptor): ReactNode {
   const { server, route, token, tools: names } = tools.assistant;
   return (
-    <div className="topics">
+    <div className="topics rows">
       {sessions_disabled_reason && (
         <Banner tone="danger" title="Sessions cannot be started">
           <Message text={sessions_disabled_reason} />
@@ -40,7 +40,7 @@ function ServerDetails({ sessions_disabled_reason, tools, grants }: Descriptor):
           </>
         }
       >
-        <ul className="about-list bare-list">
+        <ul className="about-list bare-list boxed-list">
           {names.map((name) => (
             <li key={name}>
               <code>{name}</code>
@@ -53,7 +53,7 @@ function ServerDetails({ sessions_disabled_reason, tools, grants }: Descriptor):
         about={<Message text={token.description} />}
       />
       <Topic title="What you may do">
-        <ul className="about-list bare-list">
+        <ul className="about-list bare-list boxed-list">
           {grants.map(({ name, description, held }) => (
             <li key={name} data-held={held}>
               {held ? <Check aria-label="Granted" /> : <Minus aria-label="Not granted" />}

@@ -62,7 +62,7 @@ export function UsageChart({ report: { days, items }, measure, agents }: ChartPr
   ] as const;
   const sum = total(items, measure);
   return (
-    <figure className="usage-chart">
+    <figure className="usage-chart boxed">
       <figcaption>
         <span className="muted">{measure.name}</span> <strong>{measure.brief(sum)}</strong>
       </figcaption>

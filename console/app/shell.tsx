@@ -74,7 +74,7 @@ function ServerHealth(): ReactNode {
   return (
     <div className="server-health" role="status">
       {lost && (
-        <p>
+        <p className="row">
           <Spinner /> Reconnecting to the server. Your agents carry on.
         </p>
       )}

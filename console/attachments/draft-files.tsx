@@ -37,8 +37,8 @@ function UploadChip({ upload }: { upload: Upload }): ReactNode {
   const { uploads } = useScope();
   const { file, failure, tooLarge } = upload;
   return (
-    <li className="file-chip" data-failed={failure !== null}>
-      <div className="file-face" role="status">
+    <li className="file-chip boxed" data-failed={failure !== null}>
+      <div className="file-face row" role="status">
         <ChipFace
           mark={failure === null ? <Spinner /> : <CircleAlert />}
           name={file.name}

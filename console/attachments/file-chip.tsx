@@ -52,16 +52,16 @@ export function FileChip({ attachment, removal }: FileChipProps): ReactNode {
     showDialog(<FileViewer files={files} attachment={attachment} deletable={!removal} />);
   return (
     <li
-      className="file-chip"
+      className="file-chip boxed"
       data-deleted={deleted}
       data-large={isImage(media_type) && !removal && !deleted && !broken}
     >
       {deleted ? (
-        <div className="file-face">
+        <div className="file-face row">
           <ChipFace mark={<FileX />} name={name} detail="Deleted" />
         </div>
       ) : (
-        <button type="button" className="file-face" onClick={open}>
+        <button type="button" className="file-face row" onClick={open}>
           <ChipFace mark={thumbnail || icon} name={name} detail={formatBytes(bytes)} />
         </button>
       )}

@@ -3,8 +3,8 @@ import { useStore } from "zustand";
 import { hangingIndent } from "../content/hanging-indent.ts";
 import Highlighted from "../content/highlighted.tsx";
 import { useFirstLines } from "../content/panel.tsx";
+import { type PatchLine, patchLines } from "../content/patch-lines.ts";
 import { useScope, useSession } from "../session/session-scope.ts";
-import { type PatchLine, patchLines } from "./patch-lines.ts";
 import { quoteOf, quotesIn, toggleQuote } from "./quotes.ts";
 
 const SIGNS = { added: "+", removed: "−", same: "", gap: "" };

@@ -1,5 +1,5 @@
 import { shorten } from "../../shared/text.ts";
-import type { PatchLine } from "./patch-lines.ts";
+import type { PatchLine } from "../content/patch-lines.ts";
 
 /** Quotes are cut to this length, since a minified file is all one line. */
 const MAX_QUOTE_LENGTH = 500;

@@ -148,7 +148,7 @@ function MessageBox(): ReactNode {
           {...commands.aria}
           {...mentions.aria}
         />
-        <div className="message-box-bar">
+        <div className="message-box-bar row">
           <AttachButton />
           <SessionOptions crowded={busy && !blank} />
           {busy && !blank && (

@@ -95,7 +95,7 @@ function Table({ table }: { table: Tokens.Table }): ReactNode {
     ));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari lets a keyboard scroll only what takes focus
-    <div className="markdown-table" tabIndex={0}>
+    <div className="markdown-table boxed" tabIndex={0}>
       <table>
         <thead>
           <tr>{cells(table.header, "th")}</tr>

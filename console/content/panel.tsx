@@ -17,8 +17,8 @@ interface PanelProps {
 /** The frame around code, a diff or output. */
 export function Panel({ title, tools, children }: PanelProps): ReactNode {
   return (
-    <div className="panel">
-      <div className="panel-head">
+    <div className="panel boxed">
+      <div className="panel-head row">
         <span className="grow">{title}</span>
         {tools}
       </div>

@@ -19,7 +19,7 @@ export function ContextChip(): ReactNode {
   return (
     <Link
       href={sessionPath(id, "context")}
-      className="context-chip"
+      className="context-chip row"
       data-edited={edited || Boolean(collided)}
     >
       {edited ? <FilePen /> : <FileText />}

@@ -60,8 +60,8 @@ function FileFinder({ onClose }: { onClose(): void }): ReactNode {
         onKeyDown={(event) => pressUnlessTab(suggestions, event)}
         {...suggestions.aria}
       />
-      <div className="file-finder-results">
-        <Listbox label="Files" className="file-finder-list" suggestions={suggestions}>
+      <div className="dialog-results">
+        <Listbox label="Files" suggestions={suggestions}>
           {(match) =>
             match === asTyped ? (
               <>

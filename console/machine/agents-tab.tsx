@@ -118,7 +118,7 @@ function Agent({ item, mayInstall, check, install }: AgentProps): ReactNode {
       }
       details={[]}
       more={
-        <div className="agent-finding">
+        <div className="agent-finding rows">
           <CheckResult item={item} name={name} />
           <Failure of={task} />
         </div>

@@ -72,7 +72,7 @@ interface MachineProps {
 function Machine({ runner, runners, tab }: MachineProps): ReactNode {
   return (
     <PageBody>
-      <div className="machine">
+      <div className="machine rows">
         {runners.length > 1 && (
           <SelectField
             label="Machine"

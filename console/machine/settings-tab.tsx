@@ -46,7 +46,7 @@ export default function SettingsTab({ runner }: { runner: RunnerInfo }): ReactNo
   }
 
   return (
-    <div className="topics">
+    <div className="topics rows">
       {(loaded.failure !== null || current.diagnostics.length > 0) && (
         <div className="stack">
           <Failure of={loaded} />
@@ -144,7 +144,7 @@ function OnTheMachine({
         </>
       }
     >
-      <dl className="machine-facts">
+      <dl className="machine-facts boxed-list">
         {Object.entries(facts).map(([term, values]) => (
           <div key={term}>
             <dt>{term}</dt>

@@ -46,7 +46,7 @@ export default function McpTab({ runner }: { runner: RunnerInfo }): ReactNode {
   );
 
   return (
-    <div className="topics mcp-tab">
+    <div className="topics mcp-tab rows">
       <Topic
         title="Your servers"
         about={`Every agent on ${runner.name} gets these at its next start or reload.`}

@@ -10,31 +10,20 @@ import { Empty, Loading } from "../ui/empty.tsx";
 import { Message } from "../ui/message.tsx";
 import { SIGN_IN_RETURN } from "./sign-in-return.ts";
 
-let delivery: Promise<McpSignedIn> | null = null;
 /** Whether the code did not get as far as the machine, and so is still good. */
 let undelivered = false;
 
-function recordFailure(error: unknown): never {
-  undelivered = !(error instanceof LonglineError) || error.type === "RunnerOffline";
-  throw error;
-}
-
-/** An authorization code works once, so repeated calls share one request. */
-function deliver(): Promise<McpSignedIn> {
-  delivery ??= SIGN_IN_RETURN
-    ? client.mcp.completeSignIn(SIGN_IN_RETURN).catch(recordFailure)
-    : Promise.reject(new Error("No sign-in is under way on this page."));
-  return delivery;
+async function deliver(): Promise<McpSignedIn> {
+  if (!SIGN_IN_RETURN) throw new Error("No sign-in is under way on this page.");
+  return client.mcp.completeSignIn(SIGN_IN_RETURN).catch((error) => {
+    undelivered = !(error instanceof LonglineError) || error.type === "RunnerOffline";
+    throw error;
+  });
 }
 
 /** Where signing in to an MCP server ends, on any device: this one need not be signed in to Longline. */
 export default function SignInReturnPage(): ReactNode {
   const { value, failure, retry } = useLoaded(["mcp sign-in return"], deliver);
-
-  function again(): void {
-    delivery = null;
-    retry();
-  }
 
   function content(): ReactNode {
     if (value) {
@@ -50,7 +39,7 @@ export default function SignInReturnPage(): ReactNode {
         <p role="alert">
           <Message text={failure} />
         </p>
-        {undelivered && <Button onClick={again}>Try again</Button>}
+        {undelivered && <Button onClick={retry}>Try again</Button>}
         <a href={machinePath()}>Open Longline</a>
       </Empty>
     );

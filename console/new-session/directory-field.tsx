@@ -94,8 +94,8 @@ function DirectoryBrowser({ runner, from, onClose }: DirectoryBrowserProps): Rea
         onKeyDown={(event) => pressUnlessTab(suggestions, event)}
         {...suggestions.aria}
       />
-      <div className="directory-places">
-        <Listbox label="Directories" className="directory-list" suggestions={suggestions}>
+      <div className="dialog-results">
+        <Listbox label="Directories" suggestions={suggestions}>
           {(place) => (
             <>
               <place.icon /> <span className="truncate">{place.label}</span>

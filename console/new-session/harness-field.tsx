@@ -18,7 +18,7 @@ interface HarnessFieldProps {
 export function HarnessField({ harnesses, setup, onChange }: HarnessFieldProps): ReactNode {
   const { runner, harness, runnable } = setup;
   return (
-    <fieldset className="field">
+    <fieldset className="field stack">
       <legend>Agent</legend>
       <div className="harness-choices">
         {harnesses.map(({ name, title }) => (

@@ -89,7 +89,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
   }
 
   return (
-    <div className="session-form">
+    <div className="session-form stack">
       <h2>What shall we work on?</h2>
       <div className="message-box">
         <MentionList mentions={mentions} />
@@ -105,7 +105,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
           onSelect={mentions.onSelect}
           {...mentions.aria}
         />
-        <div className="message-box-bar">
+        <div className="message-box-bar row">
           <Button
             variant="primary"
             icon={ArrowRight}

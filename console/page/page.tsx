@@ -22,7 +22,7 @@ export function Page({ title, subtitle, tools, children }: PageProps): ReactNode
   }, [title, waiting]);
   return (
     <div className="page">
-      <header className="bar">
+      <header className="bar row">
         <Link
           href={HOME}
           className="button page-back"

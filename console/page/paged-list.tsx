@@ -26,7 +26,7 @@ export function PagedList<Item>({
       {!items?.length && busy && <Loading />}
       {items?.length === 0 && !hasMore && !busy && empty}
       {items && items.length > 0 && (
-        <ul className="paged-list bare-list" aria-label={label} aria-busy={busy}>
+        <ul className="paged-list bare-list boxed-list" aria-label={label} aria-busy={busy}>
           {children(items)}
         </ul>
       )}

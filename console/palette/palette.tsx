@@ -81,7 +81,7 @@ function PaletteDialog(): ReactNode {
   const suggestions = useSuggestions(query, matches, choose);
   return (
     <Modal label="Command palette" className="palette" onClose={close}>
-      <div className="palette-field">
+      <div className="palette-field row">
         <Search />
         <input
           role="combobox"

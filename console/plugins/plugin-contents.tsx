@@ -75,7 +75,7 @@ function Part({ title, children }: { title: string; children: ReactNode[] }): Re
   return (
     <section className="plugin-section" aria-label={title}>
       <h3>{title}</h3>
-      <ul className="bare-list">{children}</ul>
+      <ul className="rows bare-list">{children}</ul>
     </section>
   );
 }

@@ -81,7 +81,7 @@ export function PluginRow(props: PluginRowProps): ReactNode {
         />
         {editable && <ActionMenu label={`Actions for ${name}`} actions={actions} />}
       </div>
-      <div className="plugin-body">
+      <div className="plugin-body rows">
         <Failure of={task} />
         {reloading && task.failure === null && (
           <p className="row muted small" role="status">

@@ -71,7 +71,7 @@ function Group({ title, source, list: { items, workdir } }: GroupProps): ReactNo
   const skills = items.filter((skill) => skill.source === source);
   if (skills.length === 0) return null;
   return (
-    <section className="skill-group" aria-label={title}>
+    <section className="skill-group rows" aria-label={title}>
       <h3>{title}</h3>
       <Entries>
         {skills.map((skill) => (

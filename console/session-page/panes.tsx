@@ -87,7 +87,7 @@ export function SidePane({ open }: { open: string | undefined }): ReactNode {
   if (!pane) return null;
   return (
     <section className="side-pane" aria-label={pane.title}>
-      <header className="bar">
+      <header className="bar row">
         <h2 className="grow">{pane.title}</h2>
         <IconButton label="Close pane" icon={X} onClick={() => navigate(sessionPath(id))} />
       </header>

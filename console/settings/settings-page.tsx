@@ -17,7 +17,7 @@ export default function SettingsPage(): ReactNode {
       <PageBody>
         <Failure of={held} />
         {held.value && (
-          <div className="topics">
+          <div className="topics rows">
             <Machines editable={holds("settings")} />
             <Notifications />
             <Phone />

@@ -58,7 +58,7 @@ export function Sidebar(): ReactNode {
   useCommands([START, ...LIBRARY, ...settings]);
   return (
     <nav className="sidebar" aria-label="Sessions">
-      <Link href={HOME} className="sidebar-brand">
+      <Link href={HOME} className="sidebar-brand row">
         <img src="/icon.svg" alt="" width={22} height={22} />
         Longline
       </Link>

@@ -78,7 +78,7 @@ function ShellTerminal({ sessionId, machine }: { sessionId: string; machine: str
         {phase.name === "opening" && <Loading />}
         {phase.name === "failed" && <Failure of={{ failure: phase.message, retry: attach }} />}
       </div>
-      <footer className="terminal-foot">
+      <footer className="terminal-foot row">
         <span className="grow" role="status">
           <PhaseText phase={phase} machine={machine} />
         </span>

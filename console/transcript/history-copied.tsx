@@ -28,7 +28,7 @@ export function HistoryCopied({ boundary }: BoundaryProps): ReactNode {
     none: `Nothing had been said, so ${agent} starts afresh.`,
   };
   return (
-    <div className="history-copied">
+    <div className="history-copied boxed">
       <p className="aside">
         {by === "fork" ? <GitFork /> : <ArchiveRestore />}
         <strong className="grow">

@@ -79,7 +79,7 @@ function Notice({ notice: { level, message } }: { notice: EventOf<"notice"> }): 
 
 function Cleared(): ReactNode {
   return (
-    <div className="history-copied">
+    <div className="history-copied boxed">
       <p className="aside">
         <Eraser />
         <strong>Conversation cleared</strong>

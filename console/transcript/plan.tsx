@@ -5,7 +5,7 @@ import type { PlanEntry } from "../../shared/client/index.ts";
 export function Plan({ entries }: { entries: PlanEntry[] }): ReactNode {
   const done = entries.filter(({ status }) => status === "completed").length;
   return (
-    <div className="plan">
+    <div className="plan boxed">
       <h2>
         Plan{" "}
         <span>

@@ -34,7 +34,7 @@ interface BubbleProps {
 
 function Bubble({ text, attachments = [], waiting, children }: BubbleProps): ReactNode {
   return (
-    <article className="prompt" data-waiting={waiting} aria-label="Your message">
+    <article className="prompt stack" data-waiting={waiting} aria-label="Your message">
       {attachments.length > 0 && (
         <ul className="file-chips bare-list" aria-label="Attachments">
           {attachments.map((attachment, at) => (

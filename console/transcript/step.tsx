@@ -18,11 +18,16 @@ export function Step({ rowKey, icon: Icon, headline, status, children }: StepPro
   const open = expanded?.isOpen(rowKey) ?? false;
   return (
     <div className="step">
-      <button type="button" aria-expanded={open} onClick={() => expanded?.toggle(rowKey)}>
+      <button
+        type="button"
+        className="row"
+        aria-expanded={open}
+        onClick={() => expanded?.toggle(rowKey)}
+      >
         <Icon />
         <span className="truncate">{headline}</span>
         <ChevronRight className="step-chevron" />
-        <span className="step-status">{status}</span>
+        <span className="step-status row">{status}</span>
       </button>
       {open && children && <div className="step-body stack">{children}</div>}
     </div>

@@ -37,7 +37,7 @@ export function CopyButton({ text, label }: CopyButtonProps): ReactNode {
 /** A command for the person to run in a terminal. */
 export function CommandLine({ command }: { command: string }): ReactNode {
   return (
-    <div className="command-line">
+    <div className="command-line row boxed">
       <pre>{command}</pre>
       <CopyButton text={command} label="Copy command" />
     </div>

@@ -13,7 +13,7 @@ interface EmptyProps {
 /** Fills a place that has nothing to show, or that failed. */
 export function Empty({ icon: Icon, title, children }: EmptyProps): ReactNode {
   return (
-    <div className="empty">
+    <div className="empty stack">
       <span className="empty-icon">
         <Icon />
       </span>
@@ -25,7 +25,7 @@ export function Empty({ icon: Icon, title, children }: EmptyProps): ReactNode {
 
 export function Loading(): ReactNode {
   return (
-    <div className="empty loading" role="status" aria-label="Loading">
+    <div className="empty loading stack" role="status" aria-label="Loading">
       <Spinner />
     </div>
   );

@@ -12,7 +12,7 @@ interface FieldProps {
 export function Field({ label, hint, children }: FieldProps): ReactNode {
   const id = useId();
   return (
-    <div className="field">
+    <div className="field stack">
       <label htmlFor={id}>{label}</label>
       {children(id)}
       {hint && <p className="muted small">{hint}</p>}

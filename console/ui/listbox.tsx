@@ -62,7 +62,7 @@ export function pressUnlessTab<Item>(suggestions: Suggestions<Item>, event: Keyb
 
 interface ListboxProps<Item> {
   label: string;
-  className: string;
+  className?: string;
   suggestions: Suggestions<Item>;
   children(item: Item): ReactNode;
 }

@@ -26,7 +26,7 @@ export function Topic({ title, about, action, children }: TopicProps): ReactNode
 }
 
 export function Entries({ children }: { children: ReactNode }): ReactNode {
-  return <ul className="entries bare-list">{children}</ul>;
+  return <ul className="entries bare-list boxed-list">{children}</ul>;
 }
 
 interface EntryProps {
@@ -51,7 +51,7 @@ export function Entry({ icon: Icon, name, details, more, children }: EntryProps)
             {detail}
           </p>
         ))}
-        {more && <div className="entry-more">{more}</div>}
+        {more && <div className="entry-more rows">{more}</div>}
       </div>
       {children}
     </li>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { patchLines } from "../../../console/changes/patch-lines.ts";
 import { quoteOf, quotesIn, toggleQuote } from "../../../console/changes/quotes.ts";
+import { patchLines } from "../../../console/content/patch-lines.ts";
 
 const PATCH =
   "@@ -1,2 +1,3 @@\n a\r\n+@@ -9 +9 @@\n b\n@@ -20 +21 @@ tide()\n--- c\n\\ No newline at end of file\n+d\n";

@@ -8,14 +8,18 @@ export interface PatchLine {
   unended: boolean;
 }
 
-const KINDS: Record<string, PatchLine["kind"]> = { "+": "added", "-": "removed", " ": "same" };
+export const LINE_KINDS: Record<string, PatchLine["kind"]> = {
+  "+": "added",
+  "-": "removed",
+  " ": "same",
+};
 
 export function patchLines(patch: string): PatchLine[] {
   const lines: PatchLine[] = [];
   let [before, after] = [0, 0];
   for (const line of patch.split(/\r?\n/)) {
     const hunk = /^@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)/.exec(line);
-    const kind = KINDS[line.charAt(0)];
+    const kind = LINE_KINDS[line.charAt(0)];
     const last = lines.at(-1);
     if (hunk) {
       [before, after] = [Number(hunk[1]), Number(hunk[2])];
