@@ -51,6 +51,7 @@ function workerdConfig() {
     (name = "worker", worker = (
       modules = [(name = "worker.js", esModule = embed "worker.js")],
       compatibilityDate = "${wrangler.compatibility_date}",
+      compatibilityFlags = ${JSON.stringify(wrangler.compatibility_flags)},
       durableObjectNamespaces = [${namespaces.join(", ")}],
       durableObjectStorage = (localDisk = "objects"),
       bindings = [

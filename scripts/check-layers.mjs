@@ -11,7 +11,7 @@ const TOP_FOLDERS = {
   console: ["shared"],
   cli: ["shared", "runner"],
 };
-const IMPORT = /(?:from |import |import\()"(\.[^"?]+)/g;
+const IMPORT = /(?:from |import |import\()"(\.[^"?]+\.(?:tsx?|css))/g;
 
 const mistakes = Object.entries(TOP_FOLDERS).flatMap(([top, allowed]) => {
   if (!existsSync(`${top}/layers.json`)) return [];

@@ -29,6 +29,7 @@ export const ERROR_STATUS = {
   AccountEnvironmentAbsent: 503,
   RunnerOffline: 503,
   NotCommissioned: 503,
+  Unavailable: 503,
 } as const;
 
 export type ErrorType = keyof typeof ERROR_STATUS;

@@ -106,8 +106,16 @@ export const MAX_TEXT_LENGTH: number = 10 * KIB;
 export const BATCH_TARGET_BYTES: number = 256 * KIB;
 /** What a batch never exceeds, even when a single entry is above the target. */
 export const MAX_BATCH_BYTES: number = MIB;
-/** A frame from a runner: its report, or the answer to a question. */
+/** A frame from a runner: its report, a short answer, or a piece of a stream. */
 export const MAX_RUNNER_FRAME_BYTES: number = MIB;
+/** Characters of a long answer, or bytes of an upload, in one piece of a stream. */
+export const STREAM_PIECE_LENGTH: number = 48 * KIB;
+/** Pieces that may be on their way. Together they hold other frames up no longer than one large frame would. */
+export const STREAM_WINDOW = 16;
+/** Characters in a machine's answer: room for a document in which JSON escapes every byte to six. */
+export const MAX_ANSWER_LENGTH: number = 16 * MIB;
+/** How long a request's `Idempotency-Key` is remembered. */
+export const RECEIPT_MS: number = 48 * 60 * 60_000;
 /** Characters in a transcript row. At three bytes each it stays under SQLite's 2 MB. */
 export const MAX_ROW_LENGTH: number = 512 * KIB;
 
@@ -179,8 +187,6 @@ export const MAX_CHANGED_FILES = 1000;
 export const MAX_PATCH_BYTES: number = 160 * KIB;
 /** A file that is compared line by line. Git holds both versions in memory to do so. */
 export const MAX_COMPARED_BYTES: number = 8 * MIB;
-/** Characters of a file in one answer from a runner. Even escaped sixfold, they fit its frame. */
-export const FILE_PIECE_LENGTH: number = 160 * KIB;
 /** A list in a runner's answer, as JSON. The rest of the frame is left for what goes with it. */
 export const MAX_LIST_BYTES: number = 768 * KIB;
 /** What is read of one git command's output. It holds the names of all the files that are indexed. */
@@ -231,8 +237,6 @@ export const MAX_PLUGIN_BYTES: number = 100 * MIB;
 export const MAX_PLUGIN_FILES = 20_000;
 /** An uploaded ZIP. It crosses the runner's control socket, which starts agents too. */
 export const MAX_PLUGIN_UPLOAD_BYTES: number = 32 * MIB;
-/** What one question carries of an upload. In base64 it is well within a frame. */
-export const PLUGIN_PIECE_BYTES: number = 256 * KIB;
 /** Installs and uploads under way on one machine. Each may take a plugin's size on disk, thrice. */
 export const MAX_PLUGIN_INSTALLS = 4;
 /** How long git may take to fetch a plugin. */

@@ -1,6 +1,6 @@
-import { app } from "./http/app.ts";
+import { app } from "./app.ts";
 
-export { OperatorObject } from "./operator/operator-object.ts";
-export { SessionObject } from "./session/session-object.ts";
+export { OperatorObject } from "./operator-object.ts";
+export { SessionObject } from "./session-object.ts";
 
 export default app;

@@ -1,4 +1,5 @@
 import { LonglineError } from "../../shared/errors.ts";
+import type { CallContext } from "../../shared/link/runner-link.ts";
 import type { Machine } from "./machine.ts";
 
 export const ALLOWANCES = ["shell", "extensions"] as const;
@@ -13,14 +14,15 @@ export function requireAllowed({ config }: Machine, allowance: Allowance): void 
   throw new LonglineError("Forbidden", message, { allow: allowance });
 }
 
-type Gate = <Input, Answer>(answer: (input: Input) => Answer) => (input: Input) => Answer;
+type Handler<Input, Answer> = (input: Input, call: CallContext) => Answer;
+type Gate = <Input, Answer>(handler: Handler<Input, Answer>) => Handler<Input, Answer>;
 
 /** Wraps the handlers that change the machine, which must allow `extensions` at that moment. */
 export function extensionsGate(machine: Machine): Gate {
-  return (answer) => (input) => {
+  return (handler) => (input, call) => {
     // Reads the file again, so that an `allow` that was just removed takes effect at once.
     machine.settings.refresh();
     requireAllowed(machine, "extensions");
-    return answer(input);
+    return handler(input, call);
   };
 }

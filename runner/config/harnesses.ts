@@ -9,7 +9,7 @@ import {
 } from "../../shared/catalogue.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_MESSAGE_LENGTH } from "../../shared/limits.ts";
-import type { HarnessReport } from "../../shared/link/runner-link.ts";
+import type { HarnessReport } from "../../shared/schema/runner-report.ts";
 import { shorten } from "../../shared/text.ts";
 import type { Config } from "./config.ts";
 import { findDownload } from "./download.ts";

@@ -1,6 +1,6 @@
 import type { AgentCapabilities, McpServer } from "@agentclientprotocol/sdk";
 import { traitsOf } from "../../shared/catalogue.ts";
-import { MCP_SERVER_NAME } from "../../shared/link/keeper-link.ts";
+import { MCP_SERVER_NAME } from "../../shared/schema/mcp.ts";
 import type { Variables } from "../config/environment.ts";
 import type { KeeperSpec } from "../epochs/keeper-spec.ts";
 import type { SuppliedServer } from "../mcp/supply.ts";

@@ -8,6 +8,7 @@ import {
 } from "../../shared/limits.ts";
 import type { Exit, SpoolEntry } from "../../shared/link/keeper-link.ts";
 import type { BodyOf, ReportedEvent } from "../../shared/schema/events.ts";
+import { hasTrait } from "../../shared/session/event-traits.ts";
 import { cutLargeFields } from "../../shared/session/large-values.ts";
 import { exceeds, shorten, split } from "../../shared/text.ts";
 import type { Masker } from "../acp/masker.ts";
@@ -16,16 +17,7 @@ type Stream = "delta" | "thought";
 
 /** Nothing marks the end of text that comes after a turn, so a pause this long counts as its end. */
 const LATE_TEXT_PAUSE_MS = 500;
-/** These events can come in the middle of a word, so they do not flush held-back text. */
-const ASIDES = new Set<ReportedEvent["type"]>(["usage", "raw", "title", "available_commands"]);
 
-const SHOWN = new Set<ReportedEvent["type"]>([
-  "tool_call",
-  "permission_asked",
-  "plan",
-  "image",
-  "conversation_cleared",
-]);
 /** Held-back text up to this long is probably not a secret, so it is flushed before a tool call. */
 const COINCIDENCE_LENGTH = 8;
 
@@ -75,8 +67,8 @@ export class Reporter {
   event(body: ReportedEvent): boolean {
     const midSecret =
       body.type === "tool_call" && (this.#held?.text.length ?? 0) > COINCIDENCE_LENGTH;
-    if (!ASIDES.has(body.type) && !midSecret) this.#release();
-    this.sawOutput ||= SHOWN.has(body.type);
+    if (!hasTrait(body, "aside") && !midSecret) this.#release();
+    this.sawOutput ||= hasTrait(body, "output");
     const json = JSON.stringify(body);
     if (!this.masker.mayOccurIn(json) && !exceeds(json, MAX_FIELD_BYTES)) {
       this.#emit(body);

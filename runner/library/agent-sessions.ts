@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import type { AnswerOf } from "../../shared/api/index.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { parseJson } from "../../shared/json.ts";
 import { MAX_AGENT_SESSIONS, MAX_NAME_LENGTH } from "../../shared/limits.ts";
-import type { AnswerOf } from "../../shared/link/runner-link.ts";
 import { Path } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
 import { type OneShotAgentOptions, withOneShotAgent } from "../acp/one-shot-agent.ts";

@@ -1,5 +1,5 @@
-import type { LIBRARY_QUESTIONS } from "../../shared/schema/library.ts";
-import type { Handlers } from "../../shared/schema/question.ts";
+import type { LIBRARY_METHODS } from "../../shared/api/library.ts";
+import type { HandlersOf } from "../../shared/link/runner-link.ts";
 import type { Machine } from "../config/machine.ts";
 import { forkAgentSession, listAgentSessions } from "./agent-sessions.ts";
 import { suggestTitle } from "./title.ts";
@@ -7,7 +7,7 @@ import { suggestTitle } from "./title.ts";
 /** Well within the server's wait, which also covers stopping the agent. */
 const deadlineMs = 90_000;
 
-export function libraryHandlers(machine: Machine): Handlers<typeof LIBRARY_QUESTIONS> {
+export function libraryHandlers(machine: Machine): HandlersOf<unknown, typeof LIBRARY_METHODS> {
   const { roots } = machine;
   return {
     agent_sessions: ({ workdir, cursor, ...agent }) =>

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import type { AnswerOf } from "../../shared/api/index.ts";
 import { traitsOf } from "../../shared/catalogue.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import type { AnswerOf } from "../../shared/link/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
 import { type OneShotAgentOptions, withOneShotAgent } from "../acp/one-shot-agent.ts";
 import type { Machine } from "../config/machine.ts";

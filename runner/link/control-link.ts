@@ -1,19 +1,14 @@
 import { dirname, join } from "node:path";
-import { LonglineError, messageOf } from "../../shared/errors.ts";
-import {
-  LINK_PROTOCOL,
-  OperatorFrame,
-  QUESTIONS,
-  type Question,
-  type RunnerFrame,
-  type RunnerReport,
-} from "../../shared/link/runner-link.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { OldServer } from "../../shared/link/first-release.ts";
+import type { Handlers } from "../../shared/link/runner-link.ts";
+import { LINK_PROTOCOL, OperatorFrame, type RunnerFrame } from "../../shared/link/runner-link.ts";
 import {
   ReconnectingSocket,
   type Wire,
   type WireEvents,
 } from "../../shared/reconnecting-socket.ts";
-import type { Handlers } from "../../shared/schema/question.ts";
+import type { RunnerReport } from "../../shared/schema/runner-report.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Identity } from "../config/identity.ts";
 import type { Machine } from "../config/machine.ts";
@@ -27,9 +22,8 @@ import { shellHandlers } from "../shell/handlers.ts";
 import { Shells } from "../shell/shells.ts";
 import type { Log } from "../system/log-file.ts";
 import { openSocket, proxyFor } from "../system/network.ts";
-import { checkDocument } from "../workspace/checkers.ts";
 import { workspaceHandlers } from "../workspace/handlers.ts";
-import { TerminalRelay } from "./terminal-relay.ts";
+import { CallServer } from "./call-server.ts";
 
 /** A keeper started by an earlier runner is no child of this one, so its death must be looked for. */
 const SWEEP_EVERY_MS = 1000;
@@ -44,16 +38,18 @@ export interface ControlLinkOptions {
   onDown(cause: Error | undefined): void;
 }
 
-/** A runner's socket to its operator: it reports the machine, takes starts and answers questions. */
+/** A runner's socket to its operator: it reports the machine, starts keepers and answers calls. */
 export class ControlLink {
   readonly #options: ControlLinkOptions;
   readonly #keepers: Keepers;
   readonly #shells: Shells;
-  readonly #terminals: TerminalRelay;
   readonly #stopWatching: () => void;
   readonly #sweeper: NodeJS.Timeout;
-  readonly #handlers: Handlers<typeof QUESTIONS>;
+  readonly #handlers: Handlers;
   #socket: ReconnectingSocket;
+  /** Both are of the present connection, and are set by its welcome. */
+  #calls: CallServer | null = null;
+  #oldServer: OldServer | null = null;
   #heartbeatMs = 0;
   #reported = "";
   /** The id of the last connection that opened. */
@@ -67,15 +63,10 @@ export class ControlLink {
     this.#keepers = new Keepers({ ...options, send: (frame) => this.#send(frame) });
     const hostScript = join(dirname(options.keeperScript), "shell-host.js");
     this.#shells = new Shells({ machine, runnerId: identity.id, hostScript });
-    this.#terminals = new TerminalRelay(machine, this.#shells, (terminal, frame) =>
-      this.#send({ type: "terminal", terminal, frame }),
-    );
     this.#handlers = {
       report: () => this.#report(),
       workdir: ({ path }) => ({ path: machine.roots.resolve(path) }),
       browse: ({ path }) => machine.roots.browse(path),
-      check_document: (input) =>
-        checkDocument(machine.config, { ...input, workdir: machine.roots.resolve(input.workdir) }),
       ...shellHandlers(machine, this.#shells),
       ...workspaceHandlers(machine),
       ...mcpHandlers(machine),
@@ -92,7 +83,7 @@ export class ControlLink {
     clearInterval(this.#sweeper);
     this.#socket.stop();
     this.#keepers.stop();
-    this.#terminals.closeAll();
+    this.#endCalls();
     this.#stopWatching();
   }
 
@@ -102,17 +93,15 @@ export class ControlLink {
   }
 
   #dial(): ReconnectingSocket {
-    const { machine, log, onDown } = this.#options;
+    const { machine, onDown } = this.#options;
     this.#heartbeatMs = heartbeatMs(machine.config);
     return new ReconnectingSocket({
       dial: (events) => this.#connect(events),
       heartbeatMs: this.#heartbeatMs,
       onOpen: () => this.#hello(this.#report()),
-      onFrame: (frame) => {
-        this.#receive(frame).catch((error) => log("frame_failed", { reason: messageOf(error) }));
-      },
+      onFrame: (frame) => (this.#oldServer ? this.#oldServer.receive(frame) : this.#take(frame)),
       onDown: (cause) => {
-        this.#terminals.closeAll();
+        this.#endCalls();
         this.#maySweep = true;
         onDown(cause);
       },
@@ -136,17 +125,22 @@ export class ControlLink {
   #hello(report: RunnerReport): void {
     this.#reported = JSON.stringify(report);
     const holding = this.#shells.holding();
-    this.#send({ type: "hello", report, heartbeat_ms: this.#heartbeatMs, holding });
+    this.#send({
+      type: "hello",
+      report,
+      heartbeat_ms: this.#heartbeatMs,
+      holding,
+      capabilities: ["streams"],
+    });
   }
 
   #followSettings(): void {
     const report = this.#report();
     if (heartbeatMs(this.#options.machine.config) !== this.#heartbeatMs) {
       this.#socket.stop();
-      this.#terminals.closeAll();
+      this.#endCalls();
       this.#socket = this.#dial();
     } else if (JSON.stringify(report) !== this.#reported) this.#hello(report);
-    if (!report.allow.includes("shell")) this.#terminals.reopenAll();
   }
 
   #report(): RunnerReport {
@@ -166,10 +160,17 @@ export class ControlLink {
     this.#socket.send(JSON.stringify(frame));
   }
 
+  #take(frame: unknown): void {
+    this.#receive(frame).catch((error) =>
+      this.#options.log("frame_failed", { reason: messageOf(error) }),
+    );
+  }
+
   async #receive(raw: unknown): Promise<void> {
     const frame = OperatorFrame.parse(raw);
     switch (frame.type) {
       case "welcome":
+        this.#calls ??= this.#serveCalls(frame.capabilities?.includes("streams") ?? false);
         this.#options.onConnected();
         this.#maySweep = true;
         this.#keepers.sweep();
@@ -180,28 +181,24 @@ export class ControlLink {
         return this.#keepers.claimed(frame, frame.granted);
       case "release":
         return this.#shells.release(frame.session_id, frame.because);
-      case "terminal":
-        return this.#terminals.receive(frame);
       case "ask":
-        return this.#send(await this.#reply(frame));
+        return this.#calls?.start(frame);
+      case "cancel":
+        return this.#calls?.cancel(frame.id);
+      default:
+        return this.#calls?.receive(frame);
     }
   }
 
-  async #reply({ id, question, input }: OperatorFrame & { type: "ask" }): Promise<RunnerFrame> {
-    try {
-      if (!Object.hasOwn(QUESTIONS, question)) {
-        throw new LonglineError("ProtocolMismatch", "Upgrade Longline on this machine to do that.");
-      }
-      return { type: "answer", id, value: await this.#answer(question as Question, input) };
-    } catch (error) {
-      const known = error instanceof LonglineError;
-      const refusal = known ? error : new LonglineError("HarnessFailed", messageOf(error));
-      return { type: "refusal", id, error: refusal.body };
-    }
+  #serveCalls(hasStreams: boolean): CallServer {
+    const send = (frame: object): void => this.#socket.send(JSON.stringify(frame));
+    const old = hasStreams ? null : new OldServer(send, (frame) => this.#take(frame));
+    this.#oldServer = old;
+    return new CallServer(this.#handlers, old ? (frame) => old.send(frame) : send, hasStreams);
   }
 
-  #answer(question: Question, input: unknown): unknown {
-    const answerer = this.#handlers[question] as (input: unknown) => unknown;
-    return answerer(QUESTIONS[question].input.parse(input));
+  #endCalls(): void {
+    this.#calls?.cancelAll();
+    [this.#calls, this.#oldServer] = [null, null];
   }
 }

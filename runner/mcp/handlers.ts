@@ -1,7 +1,8 @@
+import type { MCP_METHODS, MCP_ROUTES } from "../../shared/api/mcp.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { formatBytes, MAX_MCP_LIST_BYTES, MAX_MCP_TESTS } from "../../shared/limits.ts";
-import type { MCP_QUESTIONS, McpServerList, McpTestResult } from "../../shared/schema/mcp.ts";
-import type { Handlers } from "../../shared/schema/question.ts";
+import type { HandlersOf } from "../../shared/link/runner-link.ts";
+import type { McpServerList, McpTestResult } from "../../shared/schema/mcp.ts";
 import { exceeds } from "../../shared/text.ts";
 import { extensionsGate } from "../config/allowance.ts";
 import { toolEnvironment } from "../config/environment.ts";
@@ -26,7 +27,7 @@ const SLOT_WAIT_MS = 10_000;
 type Named = { directory: string | null; name: string };
 
 /** The MCP client is large, so the modules that use it are loaded only when they are needed. */
-export function mcpHandlers(machine: Machine): Handlers<typeof MCP_QUESTIONS> {
+export function mcpHandlers(machine: Machine): HandlersOf<typeof MCP_ROUTES, typeof MCP_METHODS> {
   const { paths } = machine;
   const projects = new Projects(machine);
   const slots = new Slots(MAX_MCP_TESTS);
@@ -69,9 +70,7 @@ export function mcpHandlers(machine: Machine): Handlers<typeof MCP_QUESTIONS> {
     mcp_update: changing(({ directory, name, ...how }) =>
       updateServer(place(directory), name, how),
     ),
-    mcp_remove: changing(({ directory, name }) =>
-      removeServer(place(directory), name).then(() => null),
-    ),
+    mcp_remove: changing(({ directory, name }) => removeServer(place(directory), name)),
     mcp_test: (named) => test(requireTrusted(find(named)), named.directory),
     mcp_test_entry: changing(({ entry, name, directory }) => {
       requireAcceptable(entry);
@@ -114,7 +113,6 @@ export function mcpHandlers(machine: Machine): Handlers<typeof MCP_QUESTIONS> {
       // One that has been deleted, or is no longer within the roots, can still be struck off.
       const listed = projects.trusted().some((it) => it.directory === directory);
       await projects.revoke(listed ? directory : machine.roots.resolve(directory));
-      return null;
     }),
   };
 }

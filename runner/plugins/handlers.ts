@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import type { PLUGIN_ROUTES } from "../../shared/api/plugins.ts";
 import { messageOf } from "../../shared/errors.ts";
-import type { PLUGIN_QUESTIONS, Plugin } from "../../shared/schema/plugins.ts";
-import type { Handlers } from "../../shared/schema/question.ts";
+import type { HandlersOf } from "../../shared/link/runner-link.ts";
+import type { Stream } from "../../shared/link/stream.ts";
+import type { Plugin } from "../../shared/schema/plugins.ts";
 import { extensionsGate } from "../config/allowance.ts";
 import type { Machine } from "../config/machine.ts";
 import { forgetPluginSignIns } from "../mcp/changes.ts";
@@ -12,7 +14,7 @@ import { enablePluginServer } from "./store/plugin-servers.ts";
 import { PluginStore } from "./store/plugin-store.ts";
 import { pluginList, pluginView, skillList } from "./views.ts";
 
-export function pluginHandlers(machine: Machine): Handlers<typeof PLUGIN_QUESTIONS> {
+export function pluginHandlers(machine: Machine): HandlersOf<typeof PLUGIN_ROUTES> {
   const store = new PluginStore(machine.paths.plugins);
   const installer = new Installer(machine, store);
   const changing = extensionsGate(machine);
@@ -32,22 +34,26 @@ export function pluginHandlers(machine: Machine): Handlers<typeof PLUGIN_QUESTIO
     plugins: () => pluginList(store),
     plugin: ({ name }) => view(name),
     plugin_install: changing((asked) => installer.install(asked).then(view)),
-    plugin_upload_piece: changing(async ({ upload_id, offset, data }) => {
-      await installer.receive(upload_id, offset, Buffer.from(data, "base64"));
-      return {};
-    }),
-    plugin_install_upload: changing((it) => installer.installUpload(it.upload_id, it).then(view)),
+    plugin_upload: changing((options, { stream }) =>
+      installer.installUpload(bytesOf(stream), options).then(view),
+    ),
     plugin_reload: changing(({ name }) => installer.reload(name).then(view)),
-    plugin_enable: changing(({ name, server, enabled }) => {
-      if (server === null) store.change(name, () => ({ enabled }));
-      else enablePluginServer(machine, name, server, enabled);
+    plugin_enable: changing(({ name, enabled }) => {
+      store.change(name, () => ({ enabled }));
+      return view(name);
+    }),
+    plugin_enable_server: changing(({ name, server, enabled }) => {
+      enablePluginServer(machine, name, server, enabled);
       return view(name);
     }),
     plugin_remove: changing(async ({ name }) => {
       const servers = new InstalledPlugin(store, name).servers();
       await store.remove(name);
       await forgetPluginSignIns(machine, name, servers);
-      return {};
     }),
   };
+}
+
+async function* bytesOf(stream: Stream): AsyncGenerator<Uint8Array> {
+  for await (const piece of stream) yield Buffer.from(String(piece), "base64");
 }

@@ -1,11 +1,11 @@
-import type { Handlers } from "../../shared/schema/question.ts";
-import type { SETTINGS_QUESTIONS } from "../../shared/schema/settings.ts";
+import type { SETTINGS_ROUTES } from "../../shared/api/settings.ts";
+import type { HandlersOf } from "../../shared/link/runner-link.ts";
 import { extensionsGate } from "../config/allowance.ts";
 import type { Machine } from "../config/machine.ts";
 import { writeSettings } from "../config/write-settings.ts";
 import { HarnessReadiness } from "./readiness.ts";
 
-export function settingsHandlers(machine: Machine): Handlers<typeof SETTINGS_QUESTIONS> {
+export function settingsHandlers(machine: Machine): HandlersOf<typeof SETTINGS_ROUTES> {
   const { settings } = machine;
   const readiness = new HarnessReadiness(machine);
   const changing = extensionsGate(machine);

@@ -1,38 +1,37 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { InputOf } from "../../shared/api/index.ts";
+import type { SessionTarget } from "../../shared/api/route.ts";
+import type { SHELL_METHODS, SHELL_ROUTES } from "../../shared/api/shell.ts";
 import { LonglineError, messageOf } from "../../shared/errors.ts";
-import type { Handlers } from "../../shared/schema/question.ts";
-import {
-  type Execution,
-  SHELL_QUESTIONS,
-  type ShellRequest,
-  type ShellStatus,
-  type ShellTarget,
-} from "../../shared/schema/shell.ts";
+import type { CallContext, HandlersOf } from "../../shared/link/runner-link.ts";
+import type { Execution, ShellStatus } from "../../shared/schema/shell.ts";
 import { Masker } from "../acp/masker.ts";
 import { requireAllowed } from "../config/allowance.ts";
 import { harnessEnvironment } from "../config/environment.ts";
 import type { Machine } from "../config/machine.ts";
 import { pageOf, requireSame } from "./command-log.ts";
 import { callHost } from "./host-link.ts";
-import type { HostCalls } from "./host-protocol.ts";
+import type { HostCalls, ShellRequest } from "./host-protocol.ts";
 import type { Shells } from "./shells.ts";
+import { relayTerminal } from "./terminal-relay.ts";
 
 /** Attaching answers within two seconds. This leaves the network its share. */
 const PROBE_DEADLINE_MS = 1200;
 
-type Answer<Method extends keyof HostCalls> = Awaited<ReturnType<HostCalls[Method]>>;
+type ShellHandlers = HandlersOf<typeof SHELL_ROUTES, typeof SHELL_METHODS>;
+type Answer<Name extends keyof HostCalls> = Awaited<ReturnType<HostCalls[Name]>>;
 
-export function shellHandlers(machine: Machine, shells: Shells): Handlers<typeof SHELL_QUESTIONS> {
+export function shellHandlers(machine: Machine, shells: Shells): ShellHandlers {
   /** Null if the session has no shell, or has lost it since. */
-  async function call<Method extends keyof HostCalls>(
-    method: Method,
-    request: ShellTarget & Parameters<HostCalls[Method]>[0],
-    deadlineMs: number = SHELL_QUESTIONS.shell_run.deadlineMs,
-  ): Promise<Answer<Method> | null> {
+  async function call<Name extends keyof HostCalls>(
+    method: Name,
+    request: SessionTarget & Parameters<HostCalls[Name]>[0],
+    signal: AbortSignal,
+  ): Promise<Answer<Name> | null> {
     const dir = await shells.whenReady(request.session_id);
     if (!dir.open) return null;
     try {
-      return (await callHost(dir, { method, request }, deadlineMs)) as Answer<Method>;
+      return (await callHost(dir, { method, request }, signal)) as Answer<Name>;
     } catch (error) {
       if (error instanceof LonglineError) throw error;
       if (!dir.open) return null;
@@ -42,35 +41,35 @@ export function shellHandlers(machine: Machine, shells: Shells): Handlers<typeof
   }
 
   /** Null if the host fails or hangs. Only a shell that could not start is an error. */
-  function probe(target: ShellTarget): Promise<ShellStatus | null> {
+  function probe(target: SessionTarget): Promise<ShellStatus | null> {
     const asked = shells
       .whenReady(target.session_id)
-      .then(() => call("status", target, PROBE_DEADLINE_MS).catch(() => null));
+      .then(() => call("status", target, AbortSignal.timeout(PROBE_DEADLINE_MS)).catch(() => null));
     return Promise.race([asked, delay(PROBE_DEADLINE_MS, null, { ref: false })]);
   }
 
   /** A command outlives its shell, on disk. */
   async function kept(
-    { session_id, execution_id }: ShellTarget & { execution_id: string },
+    { session_id, execution_id }: SessionTarget & { execution_id: string },
     cursor: number | null = null,
   ): Promise<Execution> {
     return pageOf((await shells.whenReady(session_id)).commands.require(execution_id), cursor);
   }
 
-  async function run(request: ShellTarget & ShellRequest<"shell_run">): Promise<Execution> {
+  async function run(request: InputOf<"shell_run">, { signal }: CallContext): Promise<Execution> {
     const dir = await shells.whenReady(request.session_id);
     const earlier = dir.commands.find(request.execution_id);
     // A retry must not bring back a shell that has been closed since.
     if (earlier) requireSame(earlier, request);
     else await shells.ensure(request);
-    const answer = await call("run", request);
+    const answer = await call("run", request, signal);
     if (answer) return answer;
     if (dir.commands.find(request.execution_id)) return kept(request);
     const message = "The shell exited before it took the command. Check its startup files.";
     throw new LonglineError("HarnessFailed", message, { command_started: false });
   }
 
-  const handlers: Handlers<typeof SHELL_QUESTIONS> = {
+  const handlers: ShellHandlers = {
     shell_attach: async (target) => ({
       transition: await shells.ensure(target),
       status: await probe(target),
@@ -83,28 +82,33 @@ export function shellHandlers(machine: Machine, shells: Shells): Handlers<typeof
       await shells.reset(target);
       return { transition: "created", status: await probe(target) };
     },
-    shell_close: ({ session_id }) => shells.stop(session_id).then(() => ({})),
+    shell_close: ({ session_id }) => shells.stop(session_id),
     shell_run: run,
-    shell_read: async (request) => (await call("read", request)) ?? kept(request, request.cursor),
-    shell_stop: async (request) => (await call("stop", request)) ?? kept(request),
-    shell_input: async (request) => (await call("input", request)) ?? noShell(),
-    shell_resize: async (request) => (await call("resize", request)) ?? noShell(),
-    shell_interrupt: async (request) =>
-      (await call("interrupt", request)) ?? { interrupted: false },
+    shell_read: async (request, { signal }) =>
+      (await call("read", request, signal)) ?? kept(request, request.cursor),
+    shell_stop: async (request, { signal }) =>
+      (await call("stop", request, signal)) ?? kept(request),
+    shell_input: async (request, { signal }) =>
+      void ((await call("input", request, signal)) ?? noShell()),
+    shell_resize: async (request, { signal }) =>
+      void ((await call("resize", request, signal)) ?? noShell()),
+    shell_interrupt: async (request, { signal }) =>
+      (await call("interrupt", request, signal)) ?? { interrupted: false },
+    terminal: ({ session_id }, context) => relayTerminal(machine, shells, session_id, context),
     shell_admit_agent: (request) => admitAgent(machine, request),
   };
   return ifAllowed(machine, handlers);
 }
 
-function ifAllowed<Table extends Record<string, (input: never) => unknown>>(
+function ifAllowed<Table extends Record<string, (input: never, call: CallContext) => unknown>>(
   machine: Machine,
   handlers: Table,
 ): Table {
-  const guarded = Object.entries(handlers).map(([question, answer]) => [
-    question,
-    (input: never) => {
+  const guarded = Object.entries(handlers).map(([method, answer]) => [
+    method,
+    (input: never, call: CallContext) => {
       requireAllowed(machine, "shell");
-      return answer(input);
+      return answer(input, call);
     },
   ]);
   return Object.fromEntries(guarded);
@@ -118,14 +122,14 @@ function noShell(): never {
 function admitAgent(
   { config }: Machine,
   { harness, account, texts }: ShellRequest<"shell_admit_agent">,
-): object {
+): void {
   if (!config.experimental.agent_shell) {
     const message = "This machine does not let agents use the shell (experimental.agent_shell).";
     throw new LonglineError("Forbidden", message);
   }
   const { secrets } = harnessEnvironment(process.env, config, harness, account);
   const masker = new Masker(secrets);
-  if (texts.every((text) => masker.text(text) === text)) return {};
+  if (texts.every((text) => masker.text(text) === text)) return;
   const message = "Nothing was done: that holds a credential. Refer to its variable instead.";
   throw new LonglineError("InvalidRequest", message);
 }

@@ -4,6 +4,7 @@ import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { addAbortSignal } from "node:stream";
 import { LonglineError } from "../../shared/errors.ts";
 import { parseJson } from "../../shared/json.ts";
 import type { Outcome } from "./host-protocol.ts";
@@ -41,12 +42,11 @@ export async function dialHost(dir: ShellDir): Promise<Socket> {
 }
 
 /** One call, on a connection of its own. What it throws, other than a refusal, is a failure to get through. */
-export async function callHost(dir: ShellDir, call: object, deadlineMs: number): Promise<unknown> {
-  const socket = await dialHost(dir);
+export async function callHost(dir: ShellDir, call: object, signal: AbortSignal): Promise<unknown> {
+  const socket = addAbortSignal(signal, await dialHost(dir));
   const outcome = await new Promise<Outcome>((resolve, reject) => {
     readLines(socket, resolve);
     socket.on("close", () => reject(new Error("it closed the connection")));
-    socket.setTimeout(deadlineMs, () => reject(new Error("it did not answer in time")));
     sendLine(socket, call);
   }).finally(() => socket.destroy());
   if ("refusal" in outcome) throw LonglineError.from(outcome.refusal);

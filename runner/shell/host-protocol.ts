@@ -1,10 +1,7 @@
+import type { InputOf, Method } from "../../shared/api/index.ts";
+import type { SessionTarget } from "../../shared/api/route.ts";
 import type { ErrorBody } from "../../shared/errors.ts";
-import type {
-  Execution,
-  Interrupted,
-  ShellRequest,
-  ShellStatus,
-} from "../../shared/schema/shell.ts";
+import type { Execution, Interrupted, ShellStatus } from "../../shared/schema/shell.ts";
 import type { Variables } from "../config/environment.ts";
 
 /**
@@ -14,6 +11,9 @@ import type { Variables } from "../config/environment.ts";
  */
 
 export const SOCKET_NAME = "socket";
+
+/** A host is of one session, so a request need not name it. */
+export type ShellRequest<Name extends Method> = Omit<InputOf<Name>, keyof SessionTarget>;
 
 export interface HostCalls {
   status(request: object): ShellStatus;

@@ -1,9 +1,10 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { SessionTarget } from "../../shared/api/route.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_HELD_SESSIONS, MAX_SHELLS } from "../../shared/limits.ts";
 import type { LocalSessions } from "../../shared/link/runner-link.ts";
-import type { ShellAttachment, ShellTarget } from "../../shared/schema/shell.ts";
+import type { ShellAttachment } from "../../shared/schema/shell.ts";
 import type { Machine } from "../config/machine.ts";
 import { KeyedQueue } from "../system/keyed-queue.ts";
 import { ownerOf, sessionFolder, sessionsWithFolders } from "../system/session-folders.ts";
@@ -45,7 +46,7 @@ export class Shells {
   }
 
   /** It does not wait for a new shell to be ready; `whenReady` does. */
-  ensure(target: ShellTarget): Promise<ShellAttachment["transition"]> {
+  ensure(target: SessionTarget): Promise<ShellAttachment["transition"]> {
     return this.#inTurn(target.session_id, async (dir) => {
       if (dir.open) return "attached_existing";
       await this.#replace(dir, target);
@@ -53,7 +54,7 @@ export class Shells {
     });
   }
 
-  reset(target: ShellTarget): Promise<void> {
+  reset(target: SessionTarget): Promise<void> {
     return this.#inTurn(target.session_id, (dir) => this.#replace(dir, target));
   }
 
@@ -82,7 +83,7 @@ export class Shells {
     return { shells, folders: [...new Set([...shells, ...folders])].slice(0, MAX_HELD_SESSIONS) };
   }
 
-  async #replace(dir: ShellDir, target: ShellTarget): Promise<void> {
+  async #replace(dir: ShellDir, target: SessionTarget): Promise<void> {
     const { machine, runnerId, hostScript } = this.#options;
     // Checked before the old shell is stopped, so that a refusal leaves it running.
     machine.roots.resolve(target.workdir);

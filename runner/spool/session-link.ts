@@ -3,25 +3,17 @@ import { LonglineError } from "../../shared/errors.ts";
 import { BATCH_TARGET_BYTES } from "../../shared/limits.ts";
 import {
   type KeeperFrame,
-  type Order,
+  ORDER_TYPES,
+  Order,
   SessionFrame,
   type Setup,
   type SpoolEntry,
 } from "../../shared/link/keeper-link.ts";
 import { type Dial, ReconnectingSocket } from "../../shared/reconnecting-socket.ts";
+import { hasTrait } from "../../shared/session/event-traits.ts";
 import type { DiskSpool } from "./disk-spool.ts";
 import { entriesOf } from "./spool.ts";
 
-/** These need a person, or let the session go on, so they never wait for the pace. */
-const URGENT = new Set<SpoolEntry["type"]>([
-  "session_opened",
-  "permission_asked",
-  "permission_decided",
-  "config_settled",
-  "turn_completed",
-  "turn_failed",
-  "exit",
-]);
 const SEAL_RETRY_MS = 1000;
 /** If the keeper lived to write its own exit, the session stops reading there. */
 const KEEPER_LOST: SpoolEntry = {
@@ -84,7 +76,7 @@ export class SessionLink {
 
   report(entries: readonly SpoolEntry[]): void {
     this.#options.spool.append(entries);
-    this.#urgent ||= entries.some(({ type }) => URGENT.has(type));
+    this.#urgent ||= entries.some((entry) => entry.type === "exit" || hasTrait(entry, "urgent"));
     this.#pump();
   }
 
@@ -111,6 +103,7 @@ export class SessionLink {
       needs_setup: this.#options.keeper !== null && !this.#welcomed,
       heartbeat_ms: this.#options.heartbeatMs,
       salvage: this.#options.keeper === null,
+      capabilities: ORDER_TYPES,
     });
   }
 
@@ -128,7 +121,7 @@ export class SessionLink {
       this.#options.onTrouble?.(error);
       return;
     }
-    const { keeper, spool } = this.#options;
+    const { spool } = this.#options;
     switch (frame.type) {
       case "welcome":
         this.#phase = "entries";
@@ -139,7 +132,7 @@ export class SessionLink {
       case "orders":
         if (frame.head <= this.#cursor) break;
         this.#cursor = frame.head;
-        if (frame.orders.length > 0) keeper?.onOrders(frame.orders);
+        this.#takeOrders(frame.orders);
         break;
       case "ack":
         if (frame.seq !== spool.sealed?.seq) break;
@@ -155,6 +148,16 @@ export class SessionLink {
         break;
     }
     this.#pump();
+  }
+
+  /** One that a newer server has added is skipped, and the rest are not. */
+  #takeOrders(sent: unknown[]): void {
+    const orders = sent.flatMap((order) => {
+      const { data, error } = Order.safeParse(order);
+      if (error) this.#options.onTrouble?.(error);
+      return data ?? [];
+    });
+    if (orders.length > 0) this.#options.keeper?.onOrders(orders);
   }
 
   #begin({ setup, stored }: SessionFrame & { type: "welcome" }): void {

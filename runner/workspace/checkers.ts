@@ -1,9 +1,9 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, extname, join } from "node:path";
+import type { AnswerOf, InputOf } from "../../shared/api/index.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { CHECKER_DEADLINE_MS, MAX_CHECKER_OUTPUT_BYTES } from "../../shared/limits.ts";
-import type { AnswerOf, InputOf } from "../../shared/link/runner-link.ts";
 import { shorten } from "../../shared/text.ts";
 import { Masker } from "../acp/masker.ts";
 import type { Config } from "../config/config.ts";

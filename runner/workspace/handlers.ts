@@ -1,15 +1,19 @@
-import { FILE_PIECE_LENGTH } from "../../shared/limits.ts";
-import type { Handlers } from "../../shared/schema/question.ts";
-import type { WORKSPACE_QUESTIONS } from "../../shared/schema/workspace.ts";
-import { head } from "../../shared/text.ts";
+import type { WORKSPACE_METHODS, WORKSPACE_ROUTES } from "../../shared/api/workspace.ts";
+import { tooLarge } from "../../shared/errors.ts";
+import { MAX_DOCUMENT_BYTES } from "../../shared/limits.ts";
+import type { HandlersOf } from "../../shared/link/runner-link.ts";
+import { exceeds } from "../../shared/text.ts";
 import type { Machine } from "../config/machine.ts";
 import { fittingFrame } from "../system/listing-budget.ts";
 import { diffFile, listChanges } from "./changes.ts";
+import { checkDocument } from "./checkers.ts";
 import { Suggestions } from "./suggestions.ts";
 import { readText, saveText } from "./text-files.ts";
 import { Worktrees } from "./worktrees.ts";
 
-export function workspaceHandlers(machine: Machine): Handlers<typeof WORKSPACE_QUESTIONS> {
+export function workspaceHandlers(
+  machine: Machine,
+): HandlersOf<typeof WORKSPACE_ROUTES, typeof WORKSPACE_METHODS> {
   const { roots } = machine;
   const suggestions = new Suggestions(roots);
   const worktrees = new Worktrees(machine);
@@ -20,17 +24,15 @@ export function workspaceHandlers(machine: Machine): Handlers<typeof WORKSPACE_Q
     file_diff: ({ workdir, ...query }) => diffFile(roots, roots.resolve(workdir), query),
     suggest_files: ({ workdir, query, limit }) =>
       suggestions.find(roots.resolve(workdir), query, limit),
-    read_file: ({ workdir, path, offset }) => {
-      const file = readText(locate(workdir, path), path);
-      const text = head(file.text.slice(offset), FILE_PIECE_LENGTH);
-      return { ...file, text, has_more: offset + text.length < file.text.length };
+    read_file: ({ workdir, path }) => readText(locate(workdir, path), path),
+    save_file: ({ workdir, path, text, revision }) => {
+      if (exceeds(text, MAX_DOCUMENT_BYTES)) throw tooLarge("A file", MAX_DOCUMENT_BYTES);
+      return saveText(locate(workdir, path), { path, text, revision });
     },
-    save_file: ({ workdir, ...save }) => saveText(locate(workdir, save.path), save),
+    check_document: (input, { signal }) =>
+      checkDocument(machine.config, { ...input, workdir: roots.resolve(input.workdir) }, signal),
     add_worktree: (input) => worktrees.add(input),
     worktrees: async ({ id }) => fittingFrame(await worktrees.inspect(id)),
-    remove_worktree: async ({ id, discard }) => {
-      await worktrees.remove(id, discard);
-      return {};
-    },
+    remove_worktree: ({ id, discard }) => worktrees.remove(id, discard),
   };
 }

@@ -12,7 +12,7 @@ import type {
   PersonList,
 } from "../schema/access.ts";
 import type { PushKey, PushTarget } from "../schema/push.ts";
-import { route, sessionRoute, type Transport } from "./transport.ts";
+import type { CreateOptions, Transport } from "./transport.ts";
 
 /** Who and what may reach a server: tokens, share links, people, pairing and push. It is `client.access`. */
 export class AccessClient {
@@ -24,76 +24,83 @@ export class AccessClient {
 
   /** The caller's API tokens and signed-in browsers. */
   tokens(): Promise<CredentialList> {
-    return this.#transport.json("GET", "/tokens");
+    return this.#transport.call("GET /tokens", {});
   }
 
-  createToken(body: CreateToken): Promise<NewCredential> {
-    return this.#transport.json("POST", "/tokens", { body });
+  createToken(body: CreateToken, once: CreateOptions = {}): Promise<NewCredential> {
+    return this.#transport.call("POST /tokens", { body, once });
   }
 
   /** Also closes its sockets and withdraws what it minted. */
-  async revokeToken(id: string): Promise<void> {
-    await this.#transport.text("DELETE", route("tokens", id));
+  revokeToken(id: string): Promise<void> {
+    return this.#transport.call("DELETE /tokens/{id}", { id });
   }
 
-  async shares(sessionId: string): Promise<CredentialList> {
-    return this.#transport.json("GET", sessionRoute(sessionId, "shares"));
+  shares(sessionId: string): Promise<CredentialList> {
+    return this.#transport.call("GET /sessions/{id}/shares", { id: sessionId });
   }
 
   /** A token that can read and follow this session and nothing else, for a link to `/share/ID#TOKEN`. */
-  async createShare(sessionId: string, body: CreateShare = {}): Promise<NewCredential> {
-    return this.#transport.json("POST", sessionRoute(sessionId, "shares"), { body });
+  createShare(
+    sessionId: string,
+    body: CreateShare = {},
+    once: CreateOptions = {},
+  ): Promise<NewCredential> {
+    return this.#transport.call("POST /sessions/{id}/shares", { id: sessionId, body, once });
   }
 
-  async revokeShare(sessionId: string, shareId: string): Promise<void> {
-    await this.#transport.text("DELETE", sessionRoute(sessionId, "shares", shareId));
+  revokeShare(sessionId: string, shareId: string): Promise<void> {
+    return this.#transport.call("DELETE /sessions/{id}/shares/{share_id}", {
+      id: sessionId,
+      share_id: shareId,
+    });
   }
 
   operators(): Promise<PersonList> {
-    return this.#transport.json("GET", "/operators");
+    return this.#transport.call("GET /operators", {});
   }
 
   /** The code signs them in, by a link to `/#sign-in=CODE`. */
-  invite(body: Invite): Promise<Invitation> {
-    return this.#transport.json("POST", "/operators", { body });
+  invite(body: Invite, once: CreateOptions = {}): Promise<Invitation> {
+    return this.#transport.call("POST /operators", { body, once });
   }
 
   /** A new code for somebody who can no longer sign in. Only the owner may ask. */
   inviteAgain(operatorId: string): Promise<Invitation> {
-    return this.#transport.json("POST", route("operators", operatorId, "invitations"));
+    return this.#transport.call("POST /operators/{id}/invitations", { id: operatorId });
   }
 
-  async revokeOperator(operatorId: string): Promise<void> {
-    await this.#transport.text("DELETE", route("operators", operatorId));
+  revokeOperator(operatorId: string): Promise<void> {
+    return this.#transport.call("DELETE /operators/{id}", { id: operatorId });
   }
 
   /** For a program that has no credential. */
   beginPairing(body: BeginPairing): Promise<Pairing> {
-    return this.#transport.json("POST", "/pairings", { body });
+    return this.#transport.call("POST /pairings", { body });
   }
 
   collectPairing(secret: string): Promise<PairingResult> {
-    return this.#transport.json("POST", "/pairings/collect", { body: { secret } });
+    return this.#transport.call("POST /pairings/collect", { body: { secret } });
   }
 
   /** What is asking to be paired under this code. */
   findPairing(code: string): Promise<PairingInfo> {
-    return this.#transport.json("POST", "/pairings/find", { body: { code } });
+    return this.#transport.call("POST /pairings/find", { body: { code } });
   }
 
   confirmPairing(code: string): Promise<PairingInfo> {
-    return this.#transport.json("POST", "/pairings/confirm", { body: { code } });
+    return this.#transport.call("POST /pairings/confirm", { body: { code } });
   }
 
   pushKey(): Promise<PushKey> {
-    return this.#transport.json("GET", "/push");
+    return this.#transport.call("GET /push", {});
   }
 
-  async subscribePush(body: PushTarget): Promise<void> {
-    await this.#transport.text("PUT", "/push", { body });
+  subscribePush(body: PushTarget): Promise<void> {
+    return this.#transport.call("PUT /push", { body });
   }
 
-  async unsubscribePush(endpoint: string): Promise<void> {
-    await this.#transport.text("DELETE", "/push", { body: { endpoint } });
+  unsubscribePush(endpoint: string): Promise<void> {
+    return this.#transport.call("DELETE /push", { body: { endpoint } });
   }
 }

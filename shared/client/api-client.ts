@@ -1,4 +1,4 @@
-import type { SignIn, SignInCode, SignInState } from "../schema/access.ts";
+import type { SignIn, SignInCode } from "../schema/access.ts";
 import type { ContextInput, SharedContext } from "../schema/context.ts";
 import type { Descriptor, Directory, EnrolRunner, RunnerCredential } from "../schema/descriptor.ts";
 import type { EventPage, SessionEvent } from "../schema/events.ts";
@@ -23,7 +23,8 @@ import { PluginsClient } from "./plugins-client.ts";
 import { SettingsClient } from "./settings-client.ts";
 import { ShellClient } from "./shell-client.ts";
 import { type SubscribeOptions, Subscription } from "./subscription.ts";
-import { type ClientOptions, runnerRoute, sessionRoute, Transport } from "./transport.ts";
+import type { CreateOptions } from "./transport.ts";
+import { type ClientOptions, Transport } from "./transport.ts";
 import { type Watch, type WatchOptions, watch } from "./watch.ts";
 import { WorkspaceClient } from "./workspace-client.ts";
 
@@ -58,54 +59,54 @@ export class ApiClient {
 
   /** Harnesses, runners, tools and the caller's grants. */
   describe(): Promise<Descriptor> {
-    return this.#transport.json("GET", "");
+    return this.#transport.call("GET /", {});
   }
 
   /** Whether this page's cookie is good. */
   async isSignedIn(): Promise<boolean> {
-    return (await this.#transport.json<SignInState>("GET", "/sign-in")).signed_in;
+    return (await this.#transport.call("GET /sign-in", {})).signed_in;
   }
 
   /** Gives this page the console's cookie, for a one-time code or a token. */
-  async signIn(body: SignIn): Promise<void> {
-    await this.#transport.text("POST", "/sign-in", { body });
+  signIn(body: SignIn): Promise<void> {
+    return this.#transport.call("POST /sign-in", { body });
   }
 
-  async signOut(): Promise<void> {
-    await this.#transport.text("DELETE", "/sign-in");
+  signOut(): Promise<void> {
+    return this.#transport.call("DELETE /sign-in", {});
   }
 
   /** A code that signs one browser in, by a link to `/#sign-in=CODE`. */
-  createSignInCode(): Promise<SignInCode> {
-    return this.#transport.json("POST", "/sign-in/codes");
+  createSignInCode(once: CreateOptions = {}): Promise<SignInCode> {
+    return this.#transport.call("POST /sign-in/codes", { once });
   }
 
   /** The directories in one of a runner's; without a path, in its first root. */
-  async browse(runnerId: string, path?: string): Promise<Directory> {
-    return this.#transport.json("GET", runnerRoute(runnerId, "directories"), { query: { path } });
+  browse(runnerId: string, path?: string): Promise<Directory> {
+    return this.#transport.call("GET /runners/{id}/directories", { id: runnerId, query: { path } });
   }
 
-  async renameRunner(id: string, name: string): Promise<void> {
-    await this.#transport.text("PATCH", runnerRoute(id), { body: { name } });
+  renameRunner(id: string, name: string): Promise<void> {
+    return this.#transport.call("PATCH /runners/{id}", { id, body: { name } });
   }
 
   /** Its agents are stopped and its sessions end. Their transcripts stay. */
-  async revokeRunner(id: string): Promise<void> {
-    await this.#transport.text("DELETE", runnerRoute(id));
+  revokeRunner(id: string): Promise<void> {
+    return this.#transport.call("DELETE /runners/{id}", { id });
   }
 
   /** Trades this client's credential for one that can act as a runner and nothing else. */
-  enrolRunner(body: EnrolRunner): Promise<RunnerCredential> {
-    return this.#transport.json("POST", "/runners", { body });
+  enrolRunner(body: EnrolRunner, once: CreateOptions = {}): Promise<RunnerCredential> {
+    return this.#transport.call("POST /runners", { body, once });
   }
 
-  create(body: CreateSession = {}): Promise<Summary> {
-    return this.#transport.json("POST", "/sessions", { body, slow: Boolean(body.worktree) });
+  create(body: CreateSession = {}, once: CreateOptions = {}): Promise<Summary> {
+    return this.#transport.call("POST /sessions", { body, once, slow: Boolean(body.worktree) });
   }
 
   /** With `attention`, all the sessions that are waiting for a person, and no others. */
   list(query: SessionFilter & Paging & { attention?: boolean } = {}): Promise<SessionPage> {
-    return this.#transport.json("GET", "/sessions", { query: { ...query } });
+    return this.#transport.call("GET /sessions", { query: { ...query } });
   }
 
   watch(options: WatchOptions): Watch {
@@ -113,102 +114,111 @@ export class ApiClient {
   }
 
   /** Clears `unread`, on every device. */
-  async markRead(id: string): Promise<void> {
-    await this.#transport.text("POST", sessionRoute(id, "read"));
+  markRead(id: string): Promise<void> {
+    return this.#transport.call("POST /sessions/{id}/read", { id });
   }
 
   /** The most recently used session that has not ended. */
   current(): Promise<Summary> {
-    return this.#transport.json("GET", "/sessions/current");
+    return this.#transport.call("GET /sessions/current", {});
   }
 
-  async get(id: string): Promise<Summary> {
-    return this.#transport.json("GET", sessionRoute(id));
+  get(id: string): Promise<Summary> {
+    return this.#transport.call("GET /sessions/{id}", { id });
   }
 
-  async update(id: string, body: UpdateSession): Promise<Summary> {
-    return this.#transport.json("PATCH", sessionRoute(id), { body });
+  update(id: string, body: UpdateSession): Promise<Summary> {
+    return this.#transport.call("PATCH /sessions/{id}", { id, body });
   }
 
-  async delete(id: string, query: DeleteSession = {}): Promise<void> {
-    await this.#transport.text("DELETE", sessionRoute(id), { query, slow: true });
+  delete(id: string, query: DeleteSession = {}): Promise<void> {
+    return this.#transport.call("DELETE /sessions/{id}", { id, query, slow: true });
   }
 
   /** Resolves once the prompt is stored. It is sent again if the answer is lost, and runs once. */
   async prompt(id: string, turn: TurnInput): Promise<TurnAccepted> {
     const body = { ...turn, turn_id: turn.turn_id ?? crypto.randomUUID() };
-    return this.#transport.json("POST", sessionRoute(id, "turns"), { body, repeatable: true });
+    return this.#transport.call("POST /sessions/{id}/turns", { id, body, repeatable: true });
   }
 
   /** Cancels that turn, or the open one. */
-  async cancel(id: string, turnId?: string): Promise<CancelAccepted> {
-    return this.#transport.json("POST", sessionRoute(id, "cancel"), {
+  cancel(id: string, turnId?: string): Promise<CancelAccepted> {
+    return this.#transport.call("POST /sessions/{id}/cancel", {
+      id,
       body: { turn_id: turnId },
       repeatable: turnId !== undefined,
     });
   }
 
-  async answer(id: string, permissionId: string, optionId: string): Promise<Decision> {
-    return this.#transport.json("POST", sessionRoute(id, "permissions", permissionId), {
+  answer(id: string, permissionId: string, optionId: string): Promise<Decision> {
+    return this.#transport.call("POST /sessions/{id}/permissions/{permission_id}", {
+      id,
+      permission_id: permissionId,
       body: { option_id: optionId },
       repeatable: true,
     });
   }
 
-  async context(id: string): Promise<SharedContext> {
-    return this.#transport.json("GET", sessionRoute(id, "context"));
+  context(id: string): Promise<SharedContext> {
+    return this.#transport.call("GET /sessions/{id}/context", { id });
   }
 
   /** With `if_version`, it is a `Conflict` if the context has changed since it had that `version`. */
-  async shareContext(
+  shareContext(
     id: string,
     context: ContextInput,
     { if_version }: { if_version?: number } = {},
   ): Promise<void> {
-    const call = { body: context, query: { if_version }, repeatable: if_version !== undefined };
-    await this.#transport.text("PUT", sessionRoute(id, "context"), call);
+    return this.#transport.call("PUT /sessions/{id}/context", {
+      id,
+      body: context,
+      query: { if_version },
+      repeatable: if_version !== undefined,
+    });
   }
 
   /** Sets the model, the mode or another option that the agent advertises. */
   async configure(id: string, optionId: string, value: OptionValue): Promise<Summary> {
     const body = { option_id: optionId, value };
-    return this.#transport.json("POST", sessionRoute(id, "config"), { body, slow: true });
+    return this.#transport.call("POST /sessions/{id}/config", { id, body, slow: true });
   }
 
   /** Starts the agent and waits for it. */
-  async resume(id: string): Promise<Summary> {
-    return this.#transport.json("POST", sessionRoute(id, "resume"), { slow: true });
+  resume(id: string): Promise<Summary> {
+    return this.#transport.call("POST /sessions/{id}/resume", { id, slow: true });
   }
 
   /** Restarts the agent with fresh settings. */
-  async reload(id: string): Promise<Summary> {
-    return this.#transport.json("POST", sessionRoute(id, "reload"), { slow: true });
+  reload(id: string): Promise<Summary> {
+    return this.#transport.call("POST /sessions/{id}/reload", { id, slow: true });
   }
 
   /** Cancels every turn and stops the agent. If the session is not `resumable`, that ends it. */
-  async close(id: string): Promise<Summary> {
-    return this.#transport.json("POST", sessionRoute(id, "close"), { slow: true });
+  close(id: string): Promise<Summary> {
+    return this.#transport.call("POST /sessions/{id}/close", { id, slow: true });
   }
 
   /** Stops the agent for good, and keeps the transcript. */
-  async end(id: string): Promise<Summary> {
-    return this.#transport.json("POST", sessionRoute(id, "end"));
+  end(id: string): Promise<Summary> {
+    return this.#transport.call("POST /sessions/{id}/end", { id });
   }
 
   /** A page of events. Both cursors are exclusive. */
-  async events(
+  events(
     id: string,
     query: { after?: number | undefined; before?: number | undefined; limit?: number } = {},
   ): Promise<EventPage> {
-    return this.#transport.json("GET", sessionRoute(id, "events"), { query });
+    return this.#transport.call("GET /sessions/{id}/events", { id, query });
   }
 
   subscribe(id: string, options: SubscribeOptions): Subscription {
-    return new Subscription(this.#transport, sessionRoute(id, "events"), options);
+    return new Subscription(this.#transport, id, options);
   }
 
   async blob(id: string, blobId: string): Promise<string> {
-    return this.#transport.text("GET", sessionRoute(id, "blobs", blobId));
+    return (
+      await this.#transport.text("GET /sessions/{id}/blobs/{blob_id}", { id, blob_id: blobId })
+    ).text;
   }
 
   /** The event with every field that was cut for size fetched whole. */

@@ -3,6 +3,7 @@ import type { CreateSession, Summary } from "../schema/session.ts";
 import type { DeleteSession } from "../schema/worktree.ts";
 import { ApiClient } from "./api-client.ts";
 import { Session } from "./session.ts";
+import type { CreateOptions } from "./transport.ts";
 import { requireId, type Upload } from "./transport.ts";
 
 /** The API, and a handle for each session that a program works with. There is one handle to a session. */
@@ -10,8 +11,8 @@ export class Client extends ApiClient {
   readonly #handles = new Map<string, Session>();
   readonly #resuming = new Map<string, Promise<Session>>();
 
-  async createSession(body: CreateSession = {}): Promise<Session> {
-    return this.#handleFor(await this.create(body));
+  async createSession(body: CreateSession = {}, once?: CreateOptions): Promise<Session> {
+    return this.#handleFor(await this.create(body, once));
   }
 
   /** A handle on a session as it is. Its agent is not started. */
@@ -30,16 +31,20 @@ export class Client extends ApiClient {
     return handle.closing ? this.resumeSession(key) : handle;
   }
 
-  async forkSession(id: string, body: ForkSession = {}): Promise<Session> {
-    return this.#handleFor(await this.library.fork(id, body));
+  async forkSession(id: string, body: ForkSession = {}, once?: CreateOptions): Promise<Session> {
+    return this.#handleFor(await this.library.fork(id, body, once));
   }
 
-  async importSession(body: ImportSession): Promise<Session> {
-    return this.#handleFor(await this.library.import(body));
+  async importSession(body: ImportSession, once?: CreateOptions): Promise<Session> {
+    return this.#handleFor(await this.library.import(body, once));
   }
 
-  async restoreSession(zip: Upload, query: RestoreSession = {}): Promise<Session> {
-    return this.#handleFor(await this.library.restore(zip, query));
+  async restoreSession(
+    zip: Upload,
+    query: RestoreSession = {},
+    once?: CreateOptions,
+  ): Promise<Session> {
+    return this.#handleFor(await this.library.restore(zip, query, once));
   }
 
   /** Stops the session's agent, and closes its handle if there is one. */

@@ -1,6 +1,6 @@
 import { LonglineError } from "../errors.ts";
 import { ReconnectingSocket } from "../reconnecting-socket.ts";
-import type { Call, Transport } from "./transport.ts";
+import type { Query, Transport } from "./transport.ts";
 
 export interface FollowOptions {
   /** Whether the server can be reached. */
@@ -12,7 +12,7 @@ export interface FollowOptions {
 
 interface Source {
   path: string;
-  query(): Call["query"];
+  query(): Query;
   /** A plain request that is refused whenever the socket would be. */
   probe(): Promise<unknown>;
   onFrame(frame: unknown): void;

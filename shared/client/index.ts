@@ -36,6 +36,12 @@ export type { Session } from "./session.ts";
 export type * from "./settings-client.ts";
 export type * from "./shell-client.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";
-export { type ClientOptions, type Network, UnreachableError, type Upload } from "./transport.ts";
+export {
+  type ClientOptions,
+  type CreateOptions,
+  type Network,
+  UnreachableError,
+  type Upload,
+} from "./transport.ts";
 export type { Watch, WatchOptions } from "./watch.ts";
 export type * from "./workspace-client.ts";

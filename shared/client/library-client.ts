@@ -12,7 +12,8 @@ import type {
   Workdirs,
 } from "../schema/library.ts";
 import type { SessionFilter, Summary } from "../schema/session.ts";
-import { requireId, runnerRoute, sessionRoute, type Transport, type Upload } from "./transport.ts";
+import type { CreateOptions, Transport, Upload } from "./transport.ts";
+import { pathOf } from "./transport.ts";
 
 export interface Paging {
   limit?: number | undefined;
@@ -27,10 +28,6 @@ export interface NewFile {
   type?: string | undefined;
 }
 
-function attachmentRoute(id: string, attachmentId: string): string {
-  return sessionRoute(id, "attachments", requireId(attachmentId, "attachment id"));
-}
-
 /** Finding, copying and moving sessions, and their files. It is `client.library`. */
 export class LibraryClient {
   readonly #transport: Transport;
@@ -41,86 +38,97 @@ export class LibraryClient {
 
   /** All the words must occur in one title, prompt or answer. */
   search(words: string, query: SessionFilter & Paging = {}): Promise<SearchPage> {
-    return this.#transport.json("GET", "/search", { query: { q: words, ...query } });
+    return this.#transport.call("GET /search", { query: { q: words, ...query } });
   }
 
   /** The directories that have sessions. */
   workdirs(): Promise<Workdirs> {
-    return this.#transport.json("GET", "/workdirs");
+    return this.#transport.call("GET /workdirs", {});
   }
 
-  async fork(id: string, body: ForkSession = {}): Promise<Summary> {
-    return this.#transport.json("POST", sessionRoute(id, "fork"), { body, slow: true });
+  fork(id: string, body: ForkSession = {}, once: CreateOptions = {}): Promise<Summary> {
+    return this.#transport.call("POST /sessions/{id}/fork", { id, body, once, slow: true });
   }
 
   /** The conversations that an agent has of its own for a directory. */
-  async agentSessions(runnerId: string, query: AgentSessionQuery): Promise<AgentSessionPage> {
-    return this.#transport.json("GET", runnerRoute(runnerId, "agent-sessions"), {
+  agentSessions(runnerId: string, query: AgentSessionQuery): Promise<AgentSessionPage> {
+    return this.#transport.call("GET /runners/{id}/agent-sessions", {
+      id: runnerId,
       query,
       slow: true,
     });
   }
 
   /** Resolves once the history is stored, with the agent running. */
-  import(body: ImportSession): Promise<Summary> {
-    return this.#transport.json("POST", "/sessions/import", { body, slow: true });
+  import(body: ImportSession, once: CreateOptions = {}): Promise<Summary> {
+    return this.#transport.call("POST /sessions/import", { body, once, slow: true });
   }
 
   /** Has the session's harness write it a new title. */
-  async regenerateTitle(id: string): Promise<Summary> {
-    return this.#transport.json("POST", sessionRoute(id, "title"), { slow: true });
+  regenerateTitle(id: string): Promise<Summary> {
+    return this.#transport.call("POST /sessions/{id}/title", { id, slow: true });
   }
 
-  async export(id: string, format: ExportFormat): Promise<ReadableStream<Uint8Array>> {
-    return this.#transport.download(sessionRoute(id, "export"), { format });
+  export(id: string, format: ExportFormat): Promise<ReadableStream<Uint8Array>> {
+    return this.#transport.download("GET /sessions/{id}/export", { id, query: { format } });
   }
 
   /** For a link in a page that is signed in by cookie. It holds no credential. */
   exportUrl(id: string, format: ExportFormat): string {
-    return this.#transport.address(sessionRoute(id, "export"), { format });
+    return this.#transport.address(pathOf("GET /sessions/{id}/export", { id }), { format });
   }
 
   /** Makes a session from a ZIP export. */
-  restore(content: Upload, query: RestoreSession = {}): Promise<Summary> {
-    const upload = {
-      content,
-      type: "application/zip",
-      limit: { what: "An export", bytes: MAX_RESTORE_BYTES },
-    };
-    return this.#transport.json("POST", "/sessions/restore", { upload, query });
+  async restore(
+    content: Upload,
+    query: RestoreSession = {},
+    once: CreateOptions = {},
+  ): Promise<Summary> {
+    const limit = { what: "An export", bytes: MAX_RESTORE_BYTES };
+    const upload = { content, type: "application/zip", limit };
+    return this.#transport.call("POST /sessions/restore", { upload, query, once });
   }
 
   /** Uploads a file. Name its id in a turn's `attachments`. */
-  async attach(id: string, { name, content, type }: NewFile): Promise<Attachment> {
+  async attach(
+    id: string,
+    { name, content, type }: NewFile,
+    once: CreateOptions = {},
+  ): Promise<Attachment> {
     const own = content instanceof Blob ? content.type : "";
-    const upload = {
-      content,
-      type: type || own || "application/octet-stream",
-      limit: { what: "An attachment", bytes: MAX_ATTACHMENT_BYTES },
-    };
-    return this.#transport.json("POST", sessionRoute(id, "attachments"), {
+    const limit = { what: "An attachment", bytes: MAX_ATTACHMENT_BYTES };
+    const upload = { content, type: type || own || "application/octet-stream", limit };
+    return this.#transport.call("POST /sessions/{id}/attachments", {
+      id,
       upload,
       query: { name },
+      once,
     });
   }
 
-  async attachments(id: string): Promise<AttachmentList> {
-    return this.#transport.json("GET", sessionRoute(id, "attachments"));
+  attachments(id: string): Promise<AttachmentList> {
+    return this.#transport.call("GET /sessions/{id}/attachments", { id });
   }
 
-  async attachment(id: string, attachmentId: string): Promise<ReadableStream<Uint8Array>> {
-    return this.#transport.download(attachmentRoute(id, attachmentId));
+  attachment(id: string, attachmentId: string): Promise<ReadableStream<Uint8Array>> {
+    return this.#transport.download("GET /sessions/{id}/attachments/{attachment_id}", {
+      id,
+      attachment_id: attachmentId,
+    });
   }
 
-  async deleteAttachment(id: string, attachmentId: string): Promise<void> {
-    await this.#transport.text("DELETE", attachmentRoute(id, attachmentId));
+  deleteAttachment(id: string, attachmentId: string): Promise<void> {
+    return this.#transport.call("DELETE /sessions/{id}/attachments/{attachment_id}", {
+      id,
+      attachment_id: attachmentId,
+    });
   }
 
   activity(query: Paging = {}): Promise<ActivityPage> {
-    return this.#transport.json("GET", "/activity", { query: { ...query } });
+    return this.#transport.call("GET /activity", { query: { ...query } });
   }
 
   usage(query: { days?: number; time_zone?: string } = {}): Promise<UsageReport> {
-    return this.#transport.json("GET", "/usage", { query });
+    return this.#transport.call("GET /usage", { query });
   }
 }

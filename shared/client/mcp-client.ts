@@ -11,7 +11,7 @@ import type {
   TrustedDirectories,
 } from "../schema/mcp.ts";
 import { refuseCredentials, SIGN_IN_RETURN_PATH } from "../schema/mcp-values.ts";
-import { runnerRoute, type Transport } from "./transport.ts";
+import type { CreateOptions, Transport } from "./transport.ts";
 
 /** With a directory, that project's servers are in view too. */
 export type McpPlace = { directory?: string | undefined };
@@ -22,10 +22,6 @@ export interface McpChange {
   enabled?: boolean;
 }
 
-function serverRoute(runner: string, ...rest: string[]): string {
-  return runnerRoute(runner, "mcp-servers", ...rest);
-}
-
 /** A machine's MCP servers, signing in to them, and trusting a project's. */
 export class McpClient {
   readonly #transport: Transport;
@@ -34,20 +30,30 @@ export class McpClient {
     this.#transport = transport;
   }
 
-  async list(runner: string, query: McpPlace = {}): Promise<McpServerList> {
-    return this.#transport.json("GET", serverRoute(runner), { query, repeatable: true });
+  list(runner: string, query: McpPlace = {}): Promise<McpServerList> {
+    return this.#transport.call("GET /runners/{id}/mcp-servers", {
+      id: runner,
+      query,
+      repeatable: true,
+    });
   }
 
-  async get(runner: string, name: string, query: McpPlace = {}): Promise<McpServerInfo> {
-    return this.#transport.json("GET", serverRoute(runner, name), { query, repeatable: true });
+  get(runner: string, name: string, query: McpPlace = {}): Promise<McpServerInfo> {
+    return this.#transport.call("GET /runners/{id}/mcp-servers/{name}", {
+      id: runner,
+      name,
+      query,
+      repeatable: true,
+    });
   }
 
   async add(
     runner: string,
     body: { name: string; entry: McpEntryInput; enabled?: boolean },
+    once: CreateOptions = {},
   ): Promise<McpServerInfo> {
     refuseCredentials(body.entry);
-    return this.#transport.json("POST", serverRoute(runner), { body });
+    return this.#transport.call("POST /runners/{id}/mcp-servers", { id: runner, body, once });
   }
 
   async update(
@@ -57,17 +63,31 @@ export class McpClient {
     query: McpPlace = {},
   ): Promise<McpServerInfo> {
     if (body.entry) refuseCredentials(body.entry);
-    const call = { body, query, repeatable: true };
-    return this.#transport.json("PATCH", serverRoute(runner, name), call);
+    return this.#transport.call("PATCH /runners/{id}/mcp-servers/{name}", {
+      id: runner,
+      name,
+      body,
+      query,
+      repeatable: true,
+    });
   }
 
-  async remove(runner: string, name: string, query: McpPlace = {}): Promise<void> {
-    await this.#transport.text("DELETE", serverRoute(runner, name), { query });
+  remove(runner: string, name: string, query: McpPlace = {}): Promise<void> {
+    return this.#transport.call("DELETE /runners/{id}/mcp-servers/{name}", {
+      id: runner,
+      name,
+      query,
+    });
   }
 
   /** Connects to it, lists its tools, and verifies its `auth`. */
-  async test(runner: string, name: string, query: McpPlace = {}): Promise<McpTestResult> {
-    return this.#transport.json("POST", serverRoute(runner, name, "test"), { query, slow: true });
+  test(runner: string, name: string, query: McpPlace = {}): Promise<McpTestResult> {
+    return this.#transport.call("POST /runners/{id}/mcp-servers/{name}/test", {
+      id: runner,
+      name,
+      query,
+      slow: true,
+    });
   }
 
   /** The same for an entry that is not saved. With the `name` of one at that URL, its sign-in is used. */
@@ -77,8 +97,12 @@ export class McpClient {
     { name, ...query }: McpPlace & { name?: string | undefined } = {},
   ): Promise<McpTestResult> {
     refuseCredentials(entry);
-    const call = { body: { entry, name }, query, slow: true };
-    return this.#transport.json("POST", runnerRoute(runner, "mcp-test"), call);
+    return this.#transport.call("POST /runners/{id}/mcp-test", {
+      id: runner,
+      body: { entry, name },
+      query,
+      slow: true,
+    });
   }
 
   /** A link to open on any device. By default it ends at this server, which completes it. */
@@ -88,53 +112,78 @@ export class McpClient {
     { redirect_uri, ...query }: McpPlace & { redirect_uri?: string | undefined } = {},
   ): Promise<McpSignInLink> {
     const body = { redirect_uri: redirect_uri ?? this.#transport.url + SIGN_IN_RETURN_PATH };
-    const path = serverRoute(runner, name, "oauth", "begin");
-    return this.#transport.json("POST", path, { body, query, slow: true });
+    return this.#transport.call("POST /runners/{id}/mcp-servers/{name}/oauth/begin", {
+      id: runner,
+      name,
+      body,
+      query,
+      slow: true,
+    });
   }
 
   /** Takes the address at which the link ended. It needs no token. */
   async completeSignIn(address: string): Promise<McpSignedIn> {
     const query = new URLSearchParams(address.trim().replace(/^[^?]*\?|#.*$/g, ""));
-    if (!query.get("state")) {
+    const state = query.get("state");
+    if (!state) {
       const message = "That is not where the sign-in ended. Its address has `state=` in it.";
       throw new LonglineError("InvalidRequest", message);
     }
-    const body = Object.fromEntries([...query].filter(([, value]) => value !== ""));
-    return this.#transport.json("POST", "/mcp-oauth/complete", { body, slow: true });
+    const body = { ...Object.fromEntries([...query].filter(([, value]) => value !== "")), state };
+    return this.#transport.call("POST /mcp-oauth/complete", { body, slow: true });
   }
 
-  async cancelSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
-    const path = serverRoute(runner, name, "oauth", "cancel");
-    return this.#transport.json("POST", path, { query, repeatable: true });
+  cancelSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
+    return this.#transport.call("POST /runners/{id}/mcp-servers/{name}/oauth/cancel", {
+      id: runner,
+      name,
+      query,
+      repeatable: true,
+    });
   }
 
   /** Makes the machine forget its tokens. */
-  async resetSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
-    const path = serverRoute(runner, name, "oauth", "reset");
-    return this.#transport.json("POST", path, { query, repeatable: true });
+  resetSignIn(runner: string, name: string, query: McpPlace = {}): Promise<McpAuth> {
+    return this.#transport.call("POST /runners/{id}/mcp-servers/{name}/oauth/reset", {
+      id: runner,
+      name,
+      query,
+      repeatable: true,
+    });
   }
 
   /** What there is to trust in a directory. Show it to the person, then pass it to `trust`. */
-  async review(runner: string, directory: string): Promise<Trust> {
-    const call = { query: { directory }, repeatable: true };
-    return this.#transport.json("GET", runnerRoute(runner, "trust"), call);
+  review(runner: string, directory: string): Promise<Trust> {
+    return this.#transport.call("GET /runners/{id}/trust", {
+      id: runner,
+      query: { directory },
+      repeatable: true,
+    });
   }
 
-  async trust(
+  trust(
     runner: string,
     { directory, digest }: Pick<Trust, "directory" | "digest">,
   ): Promise<Trust> {
-    const call = { body: { directory, digest }, repeatable: true };
-    return this.#transport.json("PUT", runnerRoute(runner, "trust"), call);
+    return this.#transport.call("PUT /runners/{id}/trust", {
+      id: runner,
+      body: { directory, digest },
+      repeatable: true,
+    });
   }
 
-  async distrust(runner: string, directory: string): Promise<void> {
-    const call = { query: { directory }, repeatable: true };
-    await this.#transport.text("DELETE", runnerRoute(runner, "trust"), call);
+  distrust(runner: string, directory: string): Promise<void> {
+    return this.#transport.call("DELETE /runners/{id}/trust", {
+      id: runner,
+      query: { directory },
+      repeatable: true,
+    });
   }
 
-  async trusted(runner: string): Promise<TrustedDirectories> {
-    const path = runnerRoute(runner, "trusted-directories");
-    return this.#transport.json("GET", path, { repeatable: true });
+  trusted(runner: string): Promise<TrustedDirectories> {
+    return this.#transport.call("GET /runners/{id}/trusted-directories", {
+      id: runner,
+      repeatable: true,
+    });
   }
 }

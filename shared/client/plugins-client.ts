@@ -6,11 +6,7 @@ import type {
   PluginList,
   SkillList,
 } from "../schema/plugins.ts";
-import { runnerRoute, type Transport, type Upload } from "./transport.ts";
-
-function pluginRoute(runnerId: string, name: string, ...rest: string[]): string {
-  return runnerRoute(runnerId, "plugins", name, ...rest);
-}
+import type { CreateOptions, Transport, Upload } from "./transport.ts";
 
 /**
  * A machine's skills and plugins. It is `client.plugins`. A change needs a runner that allows
@@ -24,61 +20,96 @@ export class PluginsClient {
   }
 
   /** The skills that a session in `workdir` has. The default is the machine's first root. */
-  async skills(runnerId: string, workdir?: string): Promise<SkillList> {
-    const path = runnerRoute(runnerId, "skills");
-    return this.#transport.json("GET", path, { query: { workdir }, repeatable: true });
-  }
-
-  async list(runnerId: string): Promise<PluginList> {
-    return this.#transport.json("GET", runnerRoute(runnerId, "plugins"), { repeatable: true });
-  }
-
-  async get(runnerId: string, name: string): Promise<Plugin> {
-    return this.#transport.json("GET", pluginRoute(runnerId, name), { repeatable: true });
-  }
-
-  /** From a directory or a ZIP file on the machine, or from a git URL. */
-  async install(runnerId: string, body: InstallPlugin): Promise<Plugin> {
-    return this.#transport.json("POST", runnerRoute(runnerId, "plugins"), { body, slow: true });
-  }
-
-  /** From a ZIP file that is here. */
-  async upload(runnerId: string, zip: Upload, options: InstallOptions = {}): Promise<Plugin> {
-    return this.#transport.json("POST", runnerRoute(runnerId, "plugin-uploads"), {
-      upload: {
-        content: zip,
-        type: "application/zip",
-        limit: { what: "An uploaded plugin", bytes: MAX_PLUGIN_UPLOAD_BYTES },
-      },
-      query: {
-        subdirectory: options.subdirectory ?? undefined,
-        replace: options.replace ?? undefined,
-      },
+  skills(runnerId: string, workdir?: string): Promise<SkillList> {
+    return this.#transport.call("GET /runners/{id}/skills", {
+      id: runnerId,
+      query: { workdir },
+      repeatable: true,
     });
   }
 
-  async setEnabled(runnerId: string, name: string, enabled: boolean): Promise<Plugin> {
-    const call = { body: { enabled }, repeatable: true };
-    return this.#transport.json("PATCH", pluginRoute(runnerId, name), call);
+  list(runnerId: string): Promise<PluginList> {
+    return this.#transport.call("GET /runners/{id}/plugins", { id: runnerId, repeatable: true });
+  }
+
+  get(runnerId: string, name: string): Promise<Plugin> {
+    return this.#transport.call("GET /runners/{id}/plugins/{name}", {
+      id: runnerId,
+      name,
+      repeatable: true,
+    });
+  }
+
+  /** From a directory or a ZIP file on the machine, or from a git URL. */
+  install(runnerId: string, body: InstallPlugin, once: CreateOptions = {}): Promise<Plugin> {
+    return this.#transport.call("POST /runners/{id}/plugins", {
+      id: runnerId,
+      body,
+      once,
+      slow: true,
+    });
+  }
+
+  /** From a ZIP file that is here. */
+  async upload(
+    runnerId: string,
+    zip: Upload,
+    options: InstallOptions = {},
+    once: CreateOptions = {},
+  ): Promise<Plugin> {
+    const limit = { what: "An uploaded plugin", bytes: MAX_PLUGIN_UPLOAD_BYTES };
+    const upload = { content: zip, type: "application/zip", limit };
+    const query = {
+      subdirectory: options.subdirectory ?? undefined,
+      replace: options.replace ?? undefined,
+    };
+    return this.#transport.call("POST /runners/{id}/plugin-uploads", {
+      id: runnerId,
+      upload,
+      query,
+      once,
+    });
+  }
+
+  setEnabled(runnerId: string, name: string, enabled: boolean): Promise<Plugin> {
+    return this.#transport.call("PATCH /runners/{id}/plugins/{name}", {
+      id: runnerId,
+      name,
+      body: { enabled },
+      repeatable: true,
+    });
   }
 
   /** Switches one of a plugin's MCP servers. */
-  async setServerEnabled(
+  setServerEnabled(
     runnerId: string,
     name: string,
     server: string,
     enabled: boolean,
   ): Promise<Plugin> {
-    const call = { body: { enabled }, repeatable: true };
-    return this.#transport.json("PATCH", pluginRoute(runnerId, name, "servers", server), call);
+    return this.#transport.call("PATCH /runners/{id}/plugins/{name}/servers/{server}", {
+      id: runnerId,
+      name,
+      server,
+      body: { enabled },
+      repeatable: true,
+    });
   }
 
   /** Takes it again from where it was installed from. If that fails, it stays as it was. */
-  async reload(runnerId: string, name: string): Promise<Plugin> {
-    return this.#transport.json("POST", pluginRoute(runnerId, name, "reload"), { slow: true });
+  reload(runnerId: string, name: string): Promise<Plugin> {
+    return this.#transport.call("POST /runners/{id}/plugins/{name}/reload", {
+      id: runnerId,
+      name,
+      slow: true,
+    });
   }
 
-  async remove(runnerId: string, name: string): Promise<void> {
-    await this.#transport.text("DELETE", pluginRoute(runnerId, name), { slow: true });
+  remove(runnerId: string, name: string): Promise<void> {
+    return this.#transport.call("DELETE /runners/{id}/plugins/{name}", {
+      id: runnerId,
+      name,
+      slow: true,
+    });
   }
 }

@@ -7,6 +7,7 @@ import type { CancelAccepted, Decision, Summary, TurnInput } from "../schema/ses
 import type { DeleteSession } from "../schema/worktree.ts";
 import type { ApiClient } from "./api-client.ts";
 import type { NewFile } from "./library-client.ts";
+import type { CreateOptions } from "./transport.ts";
 import { turnEvents } from "./turn-events.ts";
 
 /** One session, for a program. It holds a connection only while a prompt is being iterated. */
@@ -56,8 +57,8 @@ export class Session {
     return this.#open.cancel(this.id, turnId);
   }
 
-  async attach(file: NewFile): Promise<Attachment> {
-    return this.#open.library.attach(this.id, file);
+  async attach(file: NewFile, once?: CreateOptions): Promise<Attachment> {
+    return this.#open.library.attach(this.id, file, once);
   }
 
   async export(format: ExportFormat): Promise<ReadableStream<Uint8Array>> {

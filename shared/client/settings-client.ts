@@ -5,7 +5,7 @@ import type {
   ReadinessList,
   SettingsChanges,
 } from "../schema/settings.ts";
-import { runnerRoute, type Transport } from "./transport.ts";
+import type { Transport } from "./transport.ts";
 
 const POLL_EVERY_MS = 700;
 
@@ -27,8 +27,8 @@ export class SettingsClient {
     this.#transport = transport;
   }
 
-  async get(runner: string): Promise<MachineSettings> {
-    return this.#transport.json("GET", runnerRoute(runner, "settings"), { repeatable: true });
+  get(runner: string): Promise<MachineSettings> {
+    return this.#transport.call("GET /runners/{id}/settings", { id: runner, repeatable: true });
   }
 
   /** Changes the keys that are named. `null` puts a key or a section back to its default. */
@@ -38,7 +38,7 @@ export class SettingsClient {
     options: WriteSettingsOptions = {},
   ): Promise<MachineSettings> {
     const body = { ...options, settings };
-    return this.#transport.json("PATCH", runnerRoute(runner, "settings"), { body });
+    return this.#transport.call("PATCH /runners/{id}/settings", { id: runner, body });
   }
 
   /** Replaces the sections that are named. A key left out of one goes back to its default. */
@@ -48,28 +48,31 @@ export class SettingsClient {
     options: WriteSettingsOptions = {},
   ): Promise<MachineSettings> {
     const body = { ...options, settings };
-    return this.#transport.json("PUT", runnerRoute(runner, "settings"), { body });
+    return this.#transport.call("PUT /runners/{id}/settings", { id: runner, body });
   }
 
   /** Every harness and account, as last found. It starts no agent. */
-  async readiness(runner: string): Promise<ReadinessList> {
-    return this.#transport.json("GET", runnerRoute(runner, "harnesses"), { repeatable: true });
+  readiness(runner: string): Promise<ReadinessList> {
+    return this.#transport.call("GET /runners/{id}/harnesses", { id: runner, repeatable: true });
   }
 
   /** Has the agent started, to see whether it is logged in. `settled` waits for the result. */
-  async beginCheck(
-    runner: string,
-    harness: string,
-    account: string | null = null,
-  ): Promise<Readiness> {
-    const path = runnerRoute(runner, "harnesses", harness, "check");
-    return this.#transport.json("POST", path, { body: { account }, repeatable: true });
+  beginCheck(runner: string, harness: string, account: string | null = null): Promise<Readiness> {
+    return this.#transport.call("POST /runners/{id}/harnesses/{harness}/check", {
+      id: runner,
+      harness,
+      body: { account },
+      repeatable: true,
+    });
   }
 
   /** Has a catalogue agent downloaded, and then checked. `settled` waits for the result. */
-  async beginInstall(runner: string, harness: string): Promise<Readiness> {
-    const path = runnerRoute(runner, "harnesses", harness, "install");
-    return this.#transport.json("POST", path, { repeatable: true });
+  beginInstall(runner: string, harness: string): Promise<Readiness> {
+    return this.#transport.call("POST /runners/{id}/harnesses/{harness}/install", {
+      id: runner,
+      harness,
+      repeatable: true,
+    });
   }
 
   /** Checks an agent, and resolves with what was found. It is sent no prompt. */

@@ -1,3 +1,5 @@
+import type { AnswerOf, InputOf, Method } from "../api/index.ts";
+import type { SessionTarget } from "../api/route.ts";
 import type {
   Execution,
   Interrupted,
@@ -8,13 +10,9 @@ import type {
   TerminalSize,
 } from "../schema/shell.ts";
 import { TerminalConnection, type TerminalOptions } from "./terminal-connection.ts";
-import { sessionRoute, type Transport } from "./transport.ts";
+import type { Transport } from "./transport.ts";
 
 export type { TerminalConnection, TerminalOptions };
-
-function shell(id: string, ...rest: string[]): string {
-  return sessionRoute(id, "shell", ...rest);
-}
 
 /** Each session's shell. Every call takes the session's id first. */
 export class ShellClient {
@@ -25,30 +23,34 @@ export class ShellClient {
   }
 
   /** Opens the shell if there is none. It never waits for, interrupts or resets a command. */
-  async attach(id: string): Promise<ShellAttachment> {
-    return this.#transport.json("POST", shell(id), { repeatable: true });
+  attach(id: string): Promise<ShellAttachment> {
+    return this.#transport.call("POST /sessions/{id}/shell", { id, repeatable: true });
   }
 
   /** Like `attach`, but it opens nothing. */
-  async state(id: string): Promise<ShellState> {
-    return this.#transport.json("GET", shell(id));
+  state(id: string): Promise<ShellState> {
+    return this.#transport.call("GET /sessions/{id}/shell", { id });
   }
 
   /** Stops the shell and all that it started, and opens a new one. */
-  async reset(id: string): Promise<ShellAttachment> {
-    return this.#transport.json("POST", shell(id, "reset"));
+  reset(id: string): Promise<ShellAttachment> {
+    return this.#transport.call("POST /sessions/{id}/shell/reset", { id });
   }
 
   /** Stops the shell and all that it started. */
-  async close(id: string): Promise<void> {
-    await this.#transport.text("DELETE", shell(id));
+  close(id: string): Promise<void> {
+    return this.#transport.call("DELETE /sessions/{id}/shell", { id });
   }
 
   /** It is sent again if the answer is lost, and runs once. */
   async run(id: string, command: RunCommand): Promise<Execution> {
     const body = { ...command, execution_id: command.execution_id ?? crypto.randomUUID() };
-    const call = { body, repeatable: true, slow: true };
-    return this.#transport.json("POST", shell(id, "commands"), call);
+    return this.#transport.call("POST /sessions/{id}/shell/commands", {
+      id,
+      body,
+      repeatable: true,
+      slow: true,
+    });
   }
 
   async read(id: string, executionId: string, options: ReadCommand = {}): Promise<Execution> {
@@ -56,33 +58,51 @@ export class ShellClient {
       cursor: options.cursor ?? undefined,
       wait_for_seconds: options.wait_for_seconds ?? undefined,
     };
-    const call = { query, repeatable: true, slow: true };
-    return this.#transport.json("GET", shell(id, "commands", executionId), call);
+    return this.#transport.call("GET /sessions/{id}/shell/commands/{execution_id}", {
+      id,
+      execution_id: executionId,
+      query,
+      repeatable: true,
+      slow: true,
+    });
   }
 
   /** Stops a background command. */
-  async stop(id: string, executionId: string): Promise<Execution> {
-    const path = shell(id, "commands", executionId, "stop");
-    return this.#transport.json("POST", path, { repeatable: true });
+  stop(id: string, executionId: string): Promise<Execution> {
+    return this.#transport.call("POST /sessions/{id}/shell/commands/{execution_id}/stop", {
+      id,
+      execution_id: executionId,
+      repeatable: true,
+    });
   }
 
   /** Presses Ctrl-C, unless that command is over. */
   async interrupt(id: string, generation: number): Promise<Interrupted> {
     const body = { command_generation: generation };
-    return this.#transport.json("POST", shell(id, "interrupt"), { body });
+    return this.#transport.call("POST /sessions/{id}/shell/interrupt", { id, body });
   }
 
   /** Types in the terminal. Enter is `\r`. */
-  async input(id: string, data: string): Promise<void> {
-    await this.#transport.text("POST", shell(id, "input"), { body: { data } });
+  input(id: string, data: string): Promise<void> {
+    return this.#transport.call("POST /sessions/{id}/shell/input", { id, body: { data } });
   }
 
-  async resize(id: string, size: TerminalSize): Promise<void> {
-    await this.#transport.text("POST", shell(id, "resize"), { body: size, repeatable: true });
+  resize(id: string, size: TerminalSize): Promise<void> {
+    return this.#transport.call("POST /sessions/{id}/shell/resize", {
+      id,
+      body: size,
+      repeatable: true,
+    });
   }
 
   /** A live terminal on a shell that has been attached to. */
   terminal(id: string, options: TerminalOptions): TerminalConnection {
-    return new TerminalConnection(this.#transport, shell(id), options);
+    return new TerminalConnection(this.#transport, id, options);
   }
 }
+
+/** These four describe the link to a machine. No call needs them, but a release exported them. */
+export type ShellQuestion = Extract<Method, `shell_${string}`>;
+export type ShellTarget = SessionTarget;
+export type ShellRequest<Name extends ShellQuestion> = Omit<InputOf<Name>, keyof SessionTarget>;
+export type ShellAnswer<Name extends ShellQuestion> = AnswerOf<Name>;

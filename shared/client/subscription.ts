@@ -1,6 +1,7 @@
 import type { SessionEvent, SubscriberFrame } from "../schema/events.ts";
 import { Follow, type FollowOptions } from "./follow.ts";
 import type { Transport } from "./transport.ts";
+import { pathOf } from "./transport.ts";
 
 export interface SubscribeOptions extends FollowOptions {
   /** The last index already seen. Without it, events start at 0. */
@@ -19,7 +20,7 @@ export interface SubscribeOptions extends FollowOptions {
 export class Subscription extends Follow {
   readonly #query: { after: number | undefined; looking: boolean | undefined };
 
-  constructor(transport: Transport, path: string, options: SubscribeOptions) {
+  constructor(transport: Transport, id: string, options: SubscribeOptions) {
     const query = { after: options.after, looking: options.looking };
     const receive = (frame: SubscriberFrame): void => {
       if (frame.type === "events") {
@@ -31,9 +32,13 @@ export class Subscription extends Follow {
       } else if (frame.type === "presence") options.onPresence?.(frame.online);
     };
     const source = {
-      path,
+      path: pathOf("GET /sessions/{id}/events", { id }),
       query: () => ({ after: query.after }),
-      probe: () => transport.text("GET", path, { query: { after: query.after, limit: 1 } }),
+      probe: () =>
+        transport.call("GET /sessions/{id}/events", {
+          id,
+          query: { after: query.after, limit: 1 },
+        }),
       onFrame: (frame: unknown) => receive(frame as SubscriberFrame),
     };
     super(transport, source, options);

@@ -3,6 +3,7 @@ import type { FromTerminal, TerminalSize, ToTerminal } from "../schema/shell.ts"
 import { split } from "../text.ts";
 import { Follow, type FollowOptions } from "./follow.ts";
 import type { Transport } from "./transport.ts";
+import { pathOf } from "./transport.ts";
 
 export interface TerminalOptions extends FollowOptions {
   /**
@@ -27,11 +28,11 @@ export class TerminalConnection extends Follow {
   /** Changes whenever the shell's count of what it has sent may have begun again. */
   #screens = 0;
 
-  constructor(transport: Transport, shellPath: string, options: TerminalOptions) {
+  constructor(transport: Transport, id: string, options: TerminalOptions) {
     const source = {
-      path: `${shellPath}/terminal`,
+      path: pathOf("GET /sessions/{id}/shell/terminal", { id }),
       query: () => ({}),
-      probe: () => transport.text("GET", shellPath),
+      probe: () => transport.call("GET /sessions/{id}/shell", { id }),
       onFrame: (frame: unknown) => this.#receive(frame as ToTerminal),
     };
     super(transport, source, options);

@@ -1,3 +1,4 @@
+import type { ParamsOf, Parsed, RouteKey, RouteOf, Written } from "../api/index.ts";
 import { LonglineError, messageOf, parseRefusal, tooLarge } from "../errors.ts";
 import { isRecord } from "../json.ts";
 import type { Wire, WireEvents } from "../reconnecting-socket.ts";
@@ -52,38 +53,53 @@ const platformNetwork: Network = {
   },
 };
 
-export interface Call {
+export const IDEMPOTENCY_HEADER = "Idempotency-Key";
+
+/** The last argument of a call that creates something. */
+export interface CreateOptions {
+  /** Calls with the same key take effect once. By default each call has a new one, for its own retries. */
+  idempotencyKey?: string | undefined;
+}
+
+export type Query = Record<string, unknown>;
+
+interface Sending {
+  query?: Query | undefined;
   body?: unknown;
   /** Sent in place of a JSON body, with no deadline. */
   upload?: { content: Upload; type: string; limit: { what: string; bytes: number } };
-  query?: Record<string, string | number | boolean | undefined> | undefined;
   /** Whether sending it twice does no more than sending it once. Such a call is tried again. */
   repeatable?: boolean;
+  /** Makes it repeatable, by an `Idempotency-Key`. */
+  once?: CreateOptions;
   /** Set for a call that waits on an agent, and so has no deadline. */
   slow?: boolean;
 }
 
-/** A path from its parts, each of which stays one part whatever it holds. */
-export function route(...parts: string[]): string {
-  // An address drops these, and the request would be aimed at whatever is above.
-  const lost = parts.find((part) => /^\.{0,2}$/.test(part));
-  if (lost !== undefined) throw new LonglineError("InvalidRequest", `"${lost}" is not a name.`);
-  return `/${parts.map(encodeURIComponent).join("/")}`;
+/** A route's parameters, query and body, as `shared/api` declares them. */
+type Call<Key extends RouteKey> = Sending &
+  ParamsOf<Key> & { query?: Written<RouteOf<Key>, "query">; body?: Written<RouteOf<Key>, "body"> };
+
+/** A route's path with its parameters, each of which stays one part whatever it holds. */
+export function pathOf<Key extends RouteKey>(key: Key, params: ParamsOf<Key>): string {
+  const template = key.slice(key.indexOf("/")).replace(/\/$/, "");
+  return template.replace(
+    /(\w+?)s?\/\{(\w+)\}/g,
+    (both, kind: string, name: keyof typeof params & string) => {
+      const part = name.endsWith("id") ? requireId(params[name], `${kind} id`) : params[name];
+      // An address drops these, and the request would be aimed at whatever is above.
+      if (/^\.{0,2}$/.test(part))
+        throw new LonglineError("InvalidRequest", `"${part}" is not a name.`);
+      return both.replace(`{${name}}`, encodeURIComponent(part));
+    },
+  );
 }
 
 /** An id as a person may have pasted it. A blank one would name another route. */
 export function requireId(id: string, what = "session id"): string {
   const trimmed = id.trim();
-  if (trimmed === "") throw new LonglineError("InvalidRequest", `A ${what} cannot be blank.`);
+  if (trimmed === "") throw new LonglineError("InvalidRequest", `The ${what} cannot be blank.`);
   return trimmed;
-}
-
-export function runnerRoute(id: string, ...rest: string[]): string {
-  return route("runners", requireId(id, "runner id"), ...rest);
-}
-
-export function sessionRoute(id: string, ...rest: string[]): string {
-  return route("sessions", requireId(id), ...rest);
 }
 
 /** A stream's is not known beforehand. */
@@ -109,43 +125,59 @@ export class Transport {
     this.#network = network;
   }
 
-  async json<Answer>(method: string, path: string, call: Call = {}): Promise<Answer> {
-    const text = await this.text(method, path, call);
+  async call<Key extends RouteKey>(
+    key: Key,
+    call: Call<Key>,
+  ): Promise<Parsed<RouteOf<Key>, "answer", void>> {
+    const { status, text } = await this.text(key, call);
     try {
-      return JSON.parse(text);
+      return status === 204 ? (undefined as never) : JSON.parse(text);
     } catch (cause) {
       throw new UnreachableError(`${this.url} is not a Longline server.`, { cause });
     }
   }
 
-  async text(method: string, path: string, call: Call = {}): Promise<string> {
-    for (const delay of call.repeatable ? RETRY_DELAYS_MS : []) {
+  async text<Key extends RouteKey>(
+    key: Key,
+    call: Call<Key>,
+  ): Promise<{ status: number; text: string }> {
+    const once = call.once && { idempotencyKey: call.once.idempotencyKey ?? crypto.randomUUID() };
+    // A stream can be read only once.
+    const repeatable =
+      (call.repeatable || once) && !(call.upload?.content instanceof ReadableStream);
+    for (const delays = repeatable ? [...RETRY_DELAYS_MS] : []; ; ) {
       try {
-        return await this.#send(method, path, call);
+        const response = await this.#respond(key, { ...call, once });
+        return { status: response.status, text: await this.#textOf(response) };
       } catch (error) {
-        if (!(error instanceof UnreachableError)) throw error;
-        await new Promise((resolve) => setTimeout(resolve, delay));
+        const unknownOutcome =
+          error instanceof UnreachableError ||
+          (error instanceof LonglineError && error.type === "Unavailable");
+        if (!unknownOutcome || delays.length === 0) throw error;
+        await new Promise((resolve) => setTimeout(resolve, delays.shift()));
       }
     }
-    return this.#send(method, path, call);
   }
 
-  socket(path: string, query: Call["query"], events: WireEvents): Wire {
+  socket(path: string, query: Query, events: WireEvents): Wire {
     const url = this.address(path, query).replace(/^http/, "ws");
     return this.#network.openSocket(url, this.#token, events);
   }
 
-  address(path: string, query: Call["query"] = {}): string {
+  address(path: string, query: Query = {}): string {
     const url = new URL(`${this.url}/assistant${path}`);
     for (const [name, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(name, String(value));
+      if (value !== undefined && value !== null) url.searchParams.set(name, String(value));
     }
     return url.href;
   }
 
   /** An answer's bytes as they are read, with no deadline. One that is cut short fails. */
-  async download(path: string, query?: Call["query"]): Promise<ReadableStream<Uint8Array>> {
-    const { body } = await this.#respond("GET", path, { query, slow: true });
+  async download<Key extends RouteKey>(
+    key: Key,
+    call: Call<Key>,
+  ): Promise<ReadableStream<Uint8Array>> {
+    const { body } = await this.#respond(key, { ...call, slow: true });
     const reader = (body ?? new Blob([]).stream()).getReader();
     return new ReadableStream({
       pull: async (controller) => {
@@ -159,17 +191,15 @@ export class Transport {
     });
   }
 
-  async #send(method: string, path: string, call: Call): Promise<string> {
-    return this.#textOf(await this.#respond(method, path, call));
-  }
-
-  async #respond(method: string, path: string, call: Call): Promise<Incoming> {
-    const { body, upload, query, slow } = call;
+  async #respond<Key extends RouteKey>(key: Key, call: Call<Key>): Promise<Incoming> {
+    const { body, upload, query, slow, once }: Sending = call;
+    const [method = "", path] = [key.split(" ")[0], pathOf(key, call)];
     // The server would hang up on it, which looks like a lost connection.
     if (upload && sizeOf(upload.content) > upload.limit.bytes)
       throw tooLarge(upload.limit.what, upload.limit.bytes);
     const headers: Record<string, string> = { [CLIENT_HEADER]: encodeURI(this.#name) };
     if (this.#token !== undefined) headers.authorization = `Bearer ${this.#token}`;
+    if (once?.idempotencyKey !== undefined) headers[IDEMPOTENCY_HEADER] = once.idempotencyKey;
     if (body !== undefined || upload) headers["content-type"] = upload?.type ?? "application/json";
     const response = await this.#reaching(() =>
       this.#network.fetch(this.address(path, query), {

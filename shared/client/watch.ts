@@ -26,7 +26,7 @@ export function watch(transport: Transport, options: WatchOptions): Watch {
   const source = {
     path: "/updates",
     query: () => ({}),
-    probe: () => transport.text("GET", "/sessions", { query: { limit: 1 } }),
+    probe: () => transport.call("GET /sessions", { query: { limit: 1 } }),
     onFrame: (frame: unknown) => receive(frame as UpdateFrame),
   };
   return new Follow(transport, source, options);

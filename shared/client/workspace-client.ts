@@ -8,7 +8,7 @@ import type {
   WorkspaceFile,
 } from "../schema/workspace.ts";
 import type { WorktreeList, WorktreeStatus } from "../schema/worktree.ts";
-import { runnerRoute, sessionRoute, type Transport } from "./transport.ts";
+import type { Transport } from "./transport.ts";
 
 export interface FileSearch {
   /** By default, the runner's first root. */
@@ -31,50 +31,52 @@ export class WorkspaceClient {
   }
 
   /** The git status of a session's working directory. */
-  async changes(sessionId: string): Promise<Changes> {
-    return this.#transport.json("GET", sessionRoute(sessionId, "changes"));
+  changes(sessionId: string): Promise<Changes> {
+    return this.#transport.call("GET /sessions/{id}/changes", { id: sessionId });
   }
 
   /** How one of those files differs from the last commit. */
   async diff(sessionId: string, { path, previous_path, status }: FileToCompare): Promise<FileDiff> {
-    const query: DiffQuery = { path, previous_path: previous_path ?? undefined, status };
-    return this.#transport.json("GET", sessionRoute(sessionId, "diff"), { query });
+    const query = { path, previous_path: previous_path ?? undefined, status };
+    return this.#transport.call("GET /sessions/{id}/diff", { id: sessionId, query });
   }
 
   /** The files whose paths are most like `query`. It needs no session. */
-  async suggest(runnerId: string, search: FileSearch = {}): Promise<FileMatches> {
-    const query = { ...search };
-    return this.#transport.json("GET", runnerRoute(runnerId, "files"), { query });
+  suggest(runnerId: string, search: FileSearch = {}): Promise<FileMatches> {
+    return this.#transport.call("GET /runners/{id}/files", { id: runnerId, query: { ...search } });
   }
 
-  async read(sessionId: string, path: string): Promise<WorkspaceFile> {
-    return this.#transport.json("GET", sessionRoute(sessionId, "file"), { query: { path } });
+  read(sessionId: string, path: string): Promise<WorkspaceFile> {
+    return this.#transport.call("GET /sessions/{id}/file", { id: sessionId, query: { path } });
   }
 
   /** A `Conflict`, with the present `revision` in its details, if the file has changed on disk. */
   async save(sessionId: string, { path, text, revision }: SaveFile): Promise<SavedFile> {
     const body = { path, text, revision };
-    const file = sessionRoute(sessionId, "file");
-    return this.#transport.json("PUT", file, { body, repeatable: true });
+    return this.#transport.call("PUT /sessions/{id}/file", {
+      id: sessionId,
+      body,
+      repeatable: true,
+    });
   }
 
   /** A session's worktree, and what removing it would lose. This one also answers offline. */
-  async worktree(sessionId: string): Promise<WorktreeStatus> {
-    return this.#transport.json("GET", sessionRoute(sessionId, "worktree"));
+  worktree(sessionId: string): Promise<WorktreeStatus> {
+    return this.#transport.call("GET /sessions/{id}/worktree", { id: sessionId });
   }
 
   /** Every worktree on a machine, those kept from deleted sessions included. */
-  async worktrees(runnerId: string): Promise<WorktreeList> {
-    return this.#transport.json("GET", runnerRoute(runnerId, "worktrees"));
+  worktrees(runnerId: string): Promise<WorktreeList> {
+    return this.#transport.call("GET /runners/{id}/worktrees", { id: runnerId });
   }
 
   /** Removes one that no session works in, and its branch. Unsaved work needs `discard`. */
-  async removeWorktree(
-    runnerId: string,
-    id: string,
-    query: { discard?: boolean } = {},
-  ): Promise<void> {
-    const path = runnerRoute(runnerId, "worktrees", id);
-    await this.#transport.text("DELETE", path, { query, slow: true });
+  removeWorktree(runnerId: string, id: string, query: { discard?: boolean } = {}): Promise<void> {
+    return this.#transport.call("DELETE /runners/{id}/worktrees/{worktree_id}", {
+      id: runnerId,
+      worktree_id: id,
+      query,
+      slow: true,
+    });
   }
 }

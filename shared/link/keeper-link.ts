@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { MAX_LIST_ITEMS } from "../limits.ts";
 import { Attachment } from "../schema/attachment.ts";
 import { ExitCause, Policy, ReasonCode, type ReportedEvent } from "../schema/events.ts";
 import { Choices, Command, OptionValue } from "../schema/offer.ts";
-import { Count, Message, Uuid } from "../schema/primitives.ts";
+import { Count, Message, Name, Uuid } from "../schema/primitives.ts";
 
 /** The socket between a keeper and its session. docs/protocol.md describes it. */
 
@@ -40,6 +41,8 @@ export const KeeperFrame = z.discriminatedUnion("type", [
     heartbeat_ms: HeartbeatMs,
     /** Set when a runner speaks for a dead keeper, to deliver its spool. It takes no orders. */
     salvage: z.boolean(),
+    /** The types of order that it takes. */
+    capabilities: z.array(Name).max(MAX_LIST_ITEMS).optional(),
   }),
   // Entries are checked one by one, so that a bad one cannot block the rest.
   z.object({ type: z.literal("batch"), seq: z.int().positive(), entries: z.array(z.unknown()) }),
@@ -82,6 +85,16 @@ export const Order = z.discriminatedUnion("type", [
 ]);
 export type Order = z.infer<typeof Order>;
 
+export const ORDER_TYPES: string[] = Order.options.map(({ shape }) => shape.type.value);
+/** What a keeper takes if it names no capabilities. Never add to it. */
+export const FIRST_ORDER_TYPES: readonly string[] = [
+  "prompt",
+  "cancel",
+  "decide",
+  "configure",
+  "stop",
+];
+
 export const SessionFrame = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("welcome"),
@@ -90,15 +103,15 @@ export const SessionFrame = z.discriminatedUnion("type", [
     /** The number of this epoch's last stored batch; 0 if there is none. */
     stored: Count,
   }),
-  z.object({ type: z.literal("orders"), orders: z.array(Order), head: Count }),
+  // Orders are checked one by one, so that an unknown one cannot lose the rest.
+  z.object({ type: z.literal("orders"), orders: z.array(z.unknown()), head: Count }),
   z.object({ type: z.literal("ack"), seq: Count, head: Count }),
   z.object({ type: z.literal("pace"), pace_ms: Count }),
 ]);
 export type SessionFrame = z.infer<typeof SessionFrame>;
 
-/** Where, and under what name, an agent finds Longline's own tools. */
+/** Where an agent finds Longline's own tools. */
 export const MCP_ROUTE = "/assistant/mcp";
-export const MCP_SERVER_NAME = "assistant";
 
 /** Where a keeper fetches an attachment, under its id. */
 export const KEEPER_ATTACHMENTS_ROUTE = "/assistant/link/attachments";

@@ -58,6 +58,9 @@ export const ToolCallFields = z.object({
 });
 export type ToolCallFields = z.infer<typeof ToolCallFields>;
 
+export const ShellCall = z.object({ method: Name, input: z.record(z.string(), z.unknown()) });
+export type ShellCall = z.infer<typeof ShellCall>;
+
 export const PlanEntry = z.object({ content: z.string(), status: Name, priority: Name });
 export type PlanEntry = z.infer<typeof PlanEntry>;
 
@@ -113,6 +116,7 @@ const reported = [
     permission_id: Uuid,
     tool_call: ToolCallFields,
     options: z.array(PermissionOption).max(MAX_LIST_ITEMS),
+    shell_call: ShellCall.optional().describe("What Longline itself does if this is allowed."),
   }),
   event("permission_decided", {
     permission_id: Uuid,

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { MAX_AGENT_SESSIONS } from "../limits.ts";
 import { Attachment } from "./attachment.ts";
 import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
 import { CreateSession, Summary, Title } from "./session.ts";
@@ -88,29 +87,3 @@ export const RestoreSession = z.object({
   title: Title.optional(),
 });
 export type RestoreSession = z.infer<typeof RestoreSession>;
-
-const agent = { harness: Name, account: Name.nullable() };
-/** Each of these starts an agent, which a slow machine takes a minute over. */
-const AGENT_DEADLINE_MS = 120_000;
-
-export const LIBRARY_QUESTIONS = {
-  agent_sessions: {
-    input: z.object({ ...agent, workdir: Path.nullable(), cursor: Path.nullable() }),
-    answer: z.object({
-      items: z.array(AgentSession).max(MAX_AGENT_SESSIONS),
-      next_cursor: Path.nullable(),
-    }),
-    deadlineMs: AGENT_DEADLINE_MS,
-  },
-  fork_agent_session: {
-    input: z.object({ ...agent, workdir: Path, ref: Path }),
-    /** Null if the agent has no fork. */
-    answer: z.object({ ref: Path.nullable() }),
-    deadlineMs: AGENT_DEADLINE_MS,
-  },
-  suggest_title: {
-    input: z.object({ ...agent, conversation: z.string() }),
-    answer: z.object({ title: Title }),
-    deadlineMs: AGENT_DEADLINE_MS,
-  },
-} as const;

@@ -1,17 +1,13 @@
 import { z } from "zod";
-import {
-  formatBytes,
-  MAX_MCP_ENTRY_BYTES,
-  MAX_MCP_NAME_LENGTH,
-  MCP_OAUTH_STEP_MS,
-  MCP_TEST_MS,
-} from "../limits.ts";
-import { MCP_SERVER_NAME } from "../link/keeper-link.ts";
+import { formatBytes, MAX_MCP_ENTRY_BYTES, MAX_MCP_NAME_LENGTH } from "../limits.ts";
 import { exceeds } from "../text.ts";
 import { Diagnostic } from "./diagnostic.ts";
 import { Count, Message, Name, Path, Time } from "./primitives.ts";
 
 /** MCP servers, signing in to them, and trusting a project's. docs/mcp.md describes them. */
+
+/** The name under which an agent finds Longline's own tools. */
+export const MCP_SERVER_NAME = "assistant";
 
 export const McpName = z
   .string()
@@ -161,7 +157,7 @@ export const McpTestResult = z
   .meta({ id: "McpTestResult" });
 export type McpTestResult = z.infer<typeof McpTestResult>;
 
-const WebAddress = z.url({ protocol: /^https?$/ }).max(16_384);
+export const WebAddress = z.url({ protocol: /^https?$/ }).max(16_384);
 
 export const McpSignInLink = z.object({ url: WebAddress, expires_at: Time });
 export type McpSignInLink = z.infer<typeof McpSignInLink>;
@@ -190,41 +186,3 @@ export const TestMcpEntry = z.object({
 });
 export const BeginMcpSignIn = z.object({ redirect_uri: WebAddress.nullish() });
 export const TrustDirectory = z.object({ directory: Path, digest: z.string().min(1).max(64) });
-
-const Place = z.object({ directory: Path.nullable() });
-const Named = Place.extend({ name: Name });
-
-const FILES_MS = 10_000;
-/** A refresh by a keeper may be ahead in the queue. */
-const OAUTH_MS: number = FILES_MS + 2 * MCP_OAUTH_STEP_MS;
-const CONNECT_MS: number = OAUTH_MS + MCP_TEST_MS;
-
-export const MCP_QUESTIONS = {
-  mcp_list: { input: Place, answer: McpServerList, deadlineMs: FILES_MS },
-  mcp_get: { input: Named, answer: McpServerInfo, deadlineMs: FILES_MS },
-  mcp_add: { input: NamedEntry, answer: McpServerInfo, deadlineMs: FILES_MS },
-  mcp_update: {
-    input: Named.extend(UpdateMcpServer.shape),
-    answer: McpServerInfo,
-    deadlineMs: OAUTH_MS,
-  },
-  mcp_remove: { input: Named, answer: z.null(), deadlineMs: OAUTH_MS },
-  mcp_test: { input: Named, answer: McpTestResult, deadlineMs: CONNECT_MS },
-  mcp_test_entry: {
-    input: Place.extend(TestMcpEntry.shape),
-    answer: McpTestResult,
-    deadlineMs: CONNECT_MS,
-  },
-  mcp_oauth_begin: {
-    input: Named.extend({ state: McpCallback.shape.state, redirect_uri: WebAddress }),
-    answer: McpSignInLink,
-    deadlineMs: CONNECT_MS,
-  },
-  mcp_oauth_complete: { input: McpCallback, answer: McpSignedIn, deadlineMs: OAUTH_MS },
-  mcp_oauth_cancel: { input: Named, answer: McpAuth, deadlineMs: OAUTH_MS },
-  mcp_oauth_reset: { input: Named, answer: McpAuth, deadlineMs: OAUTH_MS },
-  trust_list: { input: z.object({}), answer: TrustedDirectories, deadlineMs: FILES_MS },
-  trust_get: { input: z.object({ directory: Path }), answer: Trust, deadlineMs: FILES_MS },
-  trust_grant: { input: TrustDirectory, answer: Trust, deadlineMs: FILES_MS },
-  trust_revoke: { input: z.object({ directory: Path }), answer: z.null(), deadlineMs: FILES_MS },
-} as const;

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { PLUGIN_FETCH_SECONDS } from "../limits.ts";
 import { Diagnostic } from "./diagnostic.ts";
-import { Count, Name, Path, Time, Uuid } from "./primitives.ts";
+import { Count, Name, Path, Time } from "./primitives.ts";
 
 /** Skills and plugins, which live on a machine. docs/plugins.md describes them. */
 
@@ -122,36 +121,3 @@ export const InstallPlugin = InstallOptions.extend({
 export type InstallPlugin = z.infer<typeof InstallPlugin>;
 
 export const SetEnabled = z.object({ enabled: z.boolean() });
-
-const named = z.object({ name: PluginName });
-const READ_MS = 20_000;
-/** Fetching, then unpacking. */
-const INSTALL_MS: number = (PLUGIN_FETCH_SECONDS + 120) * 1000;
-
-export const PLUGIN_QUESTIONS = {
-  skills: {
-    input: z.object({ workdir: Path.nullable() }),
-    answer: SkillList,
-    deadlineMs: READ_MS,
-  },
-  plugins: { input: z.object({}), answer: PluginList, deadlineMs: READ_MS },
-  plugin: { input: named, answer: Plugin, deadlineMs: READ_MS },
-  plugin_install: { input: InstallPlugin, answer: Plugin, deadlineMs: INSTALL_MS },
-  plugin_upload_piece: {
-    input: z.object({ upload_id: Uuid, offset: Count, data: z.base64() }),
-    answer: z.object({}),
-    deadlineMs: 60_000,
-  },
-  plugin_install_upload: {
-    input: InstallOptions.extend({ upload_id: Uuid }),
-    answer: Plugin,
-    deadlineMs: INSTALL_MS,
-  },
-  plugin_enable: {
-    input: named.extend({ server: Name.nullable(), enabled: z.boolean() }),
-    answer: Plugin,
-    deadlineMs: READ_MS,
-  },
-  plugin_reload: { input: named, answer: Plugin, deadlineMs: INSTALL_MS },
-  plugin_remove: { input: named, answer: z.object({}), deadlineMs: INSTALL_MS },
-} as const;

@@ -117,15 +117,3 @@ export const ReadinessList = z.object({
 export type ReadinessList = z.infer<typeof ReadinessList>;
 
 export const CheckHarness = z.strictObject({ account: Name.nullable().default(null) });
-
-/** Checks and installs go on after they are answered, so none of these takes long. */
-const deadlineMs = 10_000;
-
-export const SETTINGS_QUESTIONS = {
-  settings_read: { input: z.object({}), answer: MachineSettings, deadlineMs },
-  settings_patch: { input: WriteSettings, answer: MachineSettings, deadlineMs },
-  settings_replace: { input: WriteSettings, answer: MachineSettings, deadlineMs },
-  readiness_list: { input: z.object({}), answer: ReadinessList, deadlineMs },
-  readiness_check: { input: CheckHarness.extend({ harness: Name }), answer: Readiness, deadlineMs },
-  harness_install: { input: z.object({ harness: Name }), answer: Readiness, deadlineMs },
-} as const;

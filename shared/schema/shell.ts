@@ -8,7 +8,7 @@ import {
   MAX_WAIT_SECONDS,
 } from "../limits.ts";
 import { exceeds } from "../text.ts";
-import { Count, ErrorAnswer, Name, Path, Uuid } from "./primitives.ts";
+import { Count, ErrorAnswer, Path } from "./primitives.ts";
 
 export const ExecutionId = z
   .string()
@@ -116,52 +116,5 @@ export const ToTerminal = z.discriminatedUnion("type", [
 ]);
 export type ToTerminal = z.infer<typeof ToTerminal>;
 
-/** The longest that one question waits for a command. A call that waits longer asks again. */
-export const WAIT_SLICE_MS = 15_000;
 /** How long a foreground command waits for the shell to come to its prompt. */
 export const PROMPT_DEADLINE_MS = 10_000;
-/** Room for a shell to stop or start, on a machine that is busy. */
-const SLOW_MS = 15_000;
-
-const target = z.object({ session_id: Uuid, workdir: Path });
-const ofExecution = target.extend({ execution_id: ExecutionId });
-const wait = { wait_ms: z.number().min(0).max(WAIT_SLICE_MS) };
-const nothing: z.ZodType<object> = z.object({});
-
-export const SHELL_QUESTIONS = {
-  shell_attach: { input: target, answer: ShellAttachment, deadlineMs: SLOW_MS },
-  shell_state: { input: target, answer: ShellState, deadlineMs: 5000 },
-  shell_reset: { input: target, answer: ShellAttachment, deadlineMs: SLOW_MS },
-  shell_close: { input: target, answer: nothing, deadlineMs: SLOW_MS },
-  shell_run: {
-    input: ofExecution.extend({ command: CommandText, background: z.boolean(), ...wait }),
-    answer: Execution,
-    deadlineMs: WAIT_SLICE_MS + PROMPT_DEADLINE_MS + SLOW_MS,
-  },
-  shell_read: {
-    input: ofExecution.extend({ cursor: Count.nullable(), ...wait }),
-    answer: Execution,
-    deadlineMs: WAIT_SLICE_MS + 5000,
-  },
-  shell_stop: { input: ofExecution, answer: Execution, deadlineMs: SLOW_MS },
-  shell_input: { input: target.extend(ShellInput.shape), answer: nothing, deadlineMs: 5000 },
-  shell_resize: { input: target.extend(TerminalSize.shape), answer: nothing, deadlineMs: 5000 },
-  shell_interrupt: { input: target.extend(Interrupt.shape), answer: Interrupted, deadlineMs: 5000 },
-  /** Refused unless the agent may use the shell, and `texts` hold none of its credentials. */
-  shell_admit_agent: {
-    input: target.extend({ harness: Name, account: Name.nullable(), texts: z.array(z.string()) }),
-    answer: nothing,
-    deadlineMs: 5000,
-  },
-} as const;
-
-export type ShellQuestion = keyof typeof SHELL_QUESTIONS;
-export type ShellAnswer<Asked extends ShellQuestion> = z.infer<
-  (typeof SHELL_QUESTIONS)[Asked]["answer"]
->;
-/** Which shell a question is about. The operator's object says so, from its own index. */
-export type ShellTarget = z.infer<typeof target>;
-export type ShellRequest<Asked extends ShellQuestion> = Omit<
-  z.infer<(typeof SHELL_QUESTIONS)[Asked]["input"]>,
-  keyof ShellTarget
->;

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { MAX_NAME_LENGTH, MAX_SUGGESTIONS } from "../limits.ts";
-import { Count, Name, Path, Uuid } from "./primitives.ts";
-import { UnsavedWork, Worktree, WorktreeRequest } from "./worktree.ts";
+import { MAX_NAME_LENGTH } from "../limits.ts";
+import { Count, Name, Path } from "./primitives.ts";
 
 /** A path in a working directory. The runner judges where it leads. */
 export const FilePath = Path.describe("Relative to the working directory, with `/` and no `..`.");
@@ -83,48 +82,3 @@ export const SaveFile = z.strictObject({
   revision: Name.describe("The revision that `text` was edited from."),
 });
 export type SaveFile = z.infer<typeof SaveFile>;
-
-const workdir = Path;
-const Inspected = Worktree.extend({ work: UnsavedWork.nullable() });
-
-/** Under the SDK's own deadline, so that a caller hears why. */
-const LOOKING_MS = 25_000;
-/** Checking out, or removing, a large repository. */
-const WORKTREE_MS = 300_000;
-
-export const WORKSPACE_QUESTIONS = {
-  changes: { input: z.object({ workdir }), answer: Changes, deadlineMs: LOOKING_MS },
-  file_diff: { input: DiffQuery.extend({ workdir }), answer: FileDiff, deadlineMs: LOOKING_MS },
-  suggest_files: {
-    input: z.object({
-      workdir: workdir.nullable(),
-      query: SearchText,
-      limit: Count.max(MAX_SUGGESTIONS),
-    }),
-    answer: FileMatches,
-    deadlineMs: LOOKING_MS,
-  },
-  /** A file may be larger than a frame, so its text comes in pieces. */
-  read_file: {
-    input: z.object({ workdir, path: FilePath, offset: Count }),
-    answer: WorkspaceFile.extend({ has_more: z.boolean() }),
-    deadlineMs: LOOKING_MS,
-  },
-  save_file: { input: SaveFile.extend({ workdir }), answer: SavedFile, deadlineMs: LOOKING_MS },
-  add_worktree: {
-    input: WorktreeRequest.extend({ id: Uuid, workdir }),
-    answer: z.object({ worktree: Worktree, workdir }),
-    deadlineMs: WORKTREE_MS,
-  },
-  /** With an id, that one alone. */
-  worktrees: {
-    input: z.object({ id: Uuid.nullable() }),
-    answer: z.array(Inspected),
-    deadlineMs: LOOKING_MS,
-  },
-  remove_worktree: {
-    input: z.object({ id: Uuid, discard: z.boolean() }),
-    answer: z.object({}),
-    deadlineMs: WORKTREE_MS,
-  },
-} as const;

@@ -1,13 +1,8 @@
-import type {
-  ExitCause,
-  Lifecycle,
-  PermissionOption,
-  Policy,
-  ReasonCode,
-} from "../schema/events.ts";
+import type { ExitCause, Lifecycle, Policy, ReasonCode } from "../schema/events.ts";
 import type { Choices, Command, ConfigOption } from "../schema/offer.ts";
 import type { Origin } from "../schema/session.ts";
 import type { Worktree } from "../schema/worktree.ts";
+import type { PendingRequest } from "./requests.ts";
 
 export interface QueuedTurn {
   turn_id: string;
@@ -22,12 +17,13 @@ interface OpenTurn {
   open_calls: string[];
 }
 
-export interface PendingPermission {
-  permission_id: string;
+export interface AllowedCall {
+  call_id: string;
   turn_id: string | null;
-  options: PermissionOption[];
-  /** The event that asked. */
+  /** The event that asked, which says what to do. */
   index: number;
+  /** Set once it may have reached the machine. */
+  begun: boolean;
 }
 
 /** One spawn of the agent, from being asked for until it is known to be gone. */
@@ -80,7 +76,9 @@ export interface SessionState {
   last_end: { index: number; kind: "completed" | "failed" } | null;
   queue: QueuedTurn[];
   turn: OpenTurn | null;
-  pending: PendingPermission[];
+  pending: PendingRequest[];
+  /** Calls of Longline's own tools that were allowed, and have not finished. Oldest first. */
+  allowed_calls: AllowedCall[];
   commands: Command[];
   config_options: ConfigOption[];
   /** Options the person chose, to be applied again at each start. */

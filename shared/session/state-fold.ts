@@ -2,10 +2,11 @@ import { MAX_OPEN_TOOL_CALLS } from "../limits.ts";
 import type { EventOf, SessionEvent } from "../schema/events.ts";
 import type { Choices, ConfigOption } from "../schema/offer.ts";
 import { head, shorten } from "../text.ts";
+import { requestChanges } from "./request-fold.ts";
 import type { QueuedTurn, SessionState } from "./session-state.ts";
 
 /** Raise this when the state or the fold changes: older snapshots are then folded afresh. */
-export const STATE_VERSION = 4;
+export const STATE_VERSION = 5;
 
 const PROMPT_TITLE_LENGTH = 60;
 
@@ -40,6 +41,7 @@ function initialState(event: EventOf<"session_created" | "history_copied">): Ses
     queue: [],
     turn: null,
     pending: [],
+    allowed_calls: [],
     commands: [],
     config_options: [],
     choices: event.config,
@@ -82,7 +84,8 @@ export function foldState(state: SessionState | null, event: SessionEvent): Sess
   if (event.type === "session_created") return created(event);
   if (!state) throw new Error(`A transcript cannot begin with ${event.type}.`);
   if (event.type === "history_copied") return copied(state, event);
-  return { ...state, ...changesOf(state, event), head: event.index, updated_at: event.at };
+  const changes = { ...changesOf(state, event), ...requestChanges(state, event) };
+  return { ...state, ...changes, head: event.index, updated_at: event.at };
 }
 
 type Changes = Partial<SessionState> | null;
@@ -125,12 +128,6 @@ function changesOf(state: SessionState, event: SessionEvent): Changes {
     case "turn_completed":
     case "turn_failed":
       return turnEnded(state, event);
-    case "permission_asked": {
-      const { permission_id, turn_id, options, index } = event;
-      return { pending: [...state.pending, { permission_id, turn_id, options, index }] };
-    }
-    case "permission_decided":
-      return decided(state, event);
     case "policy_changed":
       return { permissions: event.permissions };
     case "available_commands":
@@ -155,14 +152,7 @@ function changesOf(state: SessionState, event: SessionEvent): Changes {
         revision: event.revision,
         context: state.context && { ...state.context, edit_index: event.index },
       };
-    case "session_created":
-    case "history_copied":
-    case "image":
-    case "thought":
-    case "plan":
-    case "usage":
-    case "notice":
-    case "raw":
+    default:
       return null;
   }
 }
@@ -201,15 +191,6 @@ function handoverAfter(
   if (handover === null) return null;
   if (!resumed) return "owed";
   return handover === "forked" ? null : handover;
-}
-
-function decided({ pending, epoch }: SessionState, event: EventOf<"permission_decided">): Changes {
-  const asked = pending.find((each) => each.permission_id === event.permission_id);
-  const kind = asked?.options.find((option) => option.option_id === event.option_id)?.kind;
-  return {
-    pending: pending.filter((each) => each !== asked),
-    epoch: epoch && kind === "allow_always" ? { ...epoch, allowed_always: true } : epoch,
-  };
 }
 
 function answered({ agent }: SessionState): Changes {

@@ -99,7 +99,7 @@ export class ObjectRuntime {
     await clock.sleep(dice.between(0, LONGEST_CALL_MS));
     if (clock.now() < this.unreachableUntil) throw new RuntimeFailure("Network connection lost.");
     const outcome = structuredClone(
-      await this.run(({ calls }) => serve([calls].flat(), method, sent)),
+      await this.run(({ calls }) => serve(() => calls, method, sent)),
     );
     await clock.sleep(dice.between(0, LONGEST_CALL_MS));
     return outcome;

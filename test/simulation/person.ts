@@ -4,6 +4,7 @@ import { remote } from "../../worker/platform/rpc.ts";
 import { HEARTBEAT_MS } from "./keeper-process.ts";
 import { withTurnId } from "./model-agent.ts";
 import { RuntimeFailure } from "./object-runtime.ts";
+import { SESSION_ID } from "./server.ts";
 
 /** The refusals that a well-formed call can meet. */
 const FAIR_REFUSALS = ["Busy", "Ended", "AlreadyDecided", "Store", "RunnerOffline"];
@@ -72,10 +73,10 @@ export class Person {
           { role: "subscriber", pass: null, root: null, standing: "operator", ...query },
           events,
         ),
-      text: () => Promise.reject(new RuntimeFailure("There is no HTTP here.")),
+      call: () => Promise.reject(new RuntimeFailure("There is no HTTP here.")),
     };
     const events = [];
-    const subscription = new Subscription(transport, "", {
+    const subscription = new Subscription(transport, SESSION_ID, {
       after,
       heartbeatMs: HEARTBEAT_MS,
       onEvents: (more) => events.push(...more),

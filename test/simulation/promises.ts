@@ -1,6 +1,6 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
-import { summaryOf } from "../../worker/session/summary.ts";
+import { summaryOf } from "../../shared/session/summary.ts";
 import { HEARTBEAT_MS } from "./keeper-process.ts";
 import { SESSION_ID } from "./server.ts";
 

@@ -1,6 +1,9 @@
-import { Operator } from "../../worker/operator/operator.ts";
-import { callsOn } from "../../worker/operator/operator-calls.ts";
-import { receiveFromRunner } from "../../worker/operator/runner-frames.ts";
+import { RunnerRegistry } from "../../worker/operator/machines/runner-registry.ts";
+import { RunnerSockets } from "../../worker/operator/machines/runner-sockets.ts";
+import { openOperator } from "../../worker/operator/operator.ts";
+import { OPERATOR_MIGRATIONS } from "../../worker/operator/store/schema.ts";
+import { SessionIndex } from "../../worker/operator/store/session-index.ts";
+import { Database } from "../../worker/platform/database.ts";
 import { close, isOpen, refuseFrame } from "../../worker/platform/sockets.ts";
 import { SessionCalls } from "../../worker/session/session-calls.ts";
 import { SessionSlot } from "../../worker/session/session-slot.ts";
@@ -17,7 +20,7 @@ export class Server {
 
   constructor(world, watchedPaceMs) {
     this.session = new ObjectRuntime(world, (host) =>
-      sessionObject({ ...host, watchedPaceMs, operator: () => host.stubOf(this.operator) }),
+      sessionObject({ ...host, watchedPaceMs, operator: () => host.stubOf(this.operator).reports }),
     );
     this.operator = new ObjectRuntime(world, (host) =>
       operatorObject({ ...host, session: () => host.stubOf(this.session) }),
@@ -38,16 +41,16 @@ export class Server {
         config: {},
       }),
     );
-    await this.operator.run(({ operator }) => {
-      operator.establish(SUBJECT);
-      operator.runners.enrol({
+    await this.operator.run(() => {
+      const db = new Database(this.operator.storage, OPERATOR_MIGRATIONS);
+      new RunnerRegistry(db, Date.now).enrol({
         id: RUNNER_ID,
         name: "laptop",
         digest: "0".repeat(64),
         parent: null,
         expires_at: null,
       });
-      operator.index.add(entry);
+      new SessionIndex(db).add(entry);
     });
   }
 }
@@ -68,22 +71,23 @@ function sessionObject(host) {
 }
 
 function operatorObject(host) {
-  const operator = new Operator(host);
+  const operator = openOperator(host, "", SUBJECT);
   return {
     operator,
-    calls: callsOn(operator),
-    admit: (_, accept) => operator.sockets.admit(accept, RUNNER_ID),
+    calls: operator,
+    admit: (_, accept) => new RunnerSockets(host, () => undefined).admit(accept, RUNNER_ID),
     async message(socket, text) {
       if (!isOpen(socket)) return;
       try {
-        await receiveFromRunner(operator, socket, text);
+        await operator.link.receive(socket, text);
       } catch (error) {
         refuseFrame(socket, error, {});
       }
     },
     closed(socket) {
       close(socket, "closed");
-      return operator.announceRunner(RUNNER_ID);
+      return operator.link.disconnected(RUNNER_ID);
     },
+    alarm: () => operator.eraser.sweep(),
   };
 }

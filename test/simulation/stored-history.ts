@@ -1,8 +1,8 @@
 import { foldState } from "../../shared/session/state-fold.ts";
 import { Database } from "../../worker/platform/database.ts";
-import { SESSION_MIGRATIONS } from "../../worker/session/schema.ts";
-import { Transcript } from "../../worker/session/transcript.ts";
-import { TranscriptLog } from "../../worker/session/transcript-log.ts";
+import { SESSION_MIGRATIONS } from "../../worker/session/storage/schema.ts";
+import { Transcript } from "../../worker/session/storage/transcript.ts";
+import { TranscriptLog } from "../../worker/session/storage/transcript-log.ts";
 
 /** What the session's storage holds, read from outside, so that checking never wakes the object. */
 export class StoredHistory {

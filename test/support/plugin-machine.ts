@@ -5,7 +5,7 @@ import { onTestFinished, vi } from "vitest";
 import { Roots } from "../../runner/config/roots.ts";
 import { pluginHandlers } from "../../runner/plugins/handlers.ts";
 import { runnerPaths } from "../../runner/system/data-dir.ts";
-import { PLUGIN_QUESTIONS } from "../../shared/schema/plugins.ts";
+import { METHODS } from "../../shared/api/index.ts";
 import { writeTree, zipOf } from "./plugin-files.ts";
 
 /** A runner's skills and plugins with no server, in a scratch folder that goes with the test. */
@@ -43,10 +43,11 @@ export class PluginMachine {
     return path;
   }
 
-  /** As the server asks: both the question and its answer must be valid. */
-  async ask(question, input = {}) {
-    const shape = PLUGIN_QUESTIONS[question];
-    return shape.answer.parse(await this.#handlers[question](shape.input.parse(input)));
+  /** As the server calls: both the input and the answer must be valid. */
+  async ask(method, input = {}, stream = []) {
+    const shape = METHODS[method];
+    const answer = await this.#handlers[method](shape.input.parse(input), { stream });
+    return shape.answer?.parse(answer);
   }
 
   /** From a path or URL, or from a directory that holds this tree. */

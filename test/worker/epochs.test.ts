@@ -161,7 +161,7 @@ test("deleting erases the session everywhere, and a late update does not put it 
     linked: true,
   };
   expect((await session.call("DELETE")).status).toBe(204);
-  await operatorObject().invoke("updateSession", [late]);
+  await operatorObject().invoke("reports.update", [late]);
 
   expect(await subscriber.gets("error")).toMatchObject({ error_type: "NotFound" });
   expectRefusal(await keeper.dial(), 410, "Fenced");

@@ -1,7 +1,7 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
 import { RECAP_LENGTH } from "../../shared/limits.ts";
-import { Recap } from "../../worker/session/recap.ts";
+import { Recap } from "../../worker/session/copy/recap.ts";
 import { expectRefusal, ok, sessionObject, sql, tokenWith } from "./support/api.ts";
 import { attach, get } from "./support/files.ts";
 import { Machine, Session } from "./support/machine.ts";

@@ -38,7 +38,7 @@ test("an invitation that an earlier version made is listed too", async () => {
 test("an invitation that arrives after its person was revoked does not bring them back", async () => {
   const { operator } = await firstInvitation();
   // The first half of a revocation: the person is still in the list.
-  await operatorObject(operator.id).invoke("dismiss", [operator.id]);
+  await operatorObject(operator.id).invoke("access.dismiss", []);
   expectRefusal(await call("POST", `/operators/${operator.id}/invitations`), 404, "NotFound");
   await ok("DELETE", `/operators/${operator.id}`);
 });

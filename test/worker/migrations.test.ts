@@ -1,7 +1,7 @@
 import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
-import { OPERATOR_MIGRATIONS } from "../../worker/operator/schema.ts";
-import { SESSION_MIGRATIONS } from "../../worker/session/schema.ts";
+import { OPERATOR_MIGRATIONS } from "../../worker/operator/store/schema.ts";
+import { SESSION_MIGRATIONS } from "../../worker/session/storage/schema.ts";
 import { eventually } from "../support/eventually.ts";
 import { ok, operatorObject, sessionObject, sql } from "./support/api.ts";
 import { attach } from "./support/files.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { KIB, MIB } from "../../shared/limits.ts";
-import { digestAfter } from "../../worker/session/search-batch.ts";
+import { searchBatchAfter } from "../../worker/session/search-batch.ts";
 
 /** The text in each of the digests of these events. As in a log, a prompt's line holds only its start. */
 function digested(events) {
@@ -15,7 +15,7 @@ function digested(events) {
   };
   const sent = [];
   for (let after = -1; after < settled; ) {
-    const { through, passages } = digestAfter(after, transcript);
+    const { through, passages } = searchBatchAfter(after, transcript);
     sent.push(passages.map(({ text }) => text).join(""));
     after = through;
   }
@@ -24,14 +24,14 @@ function digested(events) {
 
 const longest = (texts) => Math.max(...texts.map(({ length }) => length));
 
-test("a long answer reaches the operator whole, in digests that each hold little of it", () => {
+test("a long answer reaches the operator whole, in batches that each hold little of it", () => {
   const texts = Array.from({ length: 500 }, (_, n) => `w${n} `.repeat(400));
   const sent = digested(texts.map((text) => ({ type: "delta", text })));
   expect(sent.join("")).toBe(texts.join(""));
   expect(longest(sent)).toBeLessThan(192 * KIB);
 });
 
-test("large prompts that were queued in the middle of an answer are not all put in one digest", () => {
+test("large prompts that were queued in the middle of an answer are not all put in one batch", () => {
   const prompts = Array(12).fill({ type: "request", text: "p".repeat(MIB - 10) });
   const sent = digested([{ type: "delta", text: "Let me" }, ...prompts]);
   expect(sent.join("")).toHaveLength(6 + 12 * (MIB - 10));

@@ -2,9 +2,9 @@ import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
 import { KIB } from "../../shared/limits.ts";
 import { Database } from "../../worker/platform/database.ts";
-import { SESSION_MIGRATIONS } from "../../worker/session/schema.ts";
-import { refreshSnapshot } from "../../worker/session/snapshot.ts";
-import { Transcript } from "../../worker/session/transcript.ts";
+import { SESSION_MIGRATIONS } from "../../worker/session/storage/schema.ts";
+import { refreshSnapshot } from "../../worker/session/storage/snapshot.ts";
+import { Transcript } from "../../worker/session/storage/transcript.ts";
 import { refuseWrites, sessionObject, sql } from "./support/api.ts";
 import { Machine } from "./support/machine.ts";
 

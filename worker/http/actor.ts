@@ -2,7 +2,7 @@ import { tryDecode } from "hono/utils/url";
 import { CLIENT_HEADER } from "../../shared/client/transport.ts";
 import { MAX_NAME_LENGTH } from "../../shared/limits.ts";
 import { head } from "../../shared/text.ts";
-import type { Actor } from "../operator/activity-log.ts";
+import type { Actor } from "../operator/search/activity-log.ts";
 import type { Caller } from "./auth.ts";
 import { readCookie } from "./cookie.ts";
 

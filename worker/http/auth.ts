@@ -8,14 +8,14 @@ import {
   readClaims,
   type TokenKind,
 } from "../../shared/tokens.ts";
-import type { Env } from "../env.ts";
-import { directoryOf, operatorOf } from "../objects.ts";
-import type { Minter } from "../operator/access.ts";
+import type { Minter } from "../operator/store/credentials.ts";
 import { type Entrant, standingOf } from "../platform/entrant.ts";
+import type { Env } from "../platform/env.ts";
 import { log } from "../platform/log.ts";
 import { offeredProtocols } from "../platform/upgrade.ts";
 import { readCookie, requireOwnOrigin } from "./cookie.ts";
 import { operatorExists } from "./known-objects.ts";
+import { directoryOf, operatorOf } from "./objects.ts";
 
 /** A person, or a program acting for one. */
 export interface Caller extends Minter {
@@ -46,7 +46,7 @@ export async function ownerDigest(env: Env): Promise<string> {
   const digest = await digestOf(requireCommissioned(env));
   if (digest === toldDigest) return digest;
   try {
-    if (await directoryOf(env).learnSecret(digest)) toldDigest = digest;
+    if (await directoryOf(env).revoker.learnSecret(digest)) toldDigest = digest;
   } catch (error) {
     // The object is away, or still runs an older server. The next request tells it again.
     log("warn", "secret_not_told", { reason: messageOf(error) });
@@ -78,7 +78,7 @@ export async function callerFor(env: Env, token: string): Promise<Caller | null>
       expires_at: null,
     };
   const subject = (await claimsOf(env, "user", token))?.subject;
-  const credential = subject && (await operatorOf(env, subject).verify(digest, root));
+  const credential = subject && (await operatorOf(env, subject).access.verify(digest, root));
   return credential ? { subject, ...credential } : null;
 }
 

@@ -1,10 +1,36 @@
+import type { HonoRequest } from "hono";
 import type { z } from "zod";
+import type { Route } from "../../shared/api/route.ts";
 import { LonglineError, messageOf, tooLarge } from "../../shared/errors.ts";
 import { isTooDeep } from "../../shared/json.ts";
-import { FILE_PIECE_BYTES, MAX_JSON_DEPTH, MAX_NAME_LENGTH } from "../../shared/limits.ts";
+import {
+  FILE_PIECE_BYTES,
+  MAX_BODY_BYTES,
+  MAX_JSON_DEPTH,
+  MAX_NAME_LENGTH,
+  MAX_PUBLIC_BODY_BYTES,
+} from "../../shared/limits.ts";
 import { describeProblem, Uuid } from "../../shared/schema/primitives.ts";
 import { shorten } from "../../shared/text.ts";
+import type { Upload } from "../platform/streams.ts";
 import { atMost, byteStream, piecesOf, textsOf } from "../platform/streams.ts";
+
+export async function readInput(
+  request: HonoRequest,
+  route: Route,
+): Promise<{ params: Record<string, string>; query: unknown; body: unknown }> {
+  const maxBytes = route.access === "public" ? MAX_PUBLIC_BODY_BYTES : MAX_BODY_BYTES;
+  if (!route.upload) requireStatedWithin(request.raw, "A body", maxBytes);
+  const params = Object.entries<string>(request.param()).map(([name, text]) => [
+    name,
+    validateParam(name, text, route.params?.[name]),
+  ]);
+  return {
+    params: Object.fromEntries(params),
+    query: route.query && validate(route.query, request.query()),
+    body: route.body && validate(route.body, await readBody(request.raw, maxBytes)),
+  };
+}
 
 export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
   const result = schema.safeParse(input);
@@ -13,7 +39,7 @@ export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value
 }
 
 /** A path parameter is a UUID, unless its route gives it a schema. */
-export function validateParam(name: string, text: string, schema?: z.ZodType<string>): string {
+function validateParam(name: string, text: string, schema?: z.ZodType<string>): string {
   const result = (schema ?? Uuid).safeParse(text);
   if (result.success) return result.data;
   const problem = schema ? `is not valid (${describeProblem(result.error)})` : "is not a UUID";
@@ -36,30 +62,13 @@ function restOf(request: Request): AsyncIterable<Uint8Array> {
 }
 
 /** A body that is not JSON, as it arrives. One that says it is too large is refused at once. */
-export function readUpload(
-  request: Request,
-  what: string,
-  maxBytes: number,
-): AsyncIterable<Uint8Array> {
-  return atMost(statedWithin(request, what, maxBytes), maxBytes, what);
-}
-
-/** The same for an object, which must count the bytes itself: a refusal cannot cross in a stream. */
-export function uploadOf(
-  request: Request,
-  what: string,
-  maxBytes: number,
-): ReadableStream<Uint8Array> {
-  return byteStream(statedWithin(request, what, maxBytes));
-}
-
-export function requireStatedWithin(request: Request, what: string, maxBytes: number): void {
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
-}
-
-function statedWithin(request: Request, what: string, maxBytes: number): AsyncIterable<Uint8Array> {
+export function uploadOf(request: Request, { what, maxBytes }: Omit<Upload, "bytes">): Upload {
   requireStatedWithin(request, what, maxBytes);
-  return piecesOf(restOf(request), FILE_PIECE_BYTES);
+  return { bytes: byteStream(piecesOf(restOf(request), FILE_PIECE_BYTES)), what, maxBytes };
+}
+
+function requireStatedWithin(request: Request, what: string, maxBytes: number): void {
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
 }
 
 /**
@@ -77,7 +86,7 @@ export async function drainBody(request: Request, maxBytes: number): Promise<voi
 }
 
 /** The body as JSON, whatever its stated type. No body is an empty object. */
-export async function readBody(request: Request, maxBytes: number): Promise<unknown> {
+async function readBody(request: Request, maxBytes: number): Promise<unknown> {
   let text = "";
   for await (const part of textsOf(atMost(restOf(request), maxBytes, "A body"))) text += part;
   let body: unknown;

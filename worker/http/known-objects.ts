@@ -2,9 +2,9 @@ import { messageOf } from "../../shared/errors.ts";
 import { MAX_KNOWN_OBJECTS } from "../../shared/limits.ts";
 import { Uuid } from "../../shared/schema/primitives.ts";
 import { OWNER_SUBJECT } from "../../shared/tokens.ts";
-import type { Env } from "../env.ts";
-import { directoryOf, operatorOf } from "../objects.ts";
+import type { Env } from "../platform/env.ts";
 import { log } from "../platform/log.ts";
+import { directoryOf, operatorOf } from "./objects.ts";
 
 /**
  * Calling an object brings it into being, and a local server then keeps a file for it. So a name
@@ -18,12 +18,12 @@ const known = new Set<string>();
 export async function operatorExists(env: Env, subject: string): Promise<boolean> {
   if (subject === OWNER_SUBJECT) return true;
   if (!Uuid.safeParse(subject).success) return false;
-  return lookUp(subject, () => directoryOf(env).knowsPerson(subject));
+  return lookUp(subject, () => directoryOf(env).people.knows(subject));
 }
 
 /** Call it only for an operator who exists. */
 export function sessionExists(env: Env, subject: string, id: string): Promise<boolean> {
-  return lookUp(`${subject}/${id}`, () => operatorOf(env, subject).listsSession(id));
+  return lookUp(`${subject}/${id}`, () => operatorOf(env, subject).list.has(id));
 }
 
 async function lookUp(name: string, isListed: () => Promise<boolean>): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MCP_SIGN_IN_MS } from "../../shared/limits.ts";
 import { hex, randomSecret } from "../../shared/tokens.ts";
-import type { Env } from "../env.ts";
+import type { Env } from "../platform/env.ts";
 import { requireCommissioned } from "./auth.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { type CallToolResult, createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_BODY_BYTES } from "../../shared/limits.ts";
-import { MCP_SERVER_NAME } from "../../shared/link/keeper-link.ts";
+import { MCP_SERVER_NAME } from "../../shared/schema/mcp.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Tool, ToolScope } from "./tools.ts";
 

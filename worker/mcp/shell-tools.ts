@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Method } from "../../shared/api/index.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_AGENT_WAIT_SECONDS } from "../../shared/limits.ts";
 import {
@@ -9,7 +10,7 @@ import {
   ShellInput,
   TerminalSize,
 } from "../../shared/schema/shell.ts";
-import { RemoteShell } from "../remote-shell.ts";
+import { readCall, runCall } from "./shell-calls.ts";
 import type { Tool, ToolScope } from "./tools.ts";
 
 interface ShellTool<Input> {
@@ -18,15 +19,22 @@ interface ShellTool<Input> {
   title: string;
   description: string;
   input: z.ZodType<Input>;
-  use(shell: RemoteShell, input: Input): Promise<object>;
+  call(input: Input): { method: Method; input: Record<string, unknown> };
+  /** What the agent is told, if the machine's answer is empty. */
+  done?(input: Input): object;
 }
 
 /** Whatever the agent itself asks or does not ask, each call waits for the session's own permission. */
-function tool<Input extends object>({ name, title, use, ...rest }: ShellTool<Input>): Tool<Input> {
+function tool<Input extends object>({
+  name,
+  title,
+  call,
+  done,
+  ...rest
+}: ShellTool<Input>): Tool<Input> {
   async function run(scope: ToolScope, input: Input): Promise<object> {
     const { session, operator, secret } = scope;
     const { session_id, harness, account } = await session.summary();
-    const shell = new RemoteShell(operator, session_id);
     const texts = Object.values(input).filter((value) => typeof value === "string");
     if (texts.some((text) => text.includes(secret))) {
       throw new LonglineError(
@@ -34,11 +42,14 @@ function tool<Input extends object>({ name, title, use, ...rest }: ShellTool<Inp
         "Nothing was done: that holds this session's token.",
       );
     }
-    await shell.ask("shell_admit_agent", { harness, account, texts });
+    await operator.forwarder.call(
+      { of: "open_session", id: session_id },
+      { method: "shell_admit_agent", input: { harness, account, texts } },
+    );
     const kind = "command" in input ? "execute" : "other";
-    const call = { call_id: crypto.randomUUID(), name: title, kind, input };
-    if (await session.askPermission(call)) return use(shell, input);
-    throw new LonglineError("Forbidden", "Permission was refused, so nothing was done.");
+    const shown = { call_id: crypto.randomUUID(), name: title, kind, input };
+    const answer = await session.callShell(shown, call(input));
+    return done?.(input) ?? (answer as object);
   }
   return { ...rest, name: `assistant_shell_${name}`, readOnly: false, run };
 }
@@ -63,7 +74,7 @@ export const SHELL_TOOLS: readonly Tool[] = [
       "Opens the shell that you share with the person, if need be, and says where it is and " +
       "whether a command is running. It never disturbs one. A null status means unknown, not idle.",
     input: nothing,
-    use: (shell) => shell.ask("shell_attach", {}),
+    call: () => ({ method: "shell_attach", input: {} }),
   }),
   tool({
     name: "run",
@@ -73,7 +84,7 @@ export const SHELL_TOOLS: readonly Tool[] = [
       "keeps its directory and variables. One foreground command runs at a time; background ones " +
       "run beside it. If the status is `running`, follow it with assistant_shell_output.",
     input: RunCommand.extend(wait),
-    use: (shell, command) => shell.run(command),
+    call: (command) => runCall(command, command.execution_id ?? crypto.randomUUID()),
   }),
   tool({
     name: "output",
@@ -81,41 +92,43 @@ export const SHELL_TOOLS: readonly Tool[] = [
     description:
       "A command's status and output. Pass its last `next_cursor` to get only what is new.",
     input: ofExecution.extend({ ...ReadCommand.shape, ...wait }),
-    use: (shell, { execution_id, ...query }) => shell.read(execution_id, query),
+    call: (query) => readCall(query, query.execution_id),
   }),
   tool({
     name: "input",
     title: "Type in the session's shell",
     description: "Types in the shell's terminal, as to a command that asks. Enter is \\r.",
     input: ShellInput,
-    use: (shell, input) => shell.ask("shell_input", input).then(() => ({ typed: true })),
+    call: (input) => ({ method: "shell_input", input }),
+    done: () => ({ typed: true }),
   }),
   tool({
     name: "interrupt",
     title: "Interrupt the shell's command",
     description: "Presses Ctrl-C, if the foreground command is still the one of that generation.",
     input: Interrupt,
-    use: (shell, input) => shell.ask("shell_interrupt", input),
+    call: (input) => ({ method: "shell_interrupt", input }),
   }),
   tool({
     name: "stop",
     title: "Stop a background command",
     description: "Stops a background command and all that it started.",
     input: ofExecution,
-    use: (shell, input) => shell.ask("shell_stop", input),
+    call: (input) => ({ method: "shell_stop", input }),
   }),
   tool({
     name: "resize",
     title: "Resize the terminal",
     description: "Sets the size of the shell's terminal, for the person too.",
     input: TerminalSize,
-    use: (shell, size) => shell.ask("shell_resize", size).then(() => size),
+    call: (input) => ({ method: "shell_resize", input }),
+    done: (size) => size,
   }),
   tool({
     name: "reset",
     title: "Reset the session's shell",
     description: "Stops the shell with all its commands, the person's too, and opens a new one.",
     input: nothing,
-    use: (shell) => shell.ask("shell_reset", {}),
+    call: () => ({ method: "shell_reset", input: {} }),
   }),
 ];

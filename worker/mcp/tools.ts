@@ -3,7 +3,8 @@ import { LonglineError } from "../../shared/errors.ts";
 import { MAX_DOCUMENT_EDITS } from "../../shared/limits.ts";
 import { DocumentEdit, type SharedDocument } from "../../shared/schema/context.ts";
 import { oneBased } from "../../shared/session/prompt.ts";
-import type { OperatorCalls } from "../operator/operator-calls.ts";
+import { callRunner } from "../operator/machines/forwarder.ts";
+import type { Operator } from "../operator/operator.ts";
 import type { Remote } from "../platform/rpc.ts";
 import { requireDocument } from "../session/decide/context.ts";
 import type { SessionCalls } from "../session/session-calls.ts";
@@ -13,7 +14,7 @@ import { checkSyntax, type Diagnostic } from "./syntax-check.ts";
 /** All that a session's token reaches. */
 export interface ToolScope {
   session: Remote<SessionCalls>;
-  operator: Remote<OperatorCalls>;
+  operator: Remote<Operator>;
   /** The random part of that token. */
   secret: string;
 }
@@ -88,7 +89,7 @@ const documentCheck: Tool = {
     });
     const builtIn = checkSyntax(path, text);
     if (builtIn) return verdict(builtIn.checker, builtIn.diagnostics);
-    const ran = await operator.checkDocument(runner, { workdir, path, text });
+    const ran = await callRunner(operator, runner, "check_document", { workdir, path, text });
     if (!ran) {
       const message =
         "No checker is configured for this type of file, so nothing is known about it. " +

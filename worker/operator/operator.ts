@@ -1,204 +1,162 @@
-import { LonglineError, messageOf } from "../../shared/errors.ts";
-import type { Inventory, UpdateFrame } from "../../shared/schema/descriptor.ts";
-import type { ListedSession } from "../../shared/schema/session.ts";
+import type { UpdateFrame } from "../../shared/schema/descriptor.ts";
 import { OWNER_SUBJECT } from "../../shared/tokens.ts";
-import { Database, type Storage } from "../platform/database.ts";
+import type { Storage } from "../platform/database.ts";
+import { Database } from "../platform/database.ts";
+import type { Entrant } from "../platform/entrant.ts";
 import { KeyValueStore } from "../platform/key-value-store.ts";
 import { ListenerSet } from "../platform/listener-set.ts";
-import { log } from "../platform/log.ts";
 import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
-import type { CopyCalls } from "../session/copy-calls.ts";
-import type { IndexEntry } from "../session/index-sync.ts";
+import { send } from "../platform/sockets.ts";
+import type { Accept } from "../platform/upgrade.ts";
 import type { SessionCalls } from "../session/session-calls.ts";
-import { asSeen } from "../session/summary.ts";
-import { ActivityLog } from "./activity-log.ts";
-import { Credentials } from "./credentials.ts";
-import { describeHarnesses, describeRunners } from "./harness-list.ts";
-import type { OperatorCalls } from "./operator-calls.ts";
-import { OwnerSecret } from "./owner-secret.ts";
-import { noSuchRunner, RunnerRegistry } from "./runner-registry.ts";
-import { RunnerSockets } from "./runner-sockets.ts";
-import { OPERATOR_MIGRATIONS, type OperatorValues } from "./schema.ts";
-import { SearchIndex } from "./search-index.ts";
-import { type Indexed, SessionIndex, startOrderOf } from "./session-index.ts";
-import { UsageLedger } from "./usage-ledger.ts";
+import { Access } from "./access/access.ts";
+import { Pairings } from "./access/pairings.ts";
+import { People } from "./access/people.ts";
+import { Revoker } from "./access/revoker.ts";
+import { CallClient } from "./machines/call-client.ts";
+import { Forwarder } from "./machines/forwarder.ts";
+import { InventoryFeed } from "./machines/inventory.ts";
+import type { RunnerTicket } from "./machines/machines.ts";
+import { Machines } from "./machines/machines.ts";
+import { RunnerRegistry } from "./machines/runner-registry.ts";
+import { RunnerSockets } from "./machines/runner-sockets.ts";
+import { Terminals } from "./machines/terminals.ts";
+import { Devices } from "./push/devices.ts";
+import { Push } from "./push/push.ts";
+import { ActivityLog } from "./search/activity-log.ts";
+import { SearchIndex } from "./search/search-index.ts";
+import { UsageLedger } from "./search/usage-ledger.ts";
+import { Origins } from "./sessions/origins.ts";
+import { Placer } from "./sessions/placement.ts";
+import { RunnerLink } from "./sessions/runner-link.ts";
+import { SessionCreator } from "./sessions/session-creator.ts";
+import { SessionEraser } from "./sessions/session-eraser.ts";
+import { SessionList } from "./sessions/session-list.ts";
+import { SessionReports } from "./sessions/session-reports.ts";
+import { Worktrees } from "./sessions/worktrees.ts";
+import { Cleanups } from "./store/cleanups.ts";
+import { Credentials } from "./store/credentials.ts";
+import { OwnerSecret, requireStillGood } from "./store/owner-secret.ts";
+import { Receipts } from "./store/receipts.ts";
+import { OPERATOR_MIGRATIONS } from "./store/schema.ts";
+import { SessionIndex } from "./store/session-index.ts";
+import type { SessionStubs } from "./store/session-stubs.ts";
 
 export interface OperatorHost extends SocketHost {
   storage: Storage;
-  session(subject: string, sessionId: string): Remote<SessionCalls & CopyCalls>;
-  operator(subject: string): Remote<OperatorCalls>;
-  ownerSecret: string;
+  setAlarm(at: number): void;
+  session(subject: string, sessionId: string): Remote<SessionCalls>;
+  operator(subject: string): Remote<Operator>;
 }
 
-/** One operator, awake: their sessions' index, their runners and their settings. */
-export class Operator {
-  readonly db: Database;
-  readonly store: OperatorValues;
-  readonly index: SessionIndex;
-  readonly search: SearchIndex;
-  readonly usage: UsageLedger;
-  readonly activity: ActivityLog;
-  readonly runners: RunnerRegistry;
-  readonly sockets: RunnerSockets;
-  readonly credentials: Credentials;
-  readonly secret: OwnerSecret;
-  /** The sockets that follow the list. */
-  readonly watchers: ListenerSet;
-  /** Counts subscribers as they arrive, so that a stale "nobody is following" is not believed. */
-  arrivals = 0;
-  readonly #host: OperatorHost;
-  #exists = false;
-  #publishedInventory = "";
+/** One person's services. The Worker and the sessions call them by these names. */
+export interface Operator {
+  access: Access;
+  revoker: Revoker;
+  people: People;
+  pairings: Pairings;
+  push: Push;
+  machines: Machines;
+  forwarder: Forwarder;
+  inventory: InventoryFeed;
+  terminals: Terminals;
+  link: RunnerLink;
+  list: SessionList;
+  creator: SessionCreator;
+  eraser: SessionEraser;
+  worktrees: Worktrees;
+  reports: SessionReports;
+  search: SearchIndex;
+  usage: UsageLedger;
+  activity: ActivityLog;
+  /** Accepts or refuses a socket. */
+  admit(ticket: OperatorTicket, accept: Accept): void | Promise<void>;
+}
 
-  constructor(host: OperatorHost) {
-    this.#host = host;
-    this.db = new Database(host.storage, OPERATOR_MIGRATIONS);
-    this.store = new KeyValueStore(this.db);
-    this.index = new SessionIndex(this.db);
-    this.search = new SearchIndex(this.db);
-    this.usage = new UsageLedger(this.db);
-    this.activity = new ActivityLog(this.db, host.now);
-    this.runners = new RunnerRegistry(this.db, host.now);
-    this.sockets = new RunnerSockets(host, (runner) => void this.announceRunner(runner));
-    this.credentials = new Credentials(this.db, host.now);
-    this.secret = new OwnerSecret(this, host.ownerSecret);
-    this.watchers = new ListenerSet(host, "watcher");
-  }
+export type OperatorTicket = { subject: string } & (
+  | RunnerTicket
+  | ({ role: "terminal"; session_id: string } & Entrant)
+  | ({ role: "watcher" } & Entrant)
+);
 
-  /** Any token can name any subject, so nothing is written until one has been verified. */
-  get exists(): boolean {
-    this.#exists ||= this.db.open();
-    return this.#exists;
-  }
+/** Opens the store, and gives each service those that it uses. `named` is the subject of a new store. */
+export function openOperator(host: OperatorHost, ownerDigest: string, named: string): Operator {
+  const { now } = host;
+  const db = new Database(host.storage, OPERATOR_MIGRATIONS);
+  const values = new KeyValueStore<{ subject: string }>(db);
+  if (!db.open()) db.create(() => values.set("subject", named));
+  const subject = values.get("subject") ?? named;
+  const session: SessionStubs = (id) => host.session(subject, id);
 
-  /** Call it only for an authenticated subject. */
-  establish(subject: string): this {
-    if (!this.exists) this.db.create(() => this.store.set("subject", subject));
-    return this;
-  }
+  const index = new SessionIndex(db);
+  const credentials = new Credentials(db, now);
+  const secret = new OwnerSecret(db, now, subject === OWNER_SUBJECT ? ownerDigest : null);
+  const receipts = new Receipts(db, now);
+  const cleanups = new Cleanups(db, (ms) => host.setAlarm(now() + ms));
+  const [search, usage, activity] = [
+    new SearchIndex(db),
+    new UsageLedger(db),
+    new ActivityLog(db, now),
+  ];
+  const watchers = new ListenerSet(host, "watcher");
+  const push = new Push(db, new Devices({ db, credentials, secret }));
 
-  /** Refuses a runner that is not this operator's, or that has been revoked. */
-  withRunner(id: string): this {
-    if (this.runners.isActive(id)) return this;
-    throw noSuchRunner();
-  }
+  const runners = new RunnerRegistry(db, now);
+  const sockets = new RunnerSockets(host, (runner) => void link.disconnected(runner));
+  const calls = new CallClient(sockets);
+  const terminals = new Terminals(host, sockets);
+  const inventory = new InventoryFeed(db, runners, sockets, watchers);
+  const forwarder = new Forwarder({ runners, calls, index, receipts });
+  // Each service's own type says which of these it uses.
+  const shared = {
+    ...{
+      subject,
+      db,
+      session,
+      index,
+      credentials,
+      secret,
+      receipts,
+      cleanups,
+      search,
+      usage,
+      activity,
+    },
+    ...{ watchers, push, runners, sockets, calls, terminals, inventory, forwarder },
+  };
+  const machines = new Machines(shared);
 
-  get subject(): string {
-    return this.store.get("subject") ?? "";
-  }
+  const list = new SessionList(shared);
+  const link = new RunnerLink({ ...shared, list, onConnected: () => void eraser.sweep() });
+  const worktrees = new Worktrees(shared);
+  const origins = new Origins({ ...shared, placer: new Placer({ ...shared, worktrees }) });
+  const eraser: SessionEraser = new SessionEraser({ ...shared, list, link, worktrees });
+  const creator = new SessionCreator({ ...shared, list, origins, eraser });
+  const reports = new SessionReports({ ...shared, list, link });
 
-  get inventory(): Inventory {
-    return {
-      default_harness: this.store.get("default_harness") ?? null,
-      harnesses: describeHarnesses(this),
-      runners: describeRunners(this),
-    };
-  }
+  const revokeInvitedBy = (ids: string[]): Promise<void> =>
+    host.operator(OWNER_SUBJECT).people.revokeInvitedBy(ids);
+  const revoker = new Revoker({ ...shared, machines, revokeInvitedBy });
+  const access = new Access({ ...shared, revoker });
+  const people = new People(db, receipts, (person) => host.operator(person).access);
+  const pairings = new Pairings(db, secret, host.operator);
+  void revoker.learnSecret(null);
 
-  /** The owner's object, which knows the server's people. */
-  get directory(): Remote<OperatorCalls> {
-    return this.other(OWNER_SUBJECT);
-  }
-
-  other(subject: string): Remote<OperatorCalls> {
-    return this.#host.operator(subject);
-  }
-
-  now(): number {
-    return this.#host.now();
-  }
-
-  session(sessionId: string): Remote<SessionCalls & CopyCalls> {
-    return this.#host.session(this.subject, sessionId);
-  }
-
-  /** Puts a session that has just been made in the list. */
-  enlist(entry: IndexEntry): void {
-    const { session_id, title } = entry.summary;
-    this.db.write(() => {
-      this.index.add(entry);
-      const position = this.index.find(session_id)?.position;
-      if (position && title) this.search.setTitle(position, title);
-    });
-    this.publishSession(this.index.find(session_id));
-  }
-
-  /** A session watches its own link only while it has work, so an idle one is also judged by its runner. */
-  listed({ summary, linked, version, turns_read }: Indexed): ListedSession {
-    const runnerOnline = this.sockets.isOnline(summary.runner);
-    const reachable =
-      summary.state === "live"
-        ? linked && (runnerOnline || summary.activity !== "idle")
-        : linked || runnerOnline;
-    return { ...asSeen(summary, reachable), version, unread: summary.turns_ended > turns_read };
-  }
-
-  publish(frame: UpdateFrame): void {
-    this.watchers.broadcast(JSON.stringify(frame));
-  }
-
-  publishSession(indexed: Indexed | undefined): void {
-    if (indexed) this.publish({ type: "session", session: this.listed(indexed) });
-  }
-
-  /** Tells the watchers of runners and harnesses, if anything about them has changed. */
-  publishInventory(): void {
-    const watched = this.watchers.sockets.length > 0;
-    const frame = watched
-      ? JSON.stringify({ type: "inventory", inventory: this.inventory } satisfies UpdateFrame)
-      : "";
-    if (frame !== this.#publishedInventory) this.watchers.broadcast(frame);
-    this.#publishedInventory = frame;
-  }
-
-  /** Closes every socket that was opened with one of these credentials, or under one of these secrets. */
-  async closeSockets(revoked: string[]): Promise<void> {
-    this.watchers.revoke(revoked);
-    this.sockets.terminals.revoke(revoked);
-    await Promise.all(
-      this.index.followed().map(({ summary }) => this.session(summary.session_id).revoke(revoked)),
-    );
-  }
-
-  /** It does not wait for the machine. A session that is at rest ends when it is next prompted. */
-  async revokeRunner(id: string): Promise<void> {
-    this.runners.revoke(id);
-    this.sockets.dismiss(
-      id,
-      new LonglineError("Unauthenticated", "This machine has been revoked."),
-    );
-    this.publishInventory();
-    await Promise.all(
-      this.index.activeOn(id).map(({ summary }) => this.session(summary.session_id).abandon()),
-    );
-  }
-
-  orderStart(indexed: Indexed): void {
-    const order = startOrderOf(indexed);
-    if (order) this.sockets.tell(indexed.summary.runner, { type: "start", order });
-  }
-
-  /** Tells the watchers, and the sessions that care, that a runner has come or gone. Never rejects. */
-  async announceRunner(runner: string): Promise<void> {
-    const online = this.sockets.isOnline(runner);
-    const active = this.index.activeOn(runner);
-    this.publishInventory();
-    for (const indexed of active) this.publishSession(indexed);
-    await Promise.all(active.map((indexed) => this.#tellPresence(indexed, online)));
-  }
-
-  async #tellPresence(
-    { summary: { session_id }, followed }: Indexed,
-    online: boolean,
-  ): Promise<void> {
-    const arrivals = this.arrivals;
-    try {
-      const wanted = await this.session(session_id).runnerChanged(online);
-      if (followed && !wanted && arrivals === this.arrivals)
-        this.index.setFollowed(session_id, false);
-    } catch (error) {
-      log("warn", "presence_not_delivered", { session_id, reason: messageOf(error) });
+  function admit(ticket: OperatorTicket, accept: Accept): void | Promise<void> {
+    if (ticket.role === "runner") return machines.admit(ticket, accept);
+    requireStillGood(credentials, secret, ticket);
+    if (ticket.role === "terminal") {
+      const { runner, session_id } = forwarder.openSession(ticket.session_id);
+      return terminals.admit(accept, ticket, runner, session_id);
     }
+    const socket = watchers.admit(accept, ticket);
+    send<UpdateFrame>(socket, { type: "inventory", inventory: inventory.describe() });
+    send<UpdateFrame>(socket, { type: "ready" });
   }
+
+  return {
+    ...{ access, revoker, people, pairings, push, machines, forwarder, inventory, terminals, link },
+    ...{ list, creator, eraser, worktrees, reports, search, usage, activity, admit },
+  };
 }

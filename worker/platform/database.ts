@@ -62,6 +62,15 @@ export class Database {
     }
   }
 
+  /** For a write that the caller can do without. A refusal is logged, and the store is as it was. */
+  tryWrite(change: () => void): void {
+    try {
+      this.write(change);
+    } catch (error) {
+      if (!(error instanceof LonglineError)) throw error;
+    }
+  }
+
   /** Writes are held in memory until they are durable, so whoever makes many waits here between them. */
   durable(): Promise<void> {
     return this.#storage.sync();

@@ -1,39 +1,59 @@
-import { type ErrorBody, LonglineError } from "../../shared/errors.ts";
+import type { ErrorBody } from "../../shared/errors.ts";
+import { LonglineError } from "../../shared/errors.ts";
+import { valueAt } from "../../shared/json.ts";
 
 /** A thrown error loses its class on the way out of an object, so refusals travel as values. */
 export type Outcome = { value: unknown } | { refusal: ErrorBody };
 
 export interface ObjectStub {
-  invoke(method: string, args: unknown[]): Promise<Outcome>;
+  /** `path` is a method's name, after those of the fields that lead to it. */
+  invoke(path: string, args: unknown[], subject?: string): Promise<Outcome>;
   fetch(url: string, init: RequestInit): Promise<Response>;
 }
 
-export type Remote<Calls> = {
-  [Method in keyof Calls]: Calls[Method] extends (...args: infer Args) => infer Result
+export type Remote<Api> = {
+  [Name in keyof Api]: Api[Name] extends (...args: infer Args) => infer Result
     ? (...args: Args) => Promise<Awaited<Result>>
-    : never;
+    : Remote<Api[Name]>;
 };
 
-/** An object's calls as local async methods. Each takes a new stub, as one that failed stays broken. */
-export function remote<Calls>(stub: () => Pick<ObjectStub, "invoke">): Remote<Calls> {
-  return new Proxy({} as Remote<Calls>, {
-    get:
-      (_, method: string) =>
-      async (...args: unknown[]) => {
-        const outcome = await stub().invoke(method, args);
-        if ("refusal" in outcome) throw LonglineError.from(outcome.refusal);
-        return outcome.value;
-      },
-  });
+/** What the runtime sets on an error when the fault is its own. */
+const PLATFORM_FAULTS = ["retryable", "overloaded", "durableObjectReset"];
+
+/** An object's API as local async methods. Each call takes a new stub, as one that failed stays broken. */
+export function remote<Api>(stub: () => Pick<ObjectStub, "invoke">, subject?: string): Remote<Api> {
+  async function call(path: string, args: unknown[]): Promise<unknown> {
+    const outcome = await stub()
+      .invoke(path, args, subject)
+      .catch((error) => {
+        throw PLATFORM_FAULTS.some((flag) => error?.[flag]) ? unavailable() : error;
+      });
+    if ("refusal" in outcome) throw LonglineError.from(outcome.refusal);
+    return outcome.value;
+  }
+  const at = (path: string[]): unknown =>
+    new Proxy((...args: unknown[]) => call(path.join("."), args), {
+      get: (_, name: string) => at([...path, name]),
+    });
+  return at([]) as Remote<Api>;
 }
 
 /** The object's side of `remote`. */
-export async function serve(groups: object[], method: string, args: unknown[]): Promise<Outcome> {
-  const calls = groups.find((group) => method in group) ?? {};
+export async function serve(api: () => object, path: string, args: unknown[]): Promise<Outcome> {
+  const names = path.split(".");
   try {
-    return { value: await Reflect.apply(Reflect.get(calls, method), calls, args) };
+    const owner = valueAt(api(), names.slice(0, -1));
+    const method = valueAt(owner, names.slice(-1));
+    // During a deploy, the caller may be of another version.
+    if (typeof method !== "function") throw unavailable();
+    return { value: await method.apply(owner, args) };
   } catch (error) {
     if (error instanceof LonglineError) return { refusal: error.body };
     throw error;
   }
+}
+
+export function unavailable(): LonglineError {
+  const message = "The server was interrupted, so this may or may not have happened. Try again.";
+  return new LonglineError("Unavailable", message);
 }

@@ -102,12 +102,13 @@ export function readFrame<Frame>(
   schema: z.ZodType<Frame>,
   message: string | ArrayBuffer,
   maxBytes: number,
+  translate = (raw: unknown): unknown => raw,
 ): Frame {
   if (typeof message !== "string") throw new LonglineError("InvalidRequest", "Frames are text.");
   if (exceeds(message, maxBytes)) {
     throw new LonglineError("TooLarge", `A frame is limited to ${formatBytes(maxBytes)}.`);
   }
-  const frame = schema.safeParse(parseJson(message));
+  const frame = schema.safeParse(translate(parseJson(message)));
   if (frame.success) return frame.data;
   throw new LonglineError("InvalidRequest", `Invalid frame: ${describeProblem(frame.error)}`);
 }

@@ -1,5 +1,6 @@
 import { tooLarge } from "../../shared/errors.ts";
 import { KIB } from "../../shared/limits.ts";
+import { hex } from "../../shared/tokens.ts";
 
 /** Text is sent in chunks of about this length: each chunk costs far more than a character does. */
 const CHUNK_LENGTH = 64 * KIB;
@@ -85,4 +86,34 @@ export async function* atMost(
     if (count > maxBytes) throw tooLarge(what, maxBytes);
     yield chunk;
   }
+}
+
+/** The same bytes, and their SHA-256 once they have all been read. */
+export function digesting(bytes: Source<Uint8Array>): {
+  bytes: AsyncIterable<Uint8Array>;
+  digest(): Promise<string>;
+} {
+  const hash = new crypto.DigestStream("SHA-256");
+  const writer = hash.getWriter();
+  async function* passing(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of bytes) {
+      await writer.write(chunk);
+      yield chunk;
+    }
+    await writer.close();
+  }
+  return { bytes: passing(), digest: async () => hex(new Uint8Array(await hash.digest)) };
+}
+
+export async function digestOfBytes(source: Source<Uint8Array>): Promise<string> {
+  const { bytes, digest } = digesting(source);
+  for await (const _ of bytes);
+  return digest();
+}
+
+/** A body on its way to an object, which must count the bytes itself: a refusal cannot cross in a stream. */
+export interface Upload {
+  bytes: ReadableStream<Uint8Array>;
+  what: string;
+  maxBytes: number;
 }

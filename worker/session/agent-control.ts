@@ -3,7 +3,7 @@ import type { SessionEvent } from "../../shared/schema/events.ts";
 import type { ConfigRequest } from "../../shared/schema/session.ts";
 import { close, requireReloadable, start } from "./decide/lifecycle.ts";
 import { choose } from "./decide/options.ts";
-import { noSuchSession, requireNotEnded } from "./refusals.ts";
+import { noSuchSession, requireNotEnded } from "./decide/refusals.ts";
 import type { Session, Watcher } from "./session.ts";
 
 /** The calls that wait for the machine to do something. */
@@ -45,6 +45,7 @@ export async function configureAgent(
   const { epoch } = session.state;
   const running = epoch?.ready && !epoch.stopping;
   if (running && !session.online) throw offline();
+  session.keeper.requireTakes("configure", "change an option");
   const request_id = crypto.randomUUID();
   session.commit((draft) => choose(draft, { ...request, request_id }, mayApprove));
   if (!running) return;

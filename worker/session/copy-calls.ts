@@ -1,7 +1,8 @@
-import type { ExportFormat, ForkSession, RestoreSession } from "../../shared/schema/library.ts";
+import type { ExportFormat, ForkSession, Manifest } from "../../shared/schema/library.ts";
 import type { Summary } from "../../shared/schema/session.ts";
+import { summaryOf } from "../../shared/session/summary.ts";
 import type { Remote } from "../platform/rpc.ts";
-import { textStream } from "../platform/streams.ts";
+import { digesting, textStream } from "../platform/streams.ts";
 import type { AttachmentCalls } from "./attachment-calls.ts";
 import type { Boundary } from "./copy/copy.ts";
 import { type Cut, type ForkPoint, forkLines, forkPoint, receiveFork } from "./copy/fork.ts";
@@ -11,9 +12,15 @@ import { markdownExport } from "./export/markdown.ts";
 import { zipExport } from "./export/zip.ts";
 import { type IndexEntry, indexEntry } from "./index-sync.ts";
 import type { SessionSlot } from "./session-slot.ts";
-import { summaryOf } from "./summary.ts";
 
-type Sessions = (subject: string, id: string) => Remote<CopyCalls & AttachmentCalls>;
+/** How a fork reaches its source. */
+export type Sessions = (
+  subject: string,
+  id: string,
+) => {
+  copies: { forkLines(cut: Cut): Promise<ReadableStream<Uint8Array>> };
+  attachments: Remote<AttachmentCalls>;
+};
 
 /** The calls by which history leaves a session, or makes a new one. All of it is streamed. */
 export class CopyCalls {
@@ -40,44 +47,27 @@ export class CopyCalls {
     return textStream(forkLines(this.#slot.require(), cut));
   }
 
-  async becomeFork(subject: string, boundary: Boundary, cut: Cut): Promise<IndexEntry> {
-    const source = this.#sessions(subject, boundary.source);
-    const { state } = await this.#slot.createCopy(subject, async (copy) => {
-      await receiveFork(copy, await source.forkLines(cut), async ({ attachment_id }) => {
-        return (await source.attachment(attachment_id)).content;
-      });
-      return boundary;
-    });
-    return indexEntry(state, false);
+  async receiveFork(subject: string, sourceId: string, cut: Cut): Promise<void> {
+    const { copies, attachments } = this.#sessions(subject, sourceId);
+    await receiveFork(
+      this.#slot.beginCopy(),
+      await copies.forkLines(cut),
+      async ({ attachment_id }) => (await attachments.read(attachment_id)).content,
+    );
   }
 
-  async becomeRestored(
-    subject: string,
-    session_id: string,
-    wanted: RestoreSession,
-    upload: ReadableStream<Uint8Array>,
-  ): Promise<IndexEntry> {
-    const { state } = await this.#slot.createCopy(subject, async (copy) => {
-      const archive = await Archive.receive(copy, upload);
-      const manifest = await archive.manifest();
-      const { session: was } = manifest;
-      const placement = await this.#slot
-        .operator(subject)
-        .placeRestored(subject, session_id, wanted, was);
-      await archive.unpack(manifest);
-      return {
-        session_id,
-        ...placement,
-        by: "restore",
-        source: was.session_id,
-        acp_session_ref: null,
-      };
-    });
-    return indexEntry(state, false);
+  async receiveExport(
+    zip: ReadableStream<Uint8Array>,
+  ): Promise<{ was: Manifest["session"]; uploadDigest: string }> {
+    const { bytes, digest } = digesting(zip);
+    const archive = await Archive.receive(this.#slot.beginCopy(), bytes);
+    const manifest = await archive.manifest();
+    await archive.unpack(manifest);
+    return { was: manifest.session, uploadDigest: await digest() };
   }
 
-  /** Has a copy that is now in the list send its history for search. */
-  announce(): void {
-    this.#slot.require().changed();
+  /** Makes a session of what has been received. */
+  finish(subject: string, boundary: Boundary): IndexEntry {
+    return indexEntry(this.#slot.finishCopy(subject, boundary).state, false);
   }
 }

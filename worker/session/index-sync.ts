@@ -1,9 +1,10 @@
 import { messageOf } from "../../shared/errors.ts";
 import type { PushNotice } from "../../shared/schema/push.ts";
 import type { Summary } from "../../shared/schema/session.ts";
+import { NEWS_OF } from "../../shared/session/requests.ts";
 import type { SessionState } from "../../shared/session/session-state.ts";
+import { summaryOf } from "../../shared/session/summary.ts";
 import { log } from "../platform/log.ts";
-import { summaryOf } from "./summary.ts";
 
 /** What the operator's index holds of a session. */
 export interface IndexEntry {
@@ -16,7 +17,7 @@ export interface IndexEntry {
   linked: boolean;
   /** The agent's own name for the conversation, so that it is not imported a second time. */
   agent_ref: string | null;
-  /** The index through which digests are due. */
+  /** The index through which search batches are due. */
   settled: number;
   /** The latest event worth a notification, and whether a person is looking, so that none is needed. */
   news: { index: number; kind: PushNotice["kind"] } | null;
@@ -38,8 +39,9 @@ export function indexEntry(state: SessionState, linked: boolean): IndexEntry {
 }
 
 function newsOf({ pending, last_end, last_exit, state }: SessionState): IndexEntry["news"] {
-  const asked = pending.at(-1)?.index ?? -1;
-  if (asked > (last_end?.index ?? -1)) return { index: asked, kind: "approval" };
+  const asked = pending.at(-1);
+  if (asked && asked.index > (last_end?.index ?? -1))
+    return { index: asked.index, kind: NEWS_OF[asked.kind] };
   // Turns that fail because the person ended the session are no news to them.
   return state === "ended" && (last_exit?.cause ?? "fenced") === "fenced" ? null : last_end;
 }

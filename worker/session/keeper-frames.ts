@@ -10,7 +10,7 @@ import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { isOpen, readFrame, type Socket, send } from "../platform/sockets.ts";
 import { allowStop, settleAfterRestore, settleForgotten } from "./decide/epochs.ts";
 import { ingest } from "./decide/ingest.ts";
-import { attachmentOf, fenced, type KeeperAttachment } from "./keeper-socket.ts";
+import { attachmentOf, fenced, type KeeperAttachment, sendOrders } from "./keeper-socket.ts";
 import { ordersAfter } from "./orders.ts";
 import type { Session } from "./session.ts";
 
@@ -30,7 +30,7 @@ export async function receiveFromKeeper(
     case "hello":
       return welcome(session, socket, frame);
     case "batch":
-      return store(session, socket, frame);
+      return storeBatch(session, socket, frame);
     case "may_stop":
       return session.commit((draft) => allowStop(draft, frame.reason));
   }
@@ -68,13 +68,14 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
   const setup = token === null ? null : setupFor(session, token);
   const orders = hello.salvage ? [] : ordersAfter(hello.after, transcript);
   send<SessionFrame>(socket, { type: "welcome", setup, pace_ms, stored });
-  send<SessionFrame>(socket, { type: "orders", orders, head: transcript.state.head });
   socket.serializeAttachment({
     ...attachment,
     heartbeat_ms: hello.heartbeat_ms,
     takes_orders: !hello.salvage,
     pace_ms,
+    capabilities: hello.capabilities,
   } satisfies KeeperAttachment);
+  sendOrders(socket, orders, transcript.state.head);
   // A turn may have been waiting for this link.
   session.commit(() => undefined);
 }
@@ -88,7 +89,7 @@ function setupFor({ state }: Session, mcp_token: string): Setup {
   return { resume, record_history, choices, commands, permissions, mcp_token };
 }
 
-function store(session: Session, socket: Socket, { seq, entries }: FrameOf<"batch">): void {
+function storeBatch(session: Session, socket: Socket, { seq, entries }: FrameOf<"batch">): void {
   const { epoch } = attachmentOf(socket);
   const stored = session.transcript.mark;
   if (stored.epoch !== epoch || seq > stored.seq) {

@@ -1,5 +1,6 @@
 import { LonglineError } from "../../shared/errors.ts";
-import type { SessionFrame } from "../../shared/link/keeper-link.ts";
+import type { Order, SessionFrame } from "../../shared/link/keeper-link.ts";
+import { FIRST_ORDER_TYPES } from "../../shared/link/keeper-link.ts";
 import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import {
   close,
@@ -20,6 +21,7 @@ export interface KeeperAttachment extends Pulse {
   /** Set once a living keeper has said hello and been sent the orders it missed. */
   takes_orders: boolean;
   pace_ms: number | null;
+  capabilities?: string[] | undefined;
 }
 
 /** The one answer that makes a keeper stop its agent and drop its spool. */
@@ -29,6 +31,16 @@ export function fenced(): LonglineError {
 
 export function attachmentOf(socket: Socket): KeeperAttachment {
   return socket.deserializeAttachment() as KeeperAttachment;
+}
+
+function takes(socket: Socket, order: Order["type"]): boolean {
+  return (attachmentOf(socket).capabilities ?? FIRST_ORDER_TYPES).includes(order);
+}
+
+/** A released keeper drops a whole frame for one order that it does not know, so it is sent none. */
+export function sendOrders(socket: Socket, orders: Order[], head: number): void {
+  const known = orders.filter(({ type }) => takes(socket, type));
+  send<SessionFrame>(socket, { type: "orders", orders: known, head });
 }
 
 /** The session's end of the link to its keeper. There is at most one. */
@@ -89,9 +101,17 @@ export class KeeperSocket {
       send<SessionFrame>(socket, { type: "pace", pace_ms: attachmentOf(socket).pace_ms ?? 0 });
   }
 
-  send(frame: SessionFrame): void {
+  order(orders: Order[], head: number): void {
     const socket = this.#current();
-    if (socket) send(socket, frame);
+    if (socket) sendOrders(socket, orders, head);
+  }
+
+  /** Refuses what the linked keeper is too old for, before anything is stored. */
+  requireTakes(order: Order["type"], toDo: string): void {
+    const socket = this.#current();
+    if (!socket || takes(socket, order)) return;
+    const message = `This agent was started by a Longline that is too old to ${toDo}. Upgrade Longline on its machine, then reload the session.`;
+    throw new LonglineError("ProtocolMismatch", message);
   }
 
   setPace(pace_ms: number): void {

@@ -1,7 +1,8 @@
 import type { Order } from "../../shared/link/keeper-link.ts";
 import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
 import { composePrompt } from "../../shared/session/prompt.ts";
-import type { Transcript } from "./transcript.ts";
+import { isAnswer, orderOfAnswer } from "../../shared/session/requests.ts";
+import type { Transcript } from "./storage/transcript.ts";
 
 /** What these events ask of the keeper. The transcript is the only queue it has. */
 export function ordersIn(events: Iterable<SessionEvent>, transcript: Transcript): Order[] {
@@ -31,8 +32,6 @@ function orderOf(event: SessionEvent, transcript: Transcript): Order | null {
         : null;
     case "cancel_requested":
       return { type: "cancel", turn_id: event.turn_id };
-    case "permission_decided":
-      return { type: "decide", permission_id: event.permission_id, option_id: event.option_id };
     case "config_requested": {
       const { request_id, option_id, value } = event;
       return { type: "configure", request_id, option_id, value };
@@ -40,7 +39,7 @@ function orderOf(event: SessionEvent, transcript: Transcript): Order | null {
     case "stop_requested":
       return { type: "stop", reason: event.reason };
     default:
-      return null;
+      return isAnswer(event) ? orderOfAnswer(event) : null;
   }
 }
 

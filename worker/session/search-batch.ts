@@ -1,12 +1,13 @@
 import { KIB, MIB } from "../../shared/limits.ts";
 import type { EventOf, SessionEvent } from "../../shared/schema/events.ts";
+import { hasTrait } from "../../shared/session/event-traits.ts";
 import { typedText } from "../../shared/session/slash-command.ts";
-import type { Transcript } from "./transcript.ts";
+import type { Transcript } from "./storage/transcript.ts";
 
-/** A digest ends once this much of the log has been read for it. */
-const DIGEST_LENGTH = MIB;
-/** Or once it has this much text. The operator holds a digest of every session that ends a turn at once. */
-const DIGEST_TEXT_LENGTH = 128 * KIB;
+/** A batch ends once this much of the log has been read for it. */
+const BATCH_LENGTH = MIB;
+/** Or once it has this much text. The operator holds a batch of every session that ends a turn at once. */
+const BATCH_TEXT_LENGTH = 128 * KIB;
 /** Both stretch by this much rather than cut a passage in two. A prompt is never cut, so it may come on top. */
 const MID_PASSAGE_SLACK = 8;
 /** A long answer is searched in passages of this length, each ended between two words if it can be. */
@@ -25,17 +26,17 @@ export interface Spending extends Pick<EventOf<"usage">, "at" | "tokens" | "cost
 }
 
 /** What the operator keeps of a stretch of a transcript: its text for search, and its usage. */
-export interface Digest {
+export interface SearchBatch {
   after: number;
   through: number;
   passages: Passage[];
   spending: Spending[];
 }
 
-/** The next digest after an index, up to where the transcript has settled. */
-export function digestAfter(after: number, transcript: Transcript): Digest {
+/** The next batch after an index, up to the last event that no open turn will add to. */
+export function searchBatchAfter(after: number, transcript: Transcript): SearchBatch {
   const { settled, begins_at } = transcript.state;
-  const digest: Digest = { after, through: after, passages: [], spending: [] };
+  const batch: SearchBatch = { after, through: after, passages: [], spending: [] };
   let answer: Passage | null = null;
   let [read, gathered] = [0, 0];
   for (const line of transcript.log.between(after, settled)) {
@@ -43,23 +44,23 @@ export function digestAfter(after: number, transcript: Transcript): Digest {
     if (event.type === "delta") {
       if (!answer) {
         answer = { kind: "answer", index: event.index, text: "" };
-        digest.passages.push(answer);
+        batch.passages.push(answer);
       }
       answer.text += event.text;
       gathered += event.text.length;
       if (answer.text.length >= PASSAGE_LENGTH * (/\s$/.test(event.text) ? 1 : 2)) answer = null;
     } else if (event.type === "request") {
       const text = promptText(transcript.uncut(event));
-      digest.passages.push({ kind: "prompt", index: event.index, text });
+      batch.passages.push({ kind: "prompt", index: event.index, text });
       gathered += text.length;
     } else if (endsAnswer(event)) answer = null;
-    digest.spending.push(...spendingIn(event, event.index > begins_at));
-    digest.through = event.index;
+    batch.spending.push(...spendingIn(event, event.index > begins_at));
+    batch.through = event.index;
     read += line.length;
     const slack = answer ? MID_PASSAGE_SLACK : 1;
-    if (read >= DIGEST_LENGTH * slack || gathered >= DIGEST_TEXT_LENGTH * slack) break;
+    if (read >= BATCH_LENGTH * slack || gathered >= BATCH_TEXT_LENGTH * slack) break;
   }
-  return digest;
+  return batch;
 }
 
 function promptText(request: EventOf<"request">): string {
@@ -70,7 +71,7 @@ function promptText(request: EventOf<"request">): string {
 /** Whether a reader sees this between two pieces of text. Updates to earlier steps can come in mid-word. */
 function endsAnswer(event: SessionEvent): boolean {
   if (event.type === "tool_call") return event.name !== undefined;
-  return ["thought", "image", "turn_dispatched", "history_copied"].includes(event.type);
+  return hasTrait(event, "endsPassage");
 }
 
 function spendingIn(event: SessionEvent, own: boolean): Spending[] {

@@ -1,14 +1,19 @@
 import { LonglineError } from "../../shared/errors.ts";
 import type { Context, DocumentEdit, SharedContext } from "../../shared/schema/context.ts";
-import type { BodyOf, ToolCallFields } from "../../shared/schema/events.ts";
+import type { BodyOf, ShellCall, ToolCallFields } from "../../shared/schema/events.ts";
 import type {
   CancelAccepted,
   ConfigRequest,
   Summary,
   UpdateSession,
 } from "../../shared/schema/session.ts";
+import type { AnswerEvent } from "../../shared/session/requests.ts";
+import type { SessionState } from "../../shared/session/session-state.ts";
 import { textStream } from "../platform/streams.ts";
 import { closeAgent, configureAgent, reloadAgent, resumeAgent } from "./agent-control.ts";
+import { AttachmentCalls } from "./attachment-calls.ts";
+import type { Sessions } from "./copy-calls.ts";
+import { CopyCalls } from "./copy-calls.ts";
 import {
   editDocument,
   requireContextVersion,
@@ -16,16 +21,15 @@ import {
   shareContext,
 } from "./decide/context.ts";
 import { settle, settleForgotten } from "./decide/epochs.ts";
-import { end } from "./decide/lifecycle.ts";
+import { abandon, end } from "./decide/lifecycle.ts";
 import { changePolicy } from "./decide/options.ts";
-import { answer } from "./decide/permissions.ts";
+import { answerRequest } from "./decide/requests.ts";
 import { acceptTurn, cancelTurn, type NewTurn } from "./decide/turns.ts";
 import { type IndexEntry, indexEntry } from "./index-sync.ts";
 import type { SessionSlot } from "./session-slot.ts";
 import { latestContext, sharedContext } from "./shared-context.ts";
-import { suggestTitle } from "./title.ts";
-import { askPermission } from "./tool-permission.ts";
-import type { PageQuery } from "./transcript.ts";
+import type { PageQuery } from "./storage/transcript.ts";
+import { titleSource } from "./title.ts";
 
 /** What the agent's tools work on. */
 export interface ToolView {
@@ -37,10 +41,14 @@ export interface ToolView {
 
 /** What the Worker and the operator can ask of a session. */
 export class SessionCalls {
+  readonly attachments: AttachmentCalls;
+  readonly copies: CopyCalls;
   readonly #slot: SessionSlot;
 
-  constructor(slot: SessionSlot) {
+  constructor(slot: SessionSlot, sessions: Sessions) {
     this.#slot = slot;
+    this.attachments = new AttachmentCalls(slot);
+    this.copies = new CopyCalls(slot, sessions);
   }
 
   create(subject: string, first: BodyOf<"session_created">): IndexEntry {
@@ -60,8 +68,16 @@ export class SessionCalls {
     return session.settledSummary();
   }
 
-  /** Whether there was a session to erase. */
-  erase(): Promise<boolean> {
+  /** The session is now listed, and can send its history for search. */
+  announce(): void {
+    this.#slot.require().changed();
+  }
+
+  isImporting(): boolean {
+    return this.#slot.find()?.state.importing ?? false;
+  }
+
+  erase(): Promise<void> {
     return this.#slot.erase();
   }
 
@@ -98,14 +114,17 @@ export class SessionCalls {
     };
   }
 
-  /** Asks the harness for a title. One that the person sets meanwhile stands. */
-  async retitle(): Promise<Summary> {
+  titleSource(): { conversation: string; before: SessionState["title"] } {
     const session = this.#slot.require();
-    const { title: before } = session.state;
-    const title = await suggestTitle(session);
-    this.#slot.require().commit((draft) => {
+    return { conversation: titleSource(session), before: session.state.title };
+  }
+
+  /** A title that the person has set since `before` stands. */
+  retitle(title: string, before: SessionState["title"]): Promise<Summary> {
+    const session = this.#slot.require();
+    session.commit((draft) => {
       const { title: now } = draft.state;
-      if (now === before || now?.by !== "operator")
+      if (now?.by !== "operator" || (now.text === before?.text && before.by === "operator"))
         draft.add({ type: "title", title, by: "operator" });
     });
     return session.settledSummary();
@@ -119,10 +138,10 @@ export class SessionCalls {
     return session.commit((draft) => cancelTurn(draft, turnId));
   }
 
-  answer(permissionId: string, optionId: string): void {
+  answer(answer: AnswerEvent): void {
     const session = this.#slot.require();
-    const earlier = session.transcript.decision(permissionId);
-    session.commit((draft) => answer(draft, permissionId, optionId, earlier));
+    const earlier = session.transcript.earlierAnswer(answer);
+    session.commit((draft) => answerRequest(draft, answer, earlier));
   }
 
   shareContext(context: Context, ifVersion?: number): void {
@@ -191,9 +210,8 @@ export class SessionCalls {
     return this.#slot.followed;
   }
 
-  /** Its machine has been revoked, so no agent will run for it again. */
   abandon(): void {
-    this.#slot.find()?.commit((draft) => end(draft, "Its machine was revoked."));
+    this.#slot.find()?.commit(abandon);
   }
 
   revoke(credentialIds: string[]): void {
@@ -207,9 +225,9 @@ export class SessionCalls {
     return minted?.digest === digest && minted.epoch === session?.state.epoch?.number;
   }
 
-  /** Whether the session's policy, or a person, lets the agent make this call of the server's own tools. */
-  askPermission(call: ToolCallFields): Promise<boolean> {
-    return askPermission(this.#slot.require(), call);
+  /** Makes a call on the session's shell, if its policy or a person allows it. */
+  callShell(shown: ToolCallFields, call: ShellCall): Promise<unknown> {
+    return this.#slot.require().ownCalls.request(shown, call);
   }
 
   toolView(): ToolView {

@@ -1,17 +1,18 @@
 import type { BodyOf } from "../../shared/schema/events.ts";
 import { isRevoked } from "../platform/entrant.ts";
 import { withdrawn } from "../platform/listener-set.ts";
+import { unavailable } from "../platform/rpc.ts";
 import { isOpen, refuseFrame, type Socket } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import { type Boundary, Copy } from "./copy/copy.ts";
+import { noSuchSession } from "./decide/refusals.ts";
 import { receiveFromKeeper } from "./keeper-frames.ts";
 import { fenced } from "./keeper-socket.ts";
-import { noSuchSession } from "./refusals.ts";
 import { Session, type SessionHost } from "./session.ts";
 import type { Subscriber } from "./subscribers.ts";
 
-/** How long after a restart a copy that it cut short may still take up space. */
-const COPY_CHECK_MS = 10 * 60_000;
+/** A new copy sends its history for search by then, even if it is never told that it is listed. */
+const ANNOUNCE_MS = 30_000;
 
 export type SessionTicket =
   ({ role: "subscriber" } & Subscriber) | { role: "keeper"; digest: string };
@@ -25,7 +26,8 @@ export class SessionSlot {
   /** Subscribers on their way in, while the operator is asked about them. */
   readonly #arriving = new Set<Subscriber>();
   #session: Session | null = null;
-  #copying = false;
+  #copy: Copy | null = null;
+  #erased = false;
 
   constructor(host: SessionHost) {
     this.#host = host;
@@ -42,48 +44,43 @@ export class SessionSlot {
     return session;
   }
 
+  get erased(): boolean {
+    return this.#erased;
+  }
+
   create(subject: string, first: BodyOf<"session_created">): Session {
+    if (this.#erased) throw noSuchSession();
     this.#session = this.find() ?? Session.create(this.#host, subject, first);
     return this.#session;
   }
 
-  /** Makes a session by filling a copy. If that fails, or the object dies first, nothing is left. */
-  async createCopy(subject: string, fill: (copy: Copy) => Promise<Boundary>): Promise<Session> {
-    const copy = new Copy(this.#host);
-    this.#copying = true;
-    this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
-    try {
-      copy.finish(subject, await fill(copy));
-      this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
-      return this.require();
-    } catch (error) {
-      await this.#host.erase();
-      throw error;
-    } finally {
-      this.#copying = false;
-    }
+  /** If the copy is never finished, the operator has it erased. */
+  beginCopy(): Copy {
+    if (this.#erased) throw noSuchSession();
+    this.#copy = new Copy(this.#host.storage);
+    return this.#copy;
   }
 
+  finishCopy(subject: string, boundary: Boundary): Session {
+    // This object has restarted since the copy was filled.
+    if (!this.#copy) throw unavailable();
+    this.#copy.finish(subject, boundary);
+    this.#copy = null;
+    this.#host.setAlarm(this.#host.now() + ANNOUNCE_MS);
+    return this.require();
+  }
+
+  /** With no session, it is one that an older server set to clear away an unfinished copy. */
   async alarm(): Promise<void> {
-    const session = this.find();
-    if (session) {
-      await session.alarm();
-      if (session.isUnclaimedCopy) await this.erase();
-    } else if (this.#copying) this.#host.setAlarm(this.#host.now() + COPY_CHECK_MS);
-    else await this.#host.erase();
+    await (this.find()?.alarm() ?? this.erase());
   }
 
-  operator(subject: string): ReturnType<SessionHost["operator"]> {
-    return this.#host.operator(subject);
-  }
-
-  async erase(): Promise<boolean> {
+  /** Erases whatever the object holds, whole or not. */
+  async erase(): Promise<void> {
     const session = this.find();
-    if (!session) return false;
-    await session.erase();
-    this.#session = null;
-    session.subscribers.dismiss(noSuchSession());
-    return true;
+    await (session ?? this.#host).erase();
+    [this.#session, this.#copy, this.#erased] = [null, null, true];
+    session?.subscribers.dismiss(noSuchSession());
   }
 
   async admit(ticket: SessionTicket, accept: Accept): Promise<void> {
@@ -134,11 +131,7 @@ export class SessionSlot {
     const { operator, state } = this.require();
     this.#arriving.add(subscriber);
     try {
-      const runnerOnline = await operator.followSession(
-        state.session_id,
-        subscriber.pass?.id ?? null,
-        subscriber.root,
-      );
+      const runnerOnline = await operator.follow(state.session_id, subscriber);
       if (!this.#arriving.has(subscriber)) throw withdrawn();
       const session = this.require();
       session.setRunnerOnline(runnerOnline);

@@ -3,26 +3,27 @@ import type { BlobPiece } from "../../shared/link/keeper-link.ts";
 import type { BodyOf, SessionEvent } from "../../shared/schema/events.ts";
 import type { Summary } from "../../shared/schema/session.ts";
 import type { SessionState } from "../../shared/session/session-state.ts";
-import type { OperatorCalls } from "../operator/operator-calls.ts";
+import { asSeen, hasWorkOutstanding, summaryOf } from "../../shared/session/summary.ts";
 import { Database, type Storage } from "../platform/database.ts";
 import { KeyValueStore } from "../platform/key-value-store.ts";
 import { log } from "../platform/log.ts";
-import type { Remote } from "../platform/rpc.ts";
 import type { SocketHost } from "../platform/sockets.ts";
-import { Attachments } from "./attachments.ts";
 import { Draft } from "./decide/draft.ts";
 import { advance, settleForgotten } from "./decide/epochs.ts";
+import { abandon } from "./decide/lifecycle.ts";
 import { type IndexEntry, IndexSync, indexEntry } from "./index-sync.ts";
 import { KeeperDispute } from "./keeper-dispute.ts";
 import { KeeperSocket } from "./keeper-socket.ts";
 import { ordersIn } from "./orders.ts";
-import { SESSION_MIGRATIONS, type SessionValues } from "./schema.ts";
-import { digestAfter } from "./search-batch.ts";
-import { SentAttachments } from "./sent-attachments.ts";
+import { OwnCalls } from "./own-calls.ts";
+import { searchBatchAfter } from "./search-batch.ts";
+import type { SessionOwner } from "./session-owner.ts";
+import { Attachments } from "./storage/attachments.ts";
+import { SESSION_MIGRATIONS, type SessionValues } from "./storage/schema.ts";
+import { SentAttachments } from "./storage/sent-attachments.ts";
+import { Transcript } from "./storage/transcript.ts";
+import { type BatchMark, TranscriptLog } from "./storage/transcript-log.ts";
 import { Subscribers } from "./subscribers.ts";
-import { asSeen, hasWorkOutstanding, summaryOf } from "./summary.ts";
-import { Transcript } from "./transcript.ts";
-import { type BatchMark, TranscriptLog } from "./transcript-log.ts";
 
 /** The gap between batches while nobody watches. Each batch is a billed row. */
 const UNWATCHED_PACE_MS = 1000;
@@ -33,7 +34,7 @@ export interface SessionHost extends SocketHost {
   storage: Storage;
   erase(): Promise<void>;
   setAlarm(at: number): void;
-  operator(subject: string): Remote<OperatorCalls>;
+  operator(subject: string): SessionOwner;
   /** The gap between batches while somebody watches. */
   watchedPaceMs: number;
 }
@@ -53,12 +54,12 @@ export class Session {
   readonly dispute: KeeperDispute;
   readonly watchers = new Set<Watcher>();
   readonly index: IndexSync;
+  readonly ownCalls: OwnCalls = new OwnCalls(this);
   readonly #host: SessionHost;
   /** What the operator last said of the runner. Unknown after waking. */
   #runnerOnline: boolean | undefined;
   #alarmAt: number | null = null;
   #erased = false;
-  #unlisted = false;
 
   /** The stored session; null, with nothing written, if there is none. */
   static open(host: SessionHost): Session | null {
@@ -103,18 +104,12 @@ export class Session {
     return this.transcript.state;
   }
 
-  get operator(): Remote<OperatorCalls> {
+  get operator(): SessionOwner {
     return this.#host.operator(this.subject);
   }
 
   get erased(): boolean {
     return this.#erased;
-  }
-
-  /** A copy that was finished, and that a restart kept out of the list. Nobody has ever had its id. */
-  get isUnclaimedCopy(): boolean {
-    const { begins_at, head } = this.state;
-    return this.#unlisted && begins_at > 0 && head === begins_at + 1;
   }
 
   /** Whether the machine can be reached: the keeper of a live session, else the runner. */
@@ -144,7 +139,7 @@ export class Session {
       this.subscribers.publish(lines);
       this.keeper.fenceAllBut(state.epoch?.number);
       const orders = ordersIn(events, this.transcript);
-      if (orders.length > 0) this.keeper.send({ type: "orders", orders, head: state.head });
+      if (orders.length > 0) this.keeper.order(orders, state.head);
     }
     this.changed(events);
     return result;
@@ -207,19 +202,21 @@ export class Session {
     this.#erased = true;
     this.keeper.fenceAllBut(undefined);
     for (const watcher of this.watchers) watcher([]);
+    this.ownCalls.proceed();
   }
 
   /** Returns what the index now holds. */
   async #updateIndex(entry: IndexEntry): Promise<IndexEntry> {
     const looked_at = this.subscribers.isLookingAt(entry.news?.kind);
-    const { runner_online, digested } = await this.operator.updateSession({ ...entry, looked_at });
-    this.#unlisted = digested === null;
-    this.setRunnerOnline(runner_online);
-    // One digest an update, so that an approval does not wait behind a long history.
-    if (digested === null || digested >= entry.settled || this.#erased) return entry;
-    const digest = digestAfter(digested, this.transcript);
-    await this.operator.addDigest(entry.summary.session_id, digest);
-    return { ...entry, settled: digest.through };
+    const { runner, searched } = await this.operator.update({ ...entry, looked_at });
+    if (this.#erased) return entry;
+    if (runner === "revoked" && this.state.epoch) this.commit(abandon);
+    this.setRunnerOnline(runner === "online");
+    // One batch an update, so that an approval does not wait behind a long history.
+    if (searched === null || searched >= entry.settled) return entry;
+    const batch = searchBatchAfter(searched, this.transcript);
+    await this.operator.addSearchBatch(entry.summary.session_id, batch);
+    return { ...entry, settled: batch.through };
   }
 
   /** With no keeper to go by, a session that is waiting for one asks after its runner. */
@@ -255,7 +252,9 @@ export class Session {
 
   /** A machine that goes silent closes no socket. It is looked for only while it matters. */
   #watchMachine(): void {
-    if (hasWorkOutstanding(this.state) && this.online) this.#wakeWithin(this.keeper.patienceMs);
+    const needed = hasWorkOutstanding(this.state) || this.state.allowed_calls.length > 0;
+    if (needed && this.online) this.#wakeWithin(this.keeper.patienceMs);
+    this.ownCalls.proceed();
     const { checkInMs } = this.dispute;
     if (checkInMs !== null) this.#wakeWithin(checkInMs);
   }

@@ -1,6 +1,6 @@
 import type { Context, SharedContext } from "../../shared/schema/context.ts";
 import { contextVersion } from "./decide/context.ts";
-import type { Transcript } from "./transcript.ts";
+import type { Transcript } from "./storage/transcript.ts";
 
 export function sharedContext(transcript: Transcript): SharedContext {
   const version = contextVersion(transcript.state);

@@ -7,8 +7,8 @@ import type { Entrant } from "../platform/entrant.ts";
 import { ListenerSet, lagged } from "../platform/listener-set.ts";
 import { refuse, type Socket, type SocketHost, send, sendText } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
-import type { Transcript } from "./transcript.ts";
-import { take } from "./transcript-log.ts";
+import type { Transcript } from "./storage/transcript.ts";
+import { take } from "./storage/transcript-log.ts";
 
 const SUBSCRIBER_TAG = "subscriber";
 

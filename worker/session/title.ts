@@ -1,20 +1,14 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_PAGE_BYTES } from "../../shared/limits.ts";
-import type { AnswerOf } from "../../shared/link/runner-link.ts";
-import { Recap } from "./recap.ts";
-import type { Session } from "./session.ts";
-import { take } from "./transcript-log.ts";
+import { Recap } from "./copy/recap.ts";
+import type { History } from "./storage/history.ts";
+import { take } from "./storage/transcript-log.ts";
 
 /** Enough to tell what a conversation is about, for a few thousand tokens. */
 const EXCERPT_LENGTH = 8000;
 
-/** A title from the session's harness, which is shown the conversation's start and its latest part. */
-export async function suggestTitle({
-  state,
-  transcript,
-  operator,
-  subject,
-}: Session): Promise<string> {
+/** What a harness is shown to make a title from: the conversation's start and its latest part. */
+export function titleSource({ state, transcript }: History): string {
   const bounds = { events: Number.POSITIVE_INFINITY, length: MAX_PAGE_BYTES };
   const start = take(transcript.log.after(-1), bounds).lines;
   const left = state.head + 1 - start.length;
@@ -31,11 +25,5 @@ export async function suggestTitle({
       "Nothing has been said yet that a title could be made from.",
     );
   }
-  const { runner, harness, account } = state;
-  const answer = await operator.ask(subject, runner, "suggest_title", {
-    harness,
-    account,
-    conversation,
-  });
-  return (answer as AnswerOf<"suggest_title">).title;
+  return conversation;
 }

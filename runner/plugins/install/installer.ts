@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { appendFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Timer } from "../../../shared/clock.ts";
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
-import { MAX_PLUGIN_INSTALLS, MAX_PLUGIN_UPLOAD_BYTES } from "../../../shared/limits.ts";
+import { MAX_PLUGIN_INSTALLS } from "../../../shared/limits.ts";
 import type {
   InstallOptions,
   InstallPlugin,
@@ -20,15 +19,7 @@ import { withZipItems } from "./from-zip.ts";
 import { parseSource } from "./source.ts";
 import { unpack } from "./unpack.ts";
 
-/** An upload that has sent nothing for this long has been given up. */
-const UPLOAD_PAUSE_MS = 60_000;
 const UPLOADED = "upload.zip";
-
-interface Upload {
-  stage: string;
-  bytes: number;
-  pause: Timer;
-}
 
 /** Throws unless a plugin of this name may now take its place. */
 type Admit = (name: string) => void;
@@ -37,7 +28,6 @@ type Admit = (name: string) => void;
 export class Installer {
   readonly #machine: Pick<Machine, "config">;
   readonly #store: PluginStore;
-  readonly #uploads = new Map<string, Upload>();
   #staged = 0;
 
   constructor(machine: Pick<Machine, "config">, store: PluginStore) {
@@ -56,8 +46,12 @@ export class Installer {
     return this.#installFrom(parseSource(asked), this.#stage(), this.#admitNew(asked));
   }
 
-  async installUpload(id: string, options: InstallOptions): Promise<string> {
-    const { stage } = this.#takeUpload(id);
+  async installUpload(zip: AsyncIterable<Uint8Array>, options: InstallOptions): Promise<string> {
+    const stage = this.#stage();
+    await writeFile(join(stage, UPLOADED), zip).catch(async (error) => {
+      await this.#discard(stage);
+      throw error;
+    });
     const subdirectory = options.subdirectory ?? null;
     const source = {
       kind: "upload",
@@ -86,36 +80,6 @@ export class Installer {
       const message = `The plugin at ${source.location} is now called "${found}". Install that, and remove "${name}".`;
       throw new LonglineError("Conflict", message);
     });
-  }
-
-  /** The next piece of an upload. The first, at offset 0, begins it. */
-  async receive(id: string, offset: number, piece: Uint8Array): Promise<void> {
-    const begins = offset === 0 && !this.#uploads.has(id);
-    const upload = begins
-      ? { stage: this.#stage(), bytes: 0, pause: new Timer() }
-      : this.#takeUpload(id);
-    try {
-      if (offset !== upload.bytes || offset + piece.length > MAX_PLUGIN_UPLOAD_BYTES) {
-        throw interrupted();
-      }
-      await appendFile(join(upload.stage, UPLOADED), piece);
-    } catch (error) {
-      await this.#discard(upload.stage);
-      throw error;
-    }
-    this.#uploads.set(id, { ...upload, bytes: offset + piece.length });
-    upload.pause.set(UPLOAD_PAUSE_MS, () => {
-      // What cannot be erased now is erased when the runner next starts.
-      this.#discard(this.#takeUpload(id).stage).catch(() => undefined);
-    });
-  }
-
-  #takeUpload(id: string): Upload {
-    const upload = this.#uploads.get(id);
-    if (!upload) throw interrupted();
-    this.#uploads.delete(id);
-    upload.pause.clear();
-    return upload;
   }
 
   #admitNew({ replace }: InstallOptions): Admit {
@@ -183,10 +147,6 @@ export class Installer {
     this.#staged -= 1;
     return this.#store.discard(stage);
   }
-}
-
-function interrupted(): LonglineError {
-  return new LonglineError("Conflict", "The upload was interrupted. Send the file again.");
 }
 
 /** Refuses a plugin whose manifest cannot be used, naming the file as the source has it. */

@@ -1,9 +1,10 @@
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
 import { MAX_BACKGROUND_COMMANDS, MAX_NAME_LENGTH } from "../../../shared/limits.ts";
-import type { Execution, ShellRequest, ShellStatus } from "../../../shared/schema/shell.ts";
+import type { Execution, ShellStatus } from "../../../shared/schema/shell.ts";
 import { shorten } from "../../../shared/text.ts";
 import type { Log } from "../../system/log-file.ts";
 import { type CommandLog, pageOf, requireSame, type SentCommand } from "../command-log.ts";
+import type { ShellRequest } from "../host-protocol.ts";
 import type { BackgroundProcess } from "./background.ts";
 import { Command } from "./command.ts";
 import type { Foreground } from "./foreground.ts";

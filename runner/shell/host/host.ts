@@ -7,7 +7,6 @@ import {
   type Execution,
   type Interrupted,
   PROMPT_DEADLINE_MS,
-  type ShellRequest,
   type ShellStatus,
   type TerminalSize,
   type ToTerminal,
@@ -18,7 +17,7 @@ import { EPOCH_VARIABLE, stopDescendants, withDescendants } from "../../system/d
 import { SequenceReader, withoutQueries } from "../../system/escape-sequences.ts";
 import type { Log } from "../../system/log-file.ts";
 import { awaitExit, identify, type ProcessId, signal } from "../../system/processes.ts";
-import type { HostCalls, HostSpec } from "../host-protocol.ts";
+import type { HostCalls, HostSpec, ShellRequest } from "../host-protocol.ts";
 import { ShellDir, type ShellRecord } from "../shell-dir.ts";
 import { BackgroundProcess } from "./background.ts";
 import { type Command, codeOfSignal } from "./command.ts";

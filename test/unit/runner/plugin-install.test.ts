@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
 import { parseSource } from "../../../runner/plugins/install/source.ts";
 import { MAX_PLUGIN_BYTES, MAX_PLUGIN_INSTALLS } from "../../../shared/limits.ts";
@@ -183,24 +184,24 @@ test("a runner that died between an update's two renames has the old plugin when
   expect(machine.stored()).toEqual(before);
 });
 
-test("an upload with a piece missing installs nothing, and only so many may be under way", async () => {
+test("an upload that breaks off installs nothing, and only so many may be under way", async () => {
   const machine = new PluginMachine();
   const data = Buffer.from(await zipOf(tides())).toString("base64");
-  const send = (upload_id, offset) =>
-    machine.ask("plugin_upload_piece", { upload_id, offset, data });
-  const ids = Array.from({ length: MAX_PLUGIN_INSTALLS }, () => crypto.randomUUID());
-  for (const id of ids) await send(id, 0);
+  const uploads = Array.from({ length: MAX_PLUGIN_INSTALLS }, () => {
+    const stream = new PassThrough({ objectMode: true });
+    stream.write(data);
+    return { stream, done: machine.ask("plugin_upload", {}, stream) };
+  });
   await expect(machine.install(tides())).rejects.toMatchObject({ type: "RateLimited" });
 
-  const [whole, ...broken] = ids;
-  for (const upload_id of broken) {
-    await expect(send(upload_id, 1_000_000)).rejects.toThrow("interrupted");
-    await expect(machine.ask("plugin_install_upload", { upload_id })).rejects.toThrow(
-      "interrupted",
-    );
+  const [whole, ...broken] = uploads;
+  for (const { stream, done } of broken) {
+    stream.destroy(new Error("cancelled"));
+    await expect(done).rejects.toThrow("cancelled");
   }
-  expect(machine.stored()).toHaveLength(2);
-  expect((await machine.ask("plugin_install_upload", { upload_id: whole })).name).toBe("tides");
+  expect(readdirSync(join(machine.paths.plugins, ".staging"))).toHaveLength(1);
+  whole.stream.end();
+  expect((await whole.done).name).toBe("tides");
   await expect(machine.ask("plugin_reload", { name: "tides" })).rejects.toThrow("Upload it again");
 });
 

@@ -163,7 +163,12 @@ test("a plugin that is damaged on disk says so, can be removed, and takes no oth
 test("switching off a plugin takes all of it away, and switching off a server only that", async () => {
   const machine = new PluginMachine();
   await machine.install(tides());
-  const set = (server, enabled) => machine.ask("plugin_enable", { name: "tides", server, enabled });
+  const set = (server, enabled) =>
+    machine.ask(server ? "plugin_enable_server" : "plugin_enable", {
+      name: "tides",
+      server,
+      enabled,
+    });
   const given = () => [
     addedCommands(machine, machine.workspace).length,
     pluginServers(machine).servers.map(({ enabled }) => enabled),

@@ -143,5 +143,6 @@ export async function refuseWrites(stub, table, message = "disk error") {
 export async function tokenWith(grants, subject = "operator") {
   const minter = { id: null, root: null, grants };
   const wanted = { kind: "token", lifetimeMs: null };
-  return (await operatorObject(subject).invoke("mint", [subject, minter, wanted])).value.token;
+  return (await operatorObject(subject).invoke("access.mint", [minter, wanted], subject)).value
+    .token;
 }

@@ -1,101 +1,56 @@
 import { getMimeType } from "hono/utils/mime";
-import { z } from "zod";
+import { ROUTES } from "../../../shared/api/index.ts";
 import { LonglineError } from "../../../shared/errors.ts";
 import { isImage } from "../../../shared/files.ts";
-import { MAX_ATTACHMENT_BYTES } from "../../../shared/limits.ts";
-import { KEEPER_ATTACHMENTS_ROUTE } from "../../../shared/link/keeper-link.ts";
-import { Attachment, AttachmentList } from "../../../shared/schema/attachment.ts";
-import { Name } from "../../../shared/schema/primitives.ts";
-import { sessionOf } from "../../objects.ts";
 import type { Download } from "../../session/attachment-calls.ts";
 import type { Api } from "../api.ts";
 import { notAccepted, presentedClaims } from "../auth.ts";
 import { download } from "../download.ts";
+import { idFor } from "../idempotency.ts";
 import { uploadOf } from "../input.ts";
 import { sessionExists } from "../known-objects.ts";
+import { sessionOf } from "../objects.ts";
 
 const ANY_BYTES = "application/octet-stream";
 /** What clients say of a body when they have not been told what it is. */
 const VAGUE_TYPES = [ANY_BYTES, "application/x-www-form-urlencoded"];
 
 export function addAttachmentRoutes(api: Api): void {
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions/{id}/attachments",
-      summary: "Upload a file, as the body, for a turn to name",
-      access: "drive",
-      query: z.object({ name: Name.default("file") }),
-      upload: "*/*",
-      status: 201,
-      answer: Attachment,
-    },
-    ({ request, env, caller, params, query: { name } }) =>
-      sessionOf(env, caller.subject, params.id).attach(
-        { attachment_id: crypto.randomUUID(), name, media_type: mediaTypeOf(request, name) },
-        uploadOf(request, "An attachment", MAX_ATTACHMENT_BYTES),
-      ),
+  api.on("POST /sessions/{id}/attachments", ({ request, session, repeatable, query: { name } }) =>
+    session.attachments.add(
+      { attachment_id: idFor(repeatable), name, media_type: mediaTypeOf(request, name) },
+      uploadOf(request, ROUTES["POST /sessions/{id}/attachments"].upload).bytes,
+    ),
   );
 
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/sessions/{id}/attachments",
-      summary: "A session's attachments, oldest first",
-      access: "read",
-      answer: AttachmentList,
-    },
-    async ({ env, caller, params }) => ({
-      items: await sessionOf(env, caller.subject, params.id).attachments(),
-    }),
+  api.on("GET /sessions/{id}/attachments", async ({ session }) => ({
+    items: await session.attachments.list(),
+  }));
+
+  api.on("GET /sessions/{id}/attachments/{attachment_id}", async ({ caller, session, params }) =>
+    serve(
+      await session.attachments.read(params.attachment_id, { onlyIfSent: caller.session !== null }),
+    ),
   );
 
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/sessions/{id}/attachments/{attachment_id}",
-      summary: "An attachment's content; only an image is shown in place",
-      access: "read",
-      shared: true,
-    },
-    async ({ env, caller, params }) => {
-      const session = sessionOf(env, caller.subject, params.id);
-      const onlyIfSent = caller.session !== null;
-      return serve(await session.attachment(params.attachment_id, { onlyIfSent }));
-    },
+  api.on("DELETE /sessions/{id}/attachments/{attachment_id}", ({ session, params }) =>
+    session.attachments.remove(params.attachment_id),
   );
 
-  api.route(
-    {
-      method: "delete",
-      path: "/assistant/sessions/{id}/attachments/{attachment_id}",
-      summary: "Delete an attachment; the transcript keeps its name",
-      access: "drive",
-      status: 204,
-    },
-    ({ env, caller, params }) =>
-      sessionOf(env, caller.subject, params.id).detach(params.attachment_id),
-  );
-
-  api.route(
-    {
-      method: "get",
-      path: `${KEEPER_ATTACHMENTS_ROUTE}/{attachment_id}`,
-      summary: "An attachment of a keeper's own session",
-      access: "keeper_token",
-    },
-    async ({ request, env, params }) => {
-      const { subject, session, digest } = await presentedClaims(request, env, "keeper");
-      if (!(await sessionExists(env, subject, session))) throw notAccepted();
-      try {
-        return serve(
-          await sessionOf(env, subject, session).attachmentForKeeper(digest, params.attachment_id),
-        );
-      } catch (error) {
-        throw error instanceof LonglineError && error.type === "Fenced" ? notAccepted() : error;
-      }
-    },
-  );
+  api.on("GET /link/attachments/{attachment_id}", async ({ request, env, params }) => {
+    const { subject, session, digest } = await presentedClaims(request, env, "keeper");
+    if (!(await sessionExists(env, subject, session))) throw notAccepted();
+    try {
+      return serve(
+        await sessionOf(env, subject, session).attachments.readForKeeper(
+          digest,
+          params.attachment_id,
+        ),
+      );
+    } catch (error) {
+      throw error instanceof LonglineError && error.type === "Fenced" ? notAccepted() : error;
+    }
+  });
 }
 
 function mediaTypeOf(request: Request, name: string): string {

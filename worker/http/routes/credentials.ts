@@ -1,130 +1,60 @@
-import {
+import type {
   CreateShare,
-  CreateToken,
-  type CredentialInfo,
+  CredentialInfo,
   CredentialList,
   NewCredential,
 } from "../../../shared/schema/access.ts";
-import type { Env } from "../../env.ts";
-import { operatorOf, sessionOf } from "../../objects.ts";
-import type { Wanted } from "../../operator/access.ts";
-import type { Credential } from "../../operator/credentials.ts";
-import type { Api } from "../api.ts";
-import { type Caller, ownerDigest } from "../auth.ts";
+import type { Wanted } from "../../operator/access/access.ts";
+import type { Credential } from "../../operator/store/credentials.ts";
+import type { Env } from "../../platform/env.ts";
+import type { Api, SignedIn } from "../api.ts";
+import { ownerDigest } from "../auth.ts";
 
-export function addTokenRoutes(api: Api): void {
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/tokens",
-      summary: "The caller's API tokens and signed-in browsers",
-      access: "settings",
-      answer: CredentialList,
-    },
-    ({ env, caller }) => list(env, caller, null),
+/** Tokens, share links, and the push subscriptions that last as long as one. */
+export function addCredentialRoutes(api: Api): void {
+  api.on("GET /tokens", (call) => list(call, null));
+  api.on("POST /tokens", (call) =>
+    create(call, { kind: "token", name: call.body.name, grants: call.body.grants }),
+  );
+  api.on("DELETE /tokens/{id}", ({ caller, operator, params }) =>
+    operator.access.revoke(caller, null, params.id),
   );
 
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/tokens",
-      summary: "Make a named token, with no more than the caller holds",
-      access: "settings",
-      body: CreateToken,
-      status: 201,
-      answer: NewCredential,
-    },
-    ({ env, caller, body: { name, grants, expires_in_seconds } }) =>
-      create(env, caller, { kind: "token", name, grants }, expires_in_seconds),
+  api.on("GET /sessions/{id}/shares", async (call) =>
+    list(call, (await call.session.summary()).session_id),
+  );
+  api.on("POST /sessions/{id}/shares", (call) =>
+    create(call, { kind: "share", grants: ["read"], session: call.params.id }),
+  );
+  api.on("DELETE /sessions/{id}/shares/{share_id}", ({ caller, operator, params }) =>
+    operator.access.revoke(caller, params.id, params.share_id),
   );
 
-  api.route(
-    {
-      method: "delete",
-      path: "/assistant/tokens/{id}",
-      summary: "Revoke a token or a browser, with its sockets and what it minted",
-      access: "settings",
-      status: 204,
-    },
-    ({ env, caller, params }) =>
-      operatorOf(env, caller.subject).revoke(caller.subject, caller, null, params.id),
+  api.on("GET /push", async ({ request, operator }) => ({
+    public_key: await operator.push.publicKey(new URL(request.url).origin),
+  }));
+  api.on("PUT /push", ({ request, caller, operator, body }) =>
+    operator.push.subscribe(new URL(request.url).origin, caller, body),
   );
-}
-
-export function addShareRoutes(api: Api): void {
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/sessions/{id}/shares",
-      summary: "A session's share links",
-      access: "drive",
-      answer: CredentialList,
-    },
-    async ({ env, caller, params }) => list(env, caller, await existing(env, caller, params.id)),
+  api.on("DELETE /push", ({ caller, operator, body }) =>
+    operator.push.unsubscribe(caller, body.endpoint),
   );
-
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions/{id}/shares",
-      summary: "Make a token that reads and follows this session alone",
-      access: "drive",
-      body: CreateShare,
-      status: 201,
-      answer: NewCredential,
-    },
-    async ({ env, caller, params, body }) => {
-      const session = await existing(env, caller, params.id);
-      return create(
-        env,
-        caller,
-        { kind: "share", grants: ["read"], session },
-        body.expires_in_seconds,
-      );
-    },
-  );
-
-  api.route(
-    {
-      method: "delete",
-      path: "/assistant/sessions/{id}/shares/{share_id}",
-      summary: "Revoke a share link, and close its sockets",
-      access: "drive",
-      status: 204,
-    },
-    ({ env, caller, params }) =>
-      operatorOf(env, caller.subject).revoke(caller.subject, caller, params.id, params.share_id),
-  );
-}
-
-async function existing(env: Env, { subject }: Caller, id: string): Promise<string> {
-  return (await sessionOf(env, subject, id).summary()).session_id;
 }
 
 async function list(
-  env: Env,
-  { subject, id }: Caller,
+  { env, caller, operator }: SignedIn & { env: Env },
   session: string | null,
 ): Promise<CredentialList> {
-  const found = await operatorOf(env, subject).credentials(
-    subject,
-    session,
-    await ownerDigest(env),
-  );
-  return { items: found.map((each) => ({ ...describe(each), current: each.id === id })) };
+  const found = await operator.access.list(session, await ownerDigest(env));
+  return { items: found.map((each) => ({ ...describe(each), current: each.id === caller.id })) };
 }
 
 async function create(
-  env: Env,
-  caller: Caller,
+  { caller, operator, repeatable, body }: SignedIn & { body: CreateShare },
   wanted: Omit<Wanted, "lifetimeMs">,
-  seconds: number | null | undefined,
 ): Promise<NewCredential> {
-  const lifetimeMs = seconds ? seconds * 1000 : null;
-  const minted = await operatorOf(env, caller.subject).mint(caller.subject, caller, {
-    ...wanted,
-    lifetimeMs,
-  });
+  const lifetimeMs = body.expires_in_seconds ? body.expires_in_seconds * 1000 : null;
+  const minted = await operator.access.mint(caller, { ...wanted, lifetimeMs }, repeatable);
   return { ...describe(minted), token: minted.token };
 }
 

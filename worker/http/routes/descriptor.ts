@@ -1,11 +1,12 @@
 import { LonglineError } from "../../../shared/errors.ts";
 import { ALL_GRANTS, GRANTS } from "../../../shared/grants.ts";
-import { MCP_ROUTE, MCP_SERVER_NAME } from "../../../shared/link/keeper-link.ts";
-import { Descriptor, type Inventory } from "../../../shared/schema/descriptor.ts";
+import { MCP_ROUTE } from "../../../shared/link/keeper-link.ts";
+import type { Descriptor, Inventory } from "../../../shared/schema/descriptor.ts";
+import { MCP_SERVER_NAME } from "../../../shared/schema/mcp.ts";
 import { VERSION } from "../../../shared/version.ts";
 import { toolsOnOffer } from "../../mcp/tools.ts";
-import { operatorOf } from "../../objects.ts";
 import type { Api } from "../api.ts";
+import { openApiDocument } from "../openapi.ts";
 
 const ASSISTANT_TOOLS: Omit<Descriptor["tools"]["assistant"], "tools"> = {
   server: MCP_SERVER_NAME,
@@ -21,40 +22,33 @@ const ASSISTANT_TOOLS: Omit<Descriptor["tools"]["assistant"], "tools"> = {
 };
 
 export function addDescriptorRoutes(api: Api): void {
-  api.route(
-    {
-      method: "get",
-      path: "/assistant",
-      summary: "Harnesses, runners, the agent's tools and the caller's grants",
-      access: "signed_in",
-      answer: Descriptor,
-    },
-    async ({ env, caller }) => {
-      const operator = operatorOf(env, caller.subject);
-      const inventory = await operator.inventory(caller.subject).then(enabled, disabledByStore);
-      const shell = inventory.sessions_enabled && (await operator.offersAgentShell(null));
-      const tools = toolsOnOffer({ shell }).map(({ name }) => name);
-      return {
-        version: VERSION,
-        ...inventory,
-        tools: { assistant: { ...ASSISTANT_TOOLS, tools } },
-        grants: ALL_GRANTS.map((name) => ({
-          name,
-          description: GRANTS[name],
-          held: caller.grants.includes(name),
-        })),
-      };
-    },
-  );
+  api.on("GET /health", async () => ({ ok: true as const, version: VERSION }));
+  api.on("GET /openapi.json", async () => Response.json(openApiDocument()));
+
+  api.on("GET /", async ({ caller, operator }) => {
+    const inventory = await operator.inventory.describe().then(enabled, disabledByStore);
+    const shell = inventory.sessions_enabled && (await operator.machines.offersAgentShell(null));
+    const tools = toolsOnOffer({ shell }).map(({ name }) => name);
+    return {
+      version: VERSION,
+      ...inventory,
+      tools: { assistant: { ...ASSISTANT_TOOLS, tools } },
+      grants: ALL_GRANTS.map((name) => ({
+        name,
+        description: GRANTS[name],
+        held: caller.grants.includes(name),
+      })),
+    };
+  });
 }
 
-type Standing = Inventory & Pick<Descriptor, "sessions_enabled" | "sessions_disabled_reason">;
+type Availability = Inventory & Pick<Descriptor, "sessions_enabled" | "sessions_disabled_reason">;
 
-function enabled(inventory: Inventory): Standing {
+function enabled(inventory: Inventory): Availability {
   return { sessions_enabled: true, sessions_disabled_reason: null, ...inventory };
 }
 
-function disabledByStore(error: unknown): Standing {
+function disabledByStore(error: unknown): Availability {
   if (!(error instanceof LonglineError)) throw error;
   return {
     sessions_enabled: false,

@@ -1,88 +1,67 @@
-import { z } from "zod";
-import {
-  DEFAULT_PAGE_HITS,
-  DEFAULT_PAGE_SESSIONS,
-  DEFAULT_USAGE_DAYS,
-  MAX_PAGE_HITS,
-  MAX_PAGE_SESSIONS,
-  MAX_SEARCH_LENGTH,
-  MAX_USAGE_DAYS,
-} from "../../../shared/limits.ts";
-import { ActivityPage, UsageReport } from "../../../shared/schema/activity.ts";
-import { SearchPage, Workdirs } from "../../../shared/schema/library.ts";
-import { Name } from "../../../shared/schema/primitives.ts";
-import { SessionFilter } from "../../../shared/schema/session.ts";
-import { operatorOf } from "../../objects.ts";
-import { type Api, paging, queryInt } from "../api.ts";
+import { ROUTES } from "../../../shared/api/index.ts";
+import type { ExportFormat } from "../../../shared/schema/library.ts";
+import { callRunner } from "../../operator/machines/forwarder.ts";
+import { actorOf } from "../actor.ts";
+import type { Api } from "../api.ts";
+import { download } from "../download.ts";
+import { uploadOf } from "../input.ts";
+import { createSession } from "./sessions.ts";
 
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
-}
+const MEDIA_TYPES: Record<ExportFormat, string> = {
+  md: "text/markdown; charset=utf-8",
+  jsonl: "application/x-ndjson",
+  zip: "application/zip",
+};
 
-/** What spans all of an operator's sessions: search, activity and usage. */
+/** The ways in which a conversation moves, and what spans all of an operator's sessions. */
 export function addLibraryRoutes(api: Api): void {
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/search",
-      summary: "Search titles, prompts and answers; the newest sessions come first",
-      access: "read",
-      query: SessionFilter.extend({
-        q: z
-          .string()
-          .max(MAX_SEARCH_LENGTH)
-          .describe("Words, all of which must occur. Nothing in it is an operator."),
-        ...paging(DEFAULT_PAGE_HITS, MAX_PAGE_HITS),
-      }),
-      answer: SearchPage,
-    },
-    ({ env, caller: { subject }, query: { q, before, limit, ...filter } }) =>
-      operatorOf(env, subject).search(subject, q, filter, before, limit),
+  api.on("POST /sessions/{id}/fork", (call) =>
+    createSession(call, { by: "fork", request: call.body, source: call.params.id }),
   );
 
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/workdirs",
-      summary: "The directories that have sessions",
-      access: "read",
-      answer: Workdirs,
-    },
-    ({ env, caller: { subject } }) => operatorOf(env, subject).workdirs(subject),
+  api.on("POST /sessions/import", (call) =>
+    createSession(call, { by: "import", request: call.body }),
   );
 
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/activity",
-      summary: "What has been done with sessions, and by which client; newest first",
-      access: "read",
-      query: z.object(paging(DEFAULT_PAGE_SESSIONS, MAX_PAGE_SESSIONS)),
-      answer: ActivityPage,
+  api.on("POST /sessions/restore", (call) => {
+    const zip = uploadOf(call.request, ROUTES["POST /sessions/restore"].upload).bytes;
+    return createSession(call, { by: "restore", request: call.query, zip });
+  });
+
+  api.on(
+    "GET /sessions/{id}/export",
+    async ({ request, caller, operator, session, params, query: { format } }) => {
+      const { summary, content } = await session.copies.export(format);
+      await operator.activity.note("exported", params.id, actorOf(request, caller));
+      return download(content, {
+        name: `${summary.title ?? "session"}.${format}`,
+        type: MEDIA_TYPES[format],
+      });
     },
-    ({ env, caller: { subject }, query }) =>
-      operatorOf(env, subject).activity(subject, query.before, query.limit),
   );
 
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/usage",
-      summary: "Tokens and cost by day and harness, as agents report them",
-      access: "read",
-      query: z.object({
-        days: queryInt(1, MAX_USAGE_DAYS).default(DEFAULT_USAGE_DAYS),
-        time_zone: Name.refine(isTimeZone, "expected a time zone, such as Europe/Oslo").default(
-          "UTC",
-        ),
-      }),
-      answer: UsageReport,
-    },
-    ({ env, caller: { subject }, query }) =>
-      operatorOf(env, subject).usage(subject, query.days, query.time_zone),
+  api.on("GET /runners/{id}/agent-sessions", async ({ operator, params, query }) => {
+    const { harness, account = null, workdir = null, cursor = null } = query;
+    const page = await callRunner(operator, params.id, "agent_sessions", {
+      harness,
+      account,
+      workdir,
+      cursor,
+    });
+    const refs = page.items.map((item) => item.acp_session_ref);
+    const holders = await operator.list.holders(params.id, harness, refs);
+    return {
+      ...page,
+      items: page.items.map((item, at) => ({ ...item, session_id: holders[at] ?? null })),
+    };
+  });
+
+  api.on("GET /search", ({ operator, query: { q, before, limit, ...filter } }) =>
+    operator.search.find(q, filter, before, limit),
   );
+  api.on("GET /workdirs", async ({ operator }) => ({ items: await operator.list.workdirs() }));
+  api.on("GET /activity", ({ operator, query }) =>
+    operator.activity.page(query.before, query.limit),
+  );
+  api.on("GET /usage", ({ operator, query }) => operator.usage.report(query.days, query.time_zone));
 }

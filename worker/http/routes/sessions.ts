@@ -1,139 +1,100 @@
 import type { Policy } from "../../../shared/schema/events.ts";
-import {
-  ConfigRequest,
-  CreateSession,
-  Summary,
-  UpdateSession,
-} from "../../../shared/schema/session.ts";
-import { DeleteSession } from "../../../shared/schema/worktree.ts";
-import { operatorOf, sessionOf } from "../../objects.ts";
-import { noSuchSession } from "../../session/refusals.ts";
+import type { Summary } from "../../../shared/schema/session.ts";
+import { callRunner } from "../../operator/machines/forwarder.ts";
+import type { OperatorTicket } from "../../operator/operator.ts";
+import type { SessionOrigin } from "../../operator/sessions/origins.ts";
+import { standingOf } from "../../platform/entrant.ts";
+import { upgrade } from "../../platform/upgrade.ts";
 import { actorOf } from "../actor.ts";
-import { type Api, requireGrant } from "../api.ts";
+import type { Api, SignedIn } from "../api.ts";
+import { requireGrant } from "../api.ts";
 import type { Caller } from "../auth.ts";
+import { entrantOf } from "../auth.ts";
+import { operatorStub, sessionOf } from "../objects.ts";
 
-const CONTROLS = {
-  resume: "Start the agent and wait for it",
-  reload: "Restart the agent with fresh settings",
-  close: "Cancel every turn and stop the agent",
-  end: "Stop the agent for good, and keep the transcript",
-} as const;
-
-const NOTED = { resume: "resumed", reload: "reloaded", close: null, end: null } as const;
+/** How the activity log notes each, if at all. */
+const CONTROLS = { resume: "resumed", reload: "reloaded", close: null, end: null } as const;
 
 /** Whether the caller may approve. One who may not is refused a policy that approves for them. */
-export function mayApprove(caller: Caller, permissions: Policy | null | undefined): boolean {
+function mayApprove(caller: Caller, permissions: Policy | null | undefined): boolean {
   if (permissions === "allow_once") requireGrant(caller, "approve", "choose allow_once");
   return caller.grants.includes("approve");
 }
 
+export function createSession(
+  { request, caller, operator, repeatable }: SignedIn & { request: Request },
+  origin: SessionOrigin,
+): Promise<Summary> {
+  return operator.creator.create(origin, {
+    actor: actorOf(request, caller),
+    mayApprove: origin.by !== "restore" && mayApprove(caller, origin.request.permissions),
+    request: repeatable,
+  });
+}
+
+/** Add these before the routes of one session, or `current` would be taken for an id. */
+export function addSessionListRoutes(api: Api): void {
+  api.on("GET /sessions", ({ operator, query: { attention, before, limit, ...filter } }) =>
+    attention ? operator.list.waiting() : operator.list.page(filter, before, limit),
+  );
+
+  api.on("GET /sessions/current", async ({ env, caller, operator }) =>
+    sessionOf(env, caller.subject, await operator.list.current()).summary(),
+  );
+
+  api.on("GET /updates", ({ request, env, caller }) => {
+    const ticket = { role: "watcher", subject: caller.subject, ...entrantOf(caller) } as const;
+    return upgrade<OperatorTicket>(request, operatorStub(env, caller.subject), ticket);
+  });
+}
+
 export function addSessionRoutes(api: Api): void {
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions",
-      summary: "Create a dormant session",
-      access: "drive",
-      body: CreateSession,
-      status: 201,
-      answer: Summary,
-    },
-    ({ request, env, caller, body }) => {
-      const [{ subject }, approves] = [caller, mayApprove(caller, body.permissions)];
-      return operatorOf(env, subject).createSession(
-        subject,
-        body,
-        approves,
-        actorOf(request, caller),
-      );
-    },
+  api.on("POST /sessions", (call) => createSession(call, { by: "create", request: call.body }));
+
+  api.on("GET /sessions/{id}", ({ operator, session, params }) =>
+    session.summary().catch(async (error) => {
+      // An older server could erase a session and die before it left the list.
+      if (error.type === "NotFound") await operator.eraser.delete(params.id, "keep");
+      throw error;
+    }),
   );
 
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/sessions/{id}",
-      summary: "Read a session",
-      access: "read",
-      shared: true,
-      answer: Summary,
-    },
-    ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).summary(),
+  api.on("PATCH /sessions/{id}", ({ caller, session, body }) => {
+    mayApprove(caller, body.permissions);
+    return session.update(body);
+  });
+
+  api.on("DELETE /sessions/{id}", ({ operator, params, query }) =>
+    operator.eraser.delete(params.id, query.worktree),
   );
 
-  api.route(
-    {
-      method: "patch",
-      path: "/assistant/sessions/{id}",
-      summary: "Change a session's title or permission policy",
-      access: "drive",
-      body: UpdateSession,
-      answer: Summary,
-    },
-    ({ env, caller, params, body }) => {
-      mayApprove(caller, body.permissions);
-      return sessionOf(env, caller.subject, params.id).update(body);
-    },
+  api.on("POST /sessions/{id}/read", async ({ caller, operator, session, params }) => {
+    const { turns_ended } = await session.summary();
+    if (standingOf(caller) === "operator") await operator.list.markRead(params.id, turns_ended);
+  });
+
+  api.on("POST /sessions/{id}/config", ({ caller, session, body }) =>
+    session.configure(body, caller.grants.includes("approve")),
   );
 
-  api.route(
-    {
-      method: "delete",
-      path: "/assistant/sessions/{id}",
-      summary: "Stop a session and erase it",
-      access: "drive",
-      query: DeleteSession,
-      status: 204,
-    },
-    async ({ env, caller, params, query }) => {
-      const operator = operatorOf(env, caller.subject);
-      const release = await operator.planRelease(params.id, query.worktree);
-      // In this order, a delete that fails halfway leaves a listed session that can be deleted again.
-      const erased = await sessionOf(env, caller.subject, params.id).erase();
-      const unlisted = await operator.removeSession(params.id);
-      if (!erased && !unlisted) throw noSuchSession();
-      if (release) await operator.releaseWorktree(release);
-    },
-  );
-
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions/{id}/config",
-      summary: "Set the model, the mode or another option",
-      access: "drive",
-      body: ConfigRequest,
-      answer: Summary,
-    },
-    ({ env, caller, params, body }) =>
-      sessionOf(env, caller.subject, params.id).configure(body, caller.grants.includes("approve")),
-  );
-
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions/{id}/title",
-      summary: "Ask the harness, in a throwaway session, for a new title",
-      access: "drive",
-      answer: Summary,
-    },
-    ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).retitle(),
-  );
+  api.on("POST /sessions/{id}/title", async ({ operator, session }) => {
+    const { runner, harness, account } = await session.summary();
+    const { conversation, before } = await session.titleSource();
+    const { title } = await callRunner(operator, runner, "suggest_title", {
+      harness,
+      account,
+      conversation,
+    });
+    return session.retitle(title, before);
+  });
 
   for (const action of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
-    api.route(
-      {
-        method: "post",
-        path: `/assistant/sessions/{id}/${action}`,
-        summary: CONTROLS[action],
-        access: "drive",
-        answer: Summary,
-      },
-      async ({ request, env, caller, params: { id } }) => {
-        const summary = await sessionOf(env, caller.subject, id).control(action);
-        const noted = NOTED[action];
-        if (noted)
-          await operatorOf(env, caller.subject).noteActivity(noted, id, actorOf(request, caller));
+    api.on(
+      `POST /sessions/{id}/${action}`,
+      async ({ request, caller, operator, session, params }) => {
+        const summary = await session.control(action);
+        const noted = CONTROLS[action];
+        if (noted) await operator.activity.note(noted, params.id, actorOf(request, caller));
         return summary;
       },
     );

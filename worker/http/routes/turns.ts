@@ -1,31 +1,13 @@
-import { z } from "zod";
-import { Context, ContextVersion, SharedContext } from "../../../shared/schema/context.ts";
-import {
-  CancelAccepted,
-  CancelRequest,
-  Decision,
-  PermissionAnswer,
-  TurnAccepted,
-  TurnRequest,
-} from "../../../shared/schema/session.ts";
-import { operatorOf, sessionOf } from "../../objects.ts";
 import { actorOf } from "../actor.ts";
-import { type Api, queryInt } from "../api.ts";
+import type { Api } from "../api.ts";
+import { idFor } from "../idempotency.ts";
 
 export function addTurnRoutes(api: Api): void {
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions/{id}/turns",
-      summary: "Send a prompt or a slash command; answered once it is stored",
-      access: "drive",
-      body: TurnRequest,
-      status: 202,
-      answer: TurnAccepted,
-    },
-    async ({ request, env, caller, params, body }) => {
-      const turn_id = body.turn_id ?? crypto.randomUUID();
-      const { index, resumed } = await sessionOf(env, caller.subject, params.id).prompt({
+  api.on(
+    "POST /sessions/{id}/turns",
+    async ({ request, caller, operator, session, repeatable, params, body }) => {
+      const turn_id = body.turn_id ?? idFor(repeatable);
+      const { index, resumed } = await session.prompt({
         turn_id,
         text: body.text,
         context: body.context ?? null,
@@ -35,72 +17,28 @@ export function addTurnRoutes(api: Api): void {
         attachment_ids: [...new Set(body.attachments)],
         ...(body.mentions?.length && { mentions: [...new Set(body.mentions)] }),
       });
-      if (resumed)
-        await operatorOf(env, caller.subject).noteActivity(
-          "resumed",
-          params.id,
-          actorOf(request, caller),
-        );
+      if (resumed) await operator.activity.note("resumed", params.id, actorOf(request, caller));
       return { turn_id, index };
     },
   );
 
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions/{id}/cancel",
-      summary: "Cancel the named turn, or the open one",
-      access: "drive",
-      body: CancelRequest,
-      status: 202,
-      answer: CancelAccepted,
-    },
-    ({ env, caller, params, body }) =>
-      sessionOf(env, caller.subject, params.id).cancel(body.turn_id ?? null),
-  );
+  api.on("POST /sessions/{id}/cancel", ({ session, body }) => session.cancel(body.turn_id ?? null));
 
-  api.route(
-    {
-      method: "post",
-      path: "/assistant/sessions/{id}/permissions/{permission_id}",
-      summary: "Answer a permission request; the first answer wins",
-      access: "approve",
-      body: PermissionAnswer,
-      answer: Decision,
-    },
-    async ({ env, caller, params: { id, permission_id }, body: { option_id } }) => {
-      await sessionOf(env, caller.subject, id).answer(permission_id, option_id);
+  api.on(
+    "POST /sessions/{id}/permissions/{permission_id}",
+    async ({ session, params: { permission_id }, body: { option_id } }) => {
+      await session.answer({
+        type: "permission_decided",
+        permission_id,
+        option_id,
+        by: "operator",
+      });
       return { permission_id, option_id };
     },
   );
 
-  api.route(
-    {
-      method: "get",
-      path: "/assistant/sessions/{id}/context",
-      summary: "The context last shared, and the agent's edits to its document",
-      access: "read",
-      answer: SharedContext,
-    },
-    ({ env, caller, params }) => sessionOf(env, caller.subject, params.id).sharedContext(),
-  );
-
-  api.route(
-    {
-      method: "put",
-      path: "/assistant/sessions/{id}/context",
-      summary: "Share what the person is looking at, without starting a turn",
-      access: "drive",
-      query: z.object({
-        if_version: queryInt(0)
-          .optional()
-          .describe(ContextVersion.description ?? ""),
-      }),
-      body: Context,
-      status: 204,
-    },
-    async ({ env, caller, params, query, body }) => {
-      await sessionOf(env, caller.subject, params.id).shareContext(body, query.if_version);
-    },
+  api.on("GET /sessions/{id}/context", ({ session }) => session.sharedContext());
+  api.on("PUT /sessions/{id}/context", ({ session, query, body }) =>
+    session.shareContext(body, query.if_version),
   );
 }

@@ -9,19 +9,18 @@ import type { BlobPiece } from "../../../shared/link/keeper-link.ts";
 import type { BodyOf, SessionEvent } from "../../../shared/schema/events.ts";
 import type { SessionState } from "../../../shared/session/session-state.ts";
 import { foldState } from "../../../shared/session/state-fold.ts";
-import { Database } from "../../platform/database.ts";
+import { Database, type Storage } from "../../platform/database.ts";
 import { KeyValueStore } from "../../platform/key-value-store.ts";
-import { Attachments } from "../attachments.ts";
-import { BlobStore } from "../blob-store.ts";
 import { Draft } from "../decide/draft.ts";
 import { endEpoch } from "../decide/epochs.ts";
 import { failQueuedTurns } from "../decide/turn-ends.ts";
-import { FileStore } from "../file-store.ts";
-import { Recap } from "../recap.ts";
-import { SESSION_MIGRATIONS, type SessionValues } from "../schema.ts";
-import type { SessionHost } from "../session.ts";
-import { Transcript } from "../transcript.ts";
-import { TranscriptLog } from "../transcript-log.ts";
+import { Attachments } from "../storage/attachments.ts";
+import { BlobStore } from "../storage/blob-store.ts";
+import { FileStore } from "../storage/file-store.ts";
+import { SESSION_MIGRATIONS, type SessionValues } from "../storage/schema.ts";
+import { Transcript } from "../storage/transcript.ts";
+import { TranscriptLog } from "../storage/transcript-log.ts";
+import { Recap } from "./recap.ts";
 
 /** Who the copy is, and where it came from. */
 export type Boundary = Omit<BodyOf<"history_copied">, "type" | "handover" | "recap">;
@@ -33,7 +32,6 @@ export type Boundary = Omit<BodyOf<"history_copied">, "type" | "handover" | "rec
 export class Copy {
   readonly attachments: Attachments;
   readonly files: FileStore;
-  readonly #host: SessionHost;
   readonly #db: Database;
   readonly #blobs: BlobStore;
   readonly #recap = new Recap(RECAP_LENGTH);
@@ -41,9 +39,8 @@ export class Copy {
   #waiting: SessionEvent[] = [];
   #unsaved = 0;
 
-  constructor(host: SessionHost) {
-    this.#host = host;
-    this.#db = new Database(host.storage, SESSION_MIGRATIONS);
+  constructor(storage: Storage) {
+    this.#db = new Database(storage, SESSION_MIGRATIONS);
     this.#db.create(() => undefined);
     this.#blobs = new BlobStore(this.#db);
     this.attachments = new Attachments(this.#db);
@@ -93,7 +90,7 @@ export class Copy {
     if (!this.#stored) throw damaged("it has no events");
     this.#save();
     const { transcript, state } = this.#stored;
-    const draft = new Draft(state, new Date(this.#host.now()).toISOString());
+    const draft = new Draft(state, new Date().toISOString());
     const reason = "This turn had not ended when the session was copied.";
     if (state.turn || state.pending.length > 0) endEpoch(draft, "fenced", reason);
     failQueuedTurns(draft, "interrupted", reason);

@@ -7,11 +7,12 @@ import type { SessionEvent } from "../../../shared/schema/events.ts";
 import type { ForkSession } from "../../../shared/schema/library.ts";
 import type { Choices } from "../../../shared/schema/offer.ts";
 import type { Summary } from "../../../shared/schema/session.ts";
+import { hasTrait } from "../../../shared/session/event-traits.ts";
+import { summaryOf } from "../../../shared/session/summary.ts";
 import { linesOf } from "../../platform/streams.ts";
 import { busy, frontTurn } from "../decide/turns.ts";
-import type { Session } from "../session.ts";
-import { summaryOf } from "../summary.ts";
-import type { Transcript } from "../transcript.ts";
+import type { History } from "../storage/history.ts";
+import type { Transcript } from "../storage/transcript.ts";
 import type { Copy } from "./copy.ts";
 
 /** What a fork takes of its source. Events never change, so this stays true while it is copied. */
@@ -37,7 +38,7 @@ type Line =
 /** Room for the longest event, with every character escaped. */
 const LINE_LENGTH = 4 * MIB;
 
-export function forkPoint({ state, transcript }: Session, wanted: ForkSession): ForkPoint {
+export function forkPoint({ state, transcript }: History, wanted: ForkSession): ForkPoint {
   const front = frontTurn(state);
   if (front) throw busy(front, "Wait for it or cancel it, then fork.");
   const last = wanted.turn_id ? transcript.turnIndex(wanted.turn_id) : wanted.turn_index;
@@ -65,7 +66,7 @@ export function forkPoint({ state, transcript }: Session, wanted: ForkSession): 
 }
 
 /** The source's side. */
-export function* forkLines({ transcript, attachments }: Session, cut: Cut): Generator<string> {
+export function* forkLines({ transcript, attachments }: History, cut: Cut): Generator<string> {
   const line = (value: Line): string => `${JSON.stringify(value)}\n`;
   const sent = new Set<string>();
   const isNew = (id: string): boolean => !sent.has(id) && Boolean(sent.add(id));
@@ -103,7 +104,7 @@ function* keptEvents(transcript: Transcript, { head, turns }: Cut): Generator<Se
     const over = !whole && kept.size === turns && open.size === 0;
     if (turn_id === null ? over : !kept.has(turn_id)) continue;
     if (event.type === "turn_completed" || event.type === "turn_failed") open.delete(event.turn_id);
-    if (["request", "context_shared", "history_copied"].includes(event.type)) {
+    if (hasTrait(event, "referenced")) {
       renumbered.set(event.index, index);
     }
     yield { ...withReferences(event, renumbered), index: index++ };

@@ -17,7 +17,7 @@ import { describeProblem } from "../../../shared/schema/primitives.ts";
 import { head } from "../../../shared/text.ts";
 import { zipContent } from "../../../shared/zip-content.ts";
 import { atMost, linesOf, textsOf } from "../../platform/streams.ts";
-import type { FileStore } from "../file-store.ts";
+import type { FileStore } from "../storage/file-store.ts";
 import { type Copy, damaged } from "./copy.ts";
 import { attachmentFolder, blobPath, EVENTS, MANIFEST } from "./zip.ts";
 

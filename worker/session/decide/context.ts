@@ -8,8 +8,8 @@ import type {
 } from "../../../shared/schema/context.ts";
 import type { SessionState } from "../../../shared/session/session-state.ts";
 import { exceeds } from "../../../shared/text.ts";
-import { requireNotEnded } from "../refusals.ts";
 import type { Draft } from "./draft.ts";
+import { requireNotEnded } from "./refusals.ts";
 
 export function requireDocumentFits(text: string): void {
   if (!exceeds(text, MAX_DOCUMENT_BYTES)) return;

@@ -1,8 +1,8 @@
 import type { ExitCause, ReasonCode } from "../../../shared/schema/events.ts";
 import type { QueuedTurn, SessionState } from "../../../shared/session/session-state.ts";
-import { hasWorkOutstanding } from "../summary.ts";
+import { hasWorkOutstanding } from "../../../shared/session/summary.ts";
 import type { Draft } from "./draft.ts";
-import { withdrawPermissions } from "./permissions.ts";
+import { withdrawRequests } from "./requests.ts";
 import { endAsCancelled, endTurn, failQueuedTurns } from "./turn-ends.ts";
 
 /**
@@ -59,7 +59,7 @@ export function endEpoch(draft: Draft, cause: ExitCause, message: string): void 
     const code = cause === "auth_required" ? cause : "interrupted";
     endTurn(draft, { type: "turn_failed", turn_id: turn.turn_id, code, message });
   }
-  withdrawPermissions(draft, () => true);
+  withdrawRequests(draft, () => true);
   draft.add({ type: "epoch_ended", epoch: epoch.number, cause, message });
 }
 

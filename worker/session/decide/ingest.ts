@@ -1,17 +1,24 @@
 import { z } from "zod";
-import { isTooDeep } from "../../../shared/json.ts";
-import { MAX_JSON_DEPTH, MAX_OFFER_BYTES } from "../../../shared/limits.ts";
+import { isTooDeep, valueAt } from "../../../shared/json.ts";
+import { MAX_JSON_DEPTH, MAX_NAME_LENGTH, MAX_OFFER_BYTES } from "../../../shared/limits.ts";
 import { BlobPiece, Exit } from "../../../shared/link/keeper-link.ts";
 import { type BodyOf, ReportedEvent } from "../../../shared/schema/events.ts";
 import { describeProblem, Uuid } from "../../../shared/schema/primitives.ts";
-import { exceeds } from "../../../shared/text.ts";
+import { isKnownEvent } from "../../../shared/session/event-traits.ts";
+import {
+  identifyRequest,
+  isAnswer,
+  isRequest,
+  requestIdOf,
+  withdrawalOf,
+} from "../../../shared/session/requests.ts";
+import { exceeds, head } from "../../../shared/text.ts";
 import type { Draft } from "./draft.ts";
 import { settle } from "./epochs.ts";
 import { warnOfWhatDenyMisses } from "./options.ts";
-import { recordQuestion, withdrawPermissions } from "./permissions.ts";
+import { openRequest, withdrawRequests } from "./requests.ts";
 import { endTurn } from "./turn-ends.ts";
 
-const Asking = z.object({ type: z.literal("permission_asked"), permission_id: Uuid });
 const Entry = z.discriminatedUnion("type", [ReportedEvent, BlobPiece, Exit]);
 
 /** Adds a keeper's batch to the draft, and returns the blob pieces in it. */
@@ -35,16 +42,21 @@ export function ingest(draft: Draft, entries: readonly unknown[]): BlobPiece[] {
   return pieces;
 }
 
-/** An agent must not wait for ever on a question that could not be put to anybody. */
+/** An agent must not wait for ever on a request that could not be put to anybody. */
 function releaseAsker(draft: Draft, raw: unknown): void {
-  const { permission_id } = Asking.safeParse(raw).data ?? {};
-  if (permission_id)
-    draft.add({ type: "permission_decided", permission_id, option_id: null, by: "system" });
+  const request = identifyRequest(raw);
+  if (request && Uuid.safeParse(request.id).success) draft.add(withdrawalOf(request));
 }
 
 /** The entry, or what is wrong with it. */
 function readEntry(raw: unknown): z.infer<typeof Entry> | string {
   if (isTooDeep(raw)) return `nested past the limit of ${MAX_JSON_DEPTH} levels`;
+  const type = valueAt(raw, ["type"]);
+  // A newer keeper's event is kept whole, in the type that holds whatever is not understood.
+  if (typeof type === "string" && !isKnownEvent(type) && !["blob_piece", "exit"].includes(type)) {
+    const turn_id = Uuid.safeParse(valueAt(raw, ["turn_id"])).data ?? null;
+    return { type: "raw", turn_id, method: `longline/${head(type, MAX_NAME_LENGTH)}`, params: raw };
+  }
   const { data, error } = Entry.safeParse(raw);
   if (error) return describeProblem(error);
   const isOffer = data.type === "available_commands" || data.type === "config_options";
@@ -77,17 +89,14 @@ function record(draft: Draft, event: ReportedEvent): void {
     case "turn_failed":
       if (turn?.turn_id === event.turn_id) endTurn(draft, event);
       return;
-    case "permission_asked":
-      recordQuestion(draft, event);
-      return;
-    case "permission_decided":
-      withdrawPermissions(draft, (pending) => pending.permission_id === event.permission_id);
-      return;
     case "title":
       if (draft.state.title?.by !== "operator") draft.add({ ...event, by: "agent" });
       return;
     default:
-      draft.add(event);
+      // Only the server's own requests may have it act on the machine.
+      if (isRequest(event)) openRequest(draft, { ...event, shell_call: undefined });
+      else if (isAnswer(event)) withdrawRequests(draft, ({ id }) => id === requestIdOf(event));
+      else draft.add(event);
   }
 }
 

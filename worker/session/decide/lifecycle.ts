@@ -1,8 +1,8 @@
 import { LonglineError } from "../../../shared/errors.ts";
 import type { SessionState } from "../../../shared/session/session-state.ts";
-import { requireNotEnded } from "../refusals.ts";
 import type { Draft } from "./draft.ts";
 import { endEpoch, requestEpoch } from "./epochs.ts";
+import { requireNotEnded } from "./refusals.ts";
 import { failQueuedTurns } from "./turn-ends.ts";
 import { busy, cancelTurn, frontTurn } from "./turns.ts";
 
@@ -39,4 +39,9 @@ export function end(draft: Draft, reason = "Ended by the operator."): void {
   endEpoch(draft, "fenced", reason);
   failQueuedTurns(draft, "interrupted", reason);
   draft.add({ type: "state", state: "ended", reason });
+}
+
+/** Its machine has been revoked, so no agent will run for it again. */
+export function abandon(draft: Draft): void {
+  end(draft, "Its machine was revoked.");
 }

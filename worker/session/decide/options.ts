@@ -9,9 +9,9 @@ import {
   switchToAsking,
   typedFor,
 } from "../../../shared/session/choices.ts";
-import { needsGrant, requireNotEnded } from "../refusals.ts";
 import type { Draft } from "./draft.ts";
 import { applyPolicy } from "./permissions.ts";
+import { needsGrant, requireNotEnded } from "./refusals.ts";
 
 export function requirePolicyPossible(harness: string, permissions: Policy): void {
   const { neverAsks, title } = traitsOf(harness);

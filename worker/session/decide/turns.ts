@@ -4,10 +4,10 @@ import type { BodyOf } from "../../../shared/schema/events.ts";
 import type { CancelAccepted } from "../../../shared/schema/session.ts";
 import type { SessionState } from "../../../shared/session/session-state.ts";
 import { exceeds } from "../../../shared/text.ts";
-import { requireNotEnded } from "../refusals.ts";
 import { requireDocumentFits } from "./context.ts";
 import type { Draft } from "./draft.ts";
-import { withdrawPermissions } from "./permissions.ts";
+import { requireNotEnded } from "./refusals.ts";
+import { withdrawRequests } from "./requests.ts";
 import { endAsCancelled } from "./turn-ends.ts";
 
 export type NewTurn = Omit<BodyOf<"request">, "type" | "blobs" | "imported">;
@@ -45,7 +45,7 @@ export function cancelTurn(
   const turn_id = wanted ?? frontTurn(draft.state);
   if (turn?.turn_id === turn_id) {
     if (!turn.cancelling) draft.add({ type: "cancel_requested", turn_id });
-    withdrawPermissions(draft, (pending) => pending.turn_id === turn_id);
+    withdrawRequests(draft, (pending) => pending.turn_id === turn_id);
     return { turn_id, was_queued: false };
   }
   const queued = queue.find((each) => each.turn_id === turn_id);

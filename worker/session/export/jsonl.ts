@@ -1,5 +1,5 @@
 import type { SessionEvent } from "../../../shared/schema/events.ts";
-import type { Transcript } from "../transcript.ts";
+import type { Transcript } from "../storage/transcript.ts";
 
 /** One event a line, with every value whole. A large one is written a piece at a time. */
 export function* jsonlExport(transcript: Transcript): Generator<string> {

@@ -4,7 +4,7 @@ import { isRecord } from "../../../shared/json.ts";
 import { formatBytes } from "../../../shared/limits.ts";
 import type { Item, ItemOf, ToolCall } from "../../../shared/session/conversation.ts";
 import { outcomeOf } from "../../../shared/session/tool-outcome.ts";
-import type { Transcript } from "../transcript.ts";
+import type { Transcript } from "../storage/transcript.ts";
 
 type Decision = ItemOf<"permission">["decision"];
 

@@ -8,7 +8,7 @@ import {
 } from "../../../shared/session/conversation.ts";
 import { isFinished } from "../../../shared/session/state-fold.ts";
 import { callOf } from "../../../shared/session/tool-outcome.ts";
-import type { Transcript } from "../transcript.ts";
+import type { Transcript } from "../storage/transcript.ts";
 import { inline, MarkdownWriter } from "./markdown-writer.ts";
 
 /** Events are folded this much at a time. */

@@ -3,10 +3,10 @@ import { EXPORT_VERSION, type Manifest } from "../../../shared/schema/library.ts
 import { VERSION } from "../../../shared/version.ts";
 import { byteStream, textStream } from "../../platform/streams.ts";
 import { attachmentPath, blobPath, EVENTS, MANIFEST } from "../copy/zip.ts";
-import type { Session } from "../session.ts";
+import type { History } from "../storage/history.ts";
 
 /** The transcript up to its head as it is now, with the blobs and files that it names. */
-export function zipExport(session: Session): ReadableStream<Uint8Array> {
+export function zipExport(session: History): ReadableStream<Uint8Array> {
   const { readable, writable } = new IdentityTransformStream();
   // The reader must see a failure, not a file that merely ends early.
   writeZip(session, writable).catch((error) => writable.abort(error).catch(() => undefined));
@@ -14,7 +14,7 @@ export function zipExport(session: Session): ReadableStream<Uint8Array> {
 }
 
 async function writeZip(
-  { state, transcript, attachments, sentAttachments }: Session,
+  { state, transcript, attachments, sentAttachments }: History,
   out: WritableStream,
 ): Promise<void> {
   const { session_id, harness, workdir, title, head } = state;

@@ -1,0 +1,57 @@
+import type { Socket } from "node:net";
+import { addAbortSignal } from "node:stream";
+import { messageOf } from "../../shared/errors.ts";
+import { MAX_EARLY_FRAMES, MAX_UNREAD_INPUT_BYTES } from "../../shared/limits.ts";
+import type { CallContext } from "../../shared/link/runner-link.ts";
+import type { ToTerminal } from "../../shared/schema/shell.ts";
+import { FromTerminal } from "../../shared/schema/shell.ts";
+import { requireAllowed } from "../config/allowance.ts";
+import type { Machine } from "../config/machine.ts";
+import { dialHost, readLines, sendLine } from "./host-link.ts";
+import type { Shells } from "./shells.ts";
+
+/** Passes frames between a terminal that the server holds and its shell's host, until either goes. */
+export async function relayTerminal(
+  machine: Machine,
+  shells: Shells,
+  sessionId: string,
+  { stream, signal }: CallContext,
+): Promise<void> {
+  let host: Socket | null = null;
+  /** What the terminal sent while the host was being dialled. */
+  const early: FromTerminal[] = [];
+  // A write fails only once the call is cancelled, which ends this loop too.
+  const toTerminal = (frame: ToTerminal): void => void stream.write(frame).catch(() => undefined);
+
+  async function passInput(): Promise<void> {
+    for await (const frame of stream) {
+      if (host && host.writableLength < MAX_UNREAD_INPUT_BYTES)
+        sendLine(host, FromTerminal.parse(frame));
+      else if (!host && early.length < MAX_EARLY_FRAMES) early.push(FromTerminal.parse(frame));
+      else toTerminal({ type: "input_refused", message: "The shell is not answering." });
+    }
+  }
+
+  async function passOutput(): Promise<void> {
+    // If the shell was reset, the next round finds the new one; else it finds none, and says so.
+    while (!signal.aborted) {
+      requireAllowed(machine, "shell");
+      const dir = await shells.whenReady(sessionId);
+      if (!dir.open)
+        return stream.write({ type: "closed", exit_code: dir.record()?.exit_code ?? null });
+      const socket = await dialHost(dir).catch((error) => {
+        throw new Error(`The shell cannot be reached (${messageOf(error)}).`);
+      });
+      host = addAbortSignal(signal, socket);
+      readLines(socket, toTerminal);
+      for (const line of [{ method: "watch" }, ...early.splice(0)]) sendLine(socket, line);
+      await new Promise((resolve) => socket.on("close", resolve));
+      host = null;
+    }
+  }
+
+  const stopWatching = machine.onChange(() => {
+    if (!machine.config.allow.includes("shell")) host?.destroy();
+  });
+  await Promise.race([passInput(), passOutput()]).finally(stopWatching);
+}

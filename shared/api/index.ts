@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { ACCESS_ROUTES } from "./access.ts";
+import { LIBRARY_METHODS, LIBRARY_ROUTES } from "./library.ts";
+import { MACHINE_METHODS, MACHINE_ROUTES } from "./machines.ts";
+import { MCP_METHODS, MCP_ROUTES } from "./mcp.ts";
+import { PLUGIN_ROUTES } from "./plugins.ts";
+import type { MachineMethod, Route } from "./route.ts";
+import { SessionTarget } from "./route.ts";
+import { SERVER_ROUTES } from "./server.ts";
+import { SESSION_ROUTES } from "./sessions.ts";
+import { SETTINGS_ROUTES } from "./settings.ts";
+import { SHELL_METHODS, SHELL_ROUTES } from "./shell.ts";
+import { TURN_ROUTES } from "./turns.ts";
+import { WORKSPACE_METHODS, WORKSPACE_ROUTES } from "./workspace.ts";
+
+/** Every route. Code that runs in a browser imports only the types here, and so loads no schema. */
+export const ROUTES = {
+  ...SERVER_ROUTES,
+  ...ACCESS_ROUTES,
+  ...SESSION_ROUTES,
+  ...TURN_ROUTES,
+  ...LIBRARY_ROUTES,
+  ...MACHINE_ROUTES,
+  ...SHELL_ROUTES,
+  ...WORKSPACE_ROUTES,
+  ...MCP_ROUTES,
+  ...PLUGIN_ROUTES,
+  ...SETTINGS_ROUTES,
+};
+
+const UNROUTED_METHODS = {
+  ...MACHINE_METHODS,
+  ...LIBRARY_METHODS,
+  ...SHELL_METHODS,
+  ...WORKSPACE_METHODS,
+  ...MCP_METHODS,
+};
+
+export type RouteKey = keyof typeof ROUTES;
+export type RouteOf<Key extends RouteKey> = (typeof ROUTES)[Key];
+
+type Names<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | Names<Rest>
+  : never;
+export type ParamsOf<Key extends RouteKey> = Record<Names<Key>, string>;
+
+/** A declaration's query, body, input or answer once validated; `Absent` if it has none. */
+export type Parsed<Declared, Part extends string, Absent = undefined> =
+  Declared extends Record<Part, infer Schema> ? z.output<Schema> : Absent;
+/** The same as a caller may write it. */
+export type Written<Declared, Part extends string, Absent = undefined> =
+  Declared extends Record<Part, infer Schema> ? z.input<Schema> : Absent;
+
+type Forwarded = {
+  [Key in RouteKey as RouteOf<Key> extends { machine: { method: infer Method extends string } }
+    ? Method
+    : never]: {
+    input: Omit<ParamsOf<Key>, "id"> &
+      Parsed<RouteOf<Key>, "query", unknown> &
+      Parsed<RouteOf<Key>, "body", unknown> &
+      (RouteOf<Key> extends { machine: { of: "runner" } } ? unknown : SessionTarget);
+    answer: Parsed<RouteOf<Key>, "answer", void>;
+  };
+};
+type Unrouted = {
+  [Method in keyof typeof UNROUTED_METHODS]: {
+    input: Parsed<(typeof UNROUTED_METHODS)[Method], "input">;
+    answer: Parsed<(typeof UNROUTED_METHODS)[Method], "answer", void>;
+  };
+};
+
+/** Something that the server may ask of a machine. */
+export type Method = keyof (Forwarded & Unrouted);
+export type InputOf<Name extends Method> = (Forwarded & Unrouted)[Name]["input"];
+export type AnswerOf<Name extends Method> = (Forwarded & Unrouted)[Name]["answer"];
+
+function forwardedBy({ machine, params, query, body, answer }: Route): [string, MachineMethod][] {
+  if (!machine) return [];
+  const target = machine.of === "runner" ? {} : SessionTarget.shape;
+  const input = z.object({ ...params, ...query?.shape, ...body?.shape, ...target });
+  return [[machine.method, { input, ...(answer && { answer }), deadlineMs: machine.deadlineMs }]];
+}
+
+export const METHODS = {
+  ...UNROUTED_METHODS,
+  ...Object.fromEntries(Object.values<Route>(ROUTES).flatMap(forwardedBy)),
+} as Record<string, MachineMethod> as Record<Method, MachineMethod>;
+
+export function deadlineOf(method: Method, input: object): number {
+  return METHODS[method].deadlineMs + ("wait_ms" in input ? Number(input.wait_ms) : 0);
+}

@@ -1,0 +1,47 @@
+import type { Activity, Summary } from "../schema/session.ts";
+import type { SessionState } from "./session-state.ts";
+
+/** What the session is doing, supposing that its machine can be reached. */
+function activityOf({ pending, turn, queue }: SessionState): Activity {
+  if (pending.length > 0) return "waiting";
+  return turn || queue.length > 0 ? "working" : "idle";
+}
+
+/** Whether the session is waiting for its machine or a person to do something. */
+export function hasWorkOutstanding(state: SessionState): boolean {
+  const { epoch } = state;
+  return activityOf(state) !== "idle" || (epoch !== null && (!epoch.ready || epoch.stopping));
+}
+
+/** A summary that supposes the machine can be reached. `asSeen` corrects it. */
+export function summaryOf(state: SessionState): Summary {
+  return {
+    session_id: state.session_id,
+    harness: state.harness,
+    account: state.account,
+    runner: state.runner,
+    workdir: state.workdir,
+    worktree: state.worktree,
+    title: state.title?.text ?? null,
+    permissions: state.permissions,
+    origin: state.origin,
+    state: state.state,
+    reason: state.reason,
+    reason_code: state.reason_code ?? undefined,
+    resumable: state.agent?.loadable,
+    activity: activityOf(state),
+    turns: state.turns,
+    turns_ended: state.turns_ended,
+    pending_permissions: state.pending.filter(({ kind }) => kind === "permission").length,
+    created_at: state.created_at,
+    updated_at: state.updated_at,
+    commands: state.commands,
+    config_options: state.config_options,
+  };
+}
+
+/** Unknown is not idle. A session with no agent and nothing waiting is idle wherever its machine is. */
+export function asSeen(summary: Summary, reachable: boolean): Summary {
+  const atRest = summary.state !== "live" && summary.activity === "idle";
+  return reachable || atRest ? summary : { ...summary, activity: null };
+}

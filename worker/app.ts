@@ -1,0 +1,80 @@
+import type { Context } from "hono";
+import { routePath } from "hono/route";
+import { LonglineError } from "../shared/errors.ts";
+import { MAX_BODY_BYTES, MAX_PUBLIC_BODY_BYTES, MAX_RESTORE_BYTES } from "../shared/limits.ts";
+import { Api, type AppEnv } from "./http/api.ts";
+import { presentsToken } from "./http/auth.ts";
+import { drainBody } from "./http/input.ts";
+import { addAttachmentRoutes } from "./http/routes/attachments.ts";
+import { addCredentialRoutes } from "./http/routes/credentials.ts";
+import { addDescriptorRoutes } from "./http/routes/descriptor.ts";
+import { addEventRoutes } from "./http/routes/events.ts";
+import { addForwardedRoutes } from "./http/routes/forwarded.ts";
+import { addLibraryRoutes } from "./http/routes/library.ts";
+import { addMachineRoutes } from "./http/routes/machines.ts";
+import { addMcpRoute } from "./http/routes/mcp.ts";
+import { addMcpSignInRoutes } from "./http/routes/mcp-servers.ts";
+import { addPeopleRoutes } from "./http/routes/people.ts";
+import { addSessionListRoutes, addSessionRoutes } from "./http/routes/sessions.ts";
+import { addShellRoutes } from "./http/routes/shell.ts";
+import { addSignInRoutes } from "./http/routes/sign-in.ts";
+import { addTurnRoutes } from "./http/routes/turns.ts";
+import { log, stackOf } from "./platform/log.ts";
+
+const api = new Api();
+export const app: Api["hono"] = api.hono;
+
+addDescriptorRoutes(api);
+addSignInRoutes(api);
+addSessionListRoutes(api);
+addSessionRoutes(api);
+addTurnRoutes(api);
+addEventRoutes(api);
+addAttachmentRoutes(api);
+addLibraryRoutes(api);
+addMachineRoutes(api);
+addCredentialRoutes(api);
+addPeopleRoutes(api);
+addShellRoutes(api);
+addMcpSignInRoutes(api);
+addForwardedRoutes(api);
+addMcpRoute(api);
+
+app.notFound((c) => {
+  const message = `There is no route ${c.req.method} ${c.req.path}. /openapi.json lists them.`;
+  return answerError(new LonglineError("NotFound", message), c);
+});
+app.onError(answerError);
+
+/** How much of a refused body is waited for: the less is known of its sender, the less. */
+function bytesToDrain(error: Error, c: Context<AppEnv>): number {
+  const isOver = error instanceof LonglineError && error.type === "TooLarge";
+  // One that said it was too large is not waited for.
+  if (isOver && c.req.header("content-length")) return 0;
+  if (c.get("admitted")) return isOver ? MAX_BODY_BYTES : MAX_RESTORE_BYTES;
+  return presentsToken(c.req.raw) && !isOver ? MAX_BODY_BYTES : MAX_PUBLIC_BODY_BYTES;
+}
+
+/** The one place where a failure becomes a response. */
+async function answerError(error: Error, c: Context<AppEnv>): Promise<Response> {
+  await drainBody(c.req.raw, bytesToDrain(error, c));
+  // A released SDK stops following a session at any type of error that it does not know.
+  const known =
+    error instanceof LonglineError && !(error.type === "Unavailable" && c.req.method === "GET");
+  const refusal = known ? error : new LonglineError("Internal", "The server failed.");
+  const { body, status } = refusal;
+  const request_id = crypto.randomUUID();
+  log(status === 500 ? "error" : "info", "request_refused", {
+    request_id,
+    method: c.req.method,
+    route: routePath(c),
+    session_id: /\/sessions\/([\da-f-]{36})/.exec(c.req.path)?.[1],
+    error_type: refusal.type,
+    stack: known ? undefined : stackOf(error),
+  });
+  const message = `${body.message} The server's log has more under request ${request_id}.`;
+  return Response.json(status === 500 ? { ...body, message, request_id } : body, {
+    status,
+    headers: { "x-request-id": request_id, ...(status === 429 && { "retry-after": "1" }) },
+  });
+}

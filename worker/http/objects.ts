@@ -1,0 +1,27 @@
+import { OWNER_SUBJECT } from "../../shared/tokens.ts";
+import type { Operator } from "../operator/operator.ts";
+import type { Env } from "../platform/env.ts";
+import { type ObjectStub, type Remote, remote } from "../platform/rpc.ts";
+import type { SessionCalls } from "../session/session-calls.ts";
+
+/** The subject is part of the name, so no caller can even address another operator's session. */
+export function sessionStub(env: Env, subject: string, sessionId: string): ObjectStub {
+  return env.SESSIONS.getByName(`${subject}/${sessionId}`);
+}
+
+export function operatorStub(env: Env, subject: string): ObjectStub {
+  return env.OPERATORS.getByName(subject);
+}
+
+export function sessionOf(env: Env, subject: string, sessionId: string): Remote<SessionCalls> {
+  return remote(() => sessionStub(env, subject, sessionId));
+}
+
+export function operatorOf(env: Env, subject: string): Remote<Operator> {
+  return remote(() => operatorStub(env, subject), subject);
+}
+
+/** What belongs to the whole server, its people and its pairings, is kept by the owner's object. */
+export function directoryOf(env: Env): Remote<Operator> {
+  return operatorOf(env, OWNER_SUBJECT);
+}

@@ -1,0 +1,82 @@
+import { DurableObject } from "cloudflare:workers";
+import { digestOf, OWNER_SUBJECT } from "../shared/tokens.ts";
+import { operatorOf, sessionOf } from "./http/objects.ts";
+import { attachmentOf, RUNNER_TAG } from "./operator/machines/runner-sockets.ts";
+import { TERMINAL_TAG } from "./operator/machines/terminals.ts";
+import type { Operator, OperatorTicket } from "./operator/operator.ts";
+import { openOperator } from "./operator/operator.ts";
+import type { Env } from "./platform/env.ts";
+import type { Outcome } from "./platform/rpc.ts";
+import { serve } from "./platform/rpc.ts";
+import { close, isOpen, refuseFrame } from "./platform/sockets.ts";
+import { answerUpgrade, socketHost } from "./platform/upgrade.ts";
+
+/** One per person. It only connects the runtime to the services in `operator/`. */
+export class OperatorObject extends DurableObject<Env> {
+  #ownerDigest = "";
+  #operator: Operator | undefined;
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    void ctx.blockConcurrencyWhile(async () => {
+      this.#ownerDigest = await digestOf(env.LONGLINE_OWNER_TOKEN ?? "");
+    });
+  }
+
+  /** The Worker names only operators who exist, so the first call may create the store. */
+  invoke(path: string, args: unknown[], subject?: string): Promise<Outcome> {
+    return serve(() => this.#open(subject), path, args);
+  }
+
+  override fetch(request: Request): Promise<Response> {
+    return answerUpgrade<OperatorTicket>(this.ctx, request, (ticket, accept) =>
+      this.#open(ticket.subject).admit(ticket, accept),
+    );
+  }
+
+  override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
+    if (!isOpen(socket)) return;
+    try {
+      if (this.#is(socket, RUNNER_TAG)) await this.#open().link.receive(socket, message);
+      else if (this.#is(socket, TERMINAL_TAG)) this.#open().terminals.fromTerminal(socket, message);
+    } catch (error) {
+      refuseFrame(socket, error, { runner: attachmentOf(socket).runner });
+    }
+  }
+
+  override async webSocketClose(socket: WebSocket): Promise<void> {
+    // A hibernatable socket stays half open until this end closes too.
+    close(socket, "closed");
+    if (this.#is(socket, TERMINAL_TAG)) this.#open().terminals.closed(socket);
+    if (this.#is(socket, RUNNER_TAG))
+      await this.#open().link.disconnected(attachmentOf(socket).runner);
+  }
+
+  override webSocketError(socket: WebSocket): Promise<void> {
+    return this.webSocketClose(socket);
+  }
+
+  override alarm(): Promise<void> {
+    return this.#open().eraser.sweep();
+  }
+
+  #open(subject: string = OWNER_SUBJECT): Operator {
+    const { ctx, env } = this;
+    this.#operator ??= openOperator(
+      {
+        ...socketHost(ctx),
+        storage: ctx.storage,
+        setAlarm: (at) => void ctx.storage.setAlarm(at),
+        operator: (other) => operatorOf(env, other),
+        session: (owner, sessionId) => sessionOf(env, owner, sessionId),
+      },
+      this.#ownerDigest,
+      subject,
+    );
+    return this.#operator;
+  }
+
+  #is(socket: WebSocket, tag: string): boolean {
+    return this.ctx.getTags(socket).includes(tag);
+  }
+}

@@ -1,0 +1,150 @@
+import { LonglineError, messageOf } from "../../../shared/errors.ts";
+import { INVITATION_MS, MAX_OPERATORS } from "../../../shared/limits.ts";
+import type { Invitation, Person } from "../../../shared/schema/access.ts";
+import type { Database } from "../../platform/database.ts";
+import { KeyValueStore } from "../../platform/key-value-store.ts";
+import { log } from "../../platform/log.ts";
+import type { Remote } from "../../platform/rpc.ts";
+import type { Minter } from "../store/credentials.ts";
+import { requireHeld } from "../store/credentials.ts";
+import type { Receipts, Repeatable } from "../store/receipts.ts";
+import type { Access } from "./access.ts";
+import { noSuchPerson } from "./access.ts";
+
+type Row = Omit<Person, "grants" | "invitation_expires_at"> & { grants: string };
+
+interface Values {
+  [byPerson: `revoked/${string}`]: true;
+  /** Until then that person may have an unused invitation. Their own object knows whether they do. */
+  [byPerson: `invited_until/${string}`]: number;
+}
+
+/** The people invited to this server. Only the owner's object is asked. */
+export class People {
+  readonly #db: Database;
+  readonly #values: KeyValueStore<Values>;
+  readonly #receipts: Receipts;
+  readonly #accessOf: (subject: string) => Remote<Access>;
+
+  constructor(db: Database, receipts: Receipts, accessOf: (subject: string) => Remote<Access>) {
+    this.#db = db;
+    this.#values = new KeyValueStore(db);
+    this.#receipts = receipts;
+    this.#accessOf = accessOf;
+  }
+
+  list(): Promise<Person[]> {
+    return Promise.all(this.#all().map((person) => this.#withInvitation(person)));
+  }
+
+  /** Also one who has been revoked. */
+  knows(id: string): boolean {
+    return Boolean(
+      this.#db.one("SELECT 1 FROM people WHERE id = ?", id) ?? this.#values.get(`revoked/${id}`),
+    );
+  }
+
+  /** `by.id` is the credential whose revocation withdraws this person. */
+  invite(
+    by: Minter,
+    wanted: Pick<Person, "name" | "grants">,
+    request: Repeatable | null,
+  ): Promise<Invitation> {
+    requireHeld(by, wanted.grants);
+    return this.#receipts.once(
+      request,
+      async (keep) => {
+        if (this.#all().length >= MAX_OPERATORS)
+          throw new LonglineError(
+            "RateLimited",
+            `A server is limited to ${MAX_OPERATORS} operators.`,
+          );
+        const person = { id: crypto.randomUUID(), ...wanted, created_at: new Date().toISOString() };
+        const values = [
+          person.id,
+          person.name,
+          JSON.stringify(person.grants),
+          by.id,
+          person.created_at,
+        ];
+        this.#db.write(() => {
+          this.#db.run("INSERT INTO people VALUES (?, ?, ?, ?, ?)", ...values);
+          keep(person.id);
+        });
+        return this.#invitation(person);
+      },
+      async (id) => {
+        const person = this.#require(id);
+        // Another code would let the inviter in to what that person has done since.
+        if (await this.#accessOf(id).hasSignedIn())
+          throw new LonglineError("Conflict", "That invitation has been used.");
+        return this.#invitation(person);
+      },
+    );
+  }
+
+  inviteAgain(by: Minter, id: string): Promise<Invitation> {
+    const person = this.#require(id);
+    requireHeld(by, person.grants);
+    return this.#invitation(person);
+  }
+
+  revoke(id: string, by: Minter): Promise<void> {
+    requireHeld(by, this.#require(id).grants, "revoke a person who holds it");
+    return this.#dismiss(id);
+  }
+
+  async revokeInvitedBy(credentials: readonly string[]): Promise<void> {
+    const query = "SELECT id FROM people WHERE invited_by IN (SELECT value FROM json_each(?))";
+    const invited = this.#db.all<{ id: string }>(query, JSON.stringify(credentials));
+    await Promise.all(invited.map(({ id }) => this.#dismiss(id)));
+  }
+
+  #all(): Person[] {
+    const rows = this.#db.all<Row>(
+      "SELECT id, name, grants, created_at FROM people ORDER BY rowid",
+    );
+    return rows.map((row) => ({ ...row, grants: JSON.parse(row.grants) }));
+  }
+
+  #require(id: string): Person {
+    const person = this.#all().find((each) => each.id === id);
+    if (!person) throw noSuchPerson();
+    return person;
+  }
+
+  async #dismiss(id: string): Promise<void> {
+    await this.#accessOf(id).dismiss();
+    this.#db.write(() => {
+      this.#db.run("DELETE FROM people WHERE id = ?", id);
+      this.#values.set(`revoked/${id}`, true);
+    });
+  }
+
+  async #invitation(person: Person): Promise<Invitation> {
+    // Noted first, so that an invitation is listed even if its answer is lost.
+    this.#values.set(`invited_until/${person.id}`, Date.now() + INVITATION_MS);
+    const minted = await this.#accessOf(person.id).welcome(person.grants);
+    const expires_at = new Date(minted.expires_at ?? 0).toISOString();
+    return {
+      operator: { ...person, invitation_expires_at: expires_at },
+      code: minted.token,
+      expires_at,
+    };
+  }
+
+  /** Each call is a billed request, so only those who were invited lately are asked. */
+  async #withInvitation(person: Person): Promise<Person> {
+    const key = `invited_until/${person.id}` as const;
+    const mayHaveOne = (this.#values.get(key) ?? Number.POSITIVE_INFINITY) > Date.now();
+    try {
+      const expiry = mayHaveOne ? await this.#accessOf(person.id).invitationExpiry() : null;
+      if (this.#values.get(key) === undefined) this.#values.set(key, expiry ?? 0);
+      const invitation_expires_at = expiry === null ? null : new Date(expiry).toISOString();
+      return { ...person, invitation_expires_at };
+    } catch (error) {
+      log("warn", "invitation_unknown", { person: person.id, reason: messageOf(error) });
+      return person;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { messageOf } from "../../../shared/errors.ts";
+import type { ListenerSet } from "../../platform/listener-set.ts";
+import { log } from "../../platform/log.ts";
+import type { Machines } from "../machines/machines.ts";
+import type { RunnerRegistry } from "../machines/runner-registry.ts";
+import type { Terminals } from "../machines/terminals.ts";
+import type { Credentials } from "../store/credentials.ts";
+import type { OwnerSecret } from "../store/owner-secret.ts";
+import type { SessionIndex } from "../store/session-index.ts";
+import type { SessionStubs } from "../store/session-stubs.ts";
+
+interface Dependencies {
+  credentials: Credentials;
+  secret: OwnerSecret;
+  index: SessionIndex;
+  runners: RunnerRegistry;
+  machines: Machines;
+  watchers: ListenerSet;
+  terminals: Terminals;
+  session: SessionStubs;
+  revokeInvitedBy(credentialIds: string[]): Promise<void>;
+}
+
+/** Ends all that rests on a credential, or on a secret that has been replaced. */
+export class Revoker {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  /**
+   * Withdraws a credential and all that it minted: credentials, machines and people. They stop working
+   * at once. Their rows go last, so a revocation that fails halfway can be asked for again.
+   */
+  async revoke(id: string): Promise<void> {
+    const { credentials, runners, machines, revokeInvitedBy } = this.#uses;
+    const ids = credentials.family(id);
+    credentials.suspend(ids);
+    await Promise.all([
+      this.#closeSockets(ids),
+      ...runners.enrolledBy(ids).map((runner) => machines.revoke(runner)),
+      revokeInvitedBy(ids),
+    ]);
+    credentials.remove(ids);
+  }
+
+  /** Takes up the digest of the owner's secret as a front Worker has it. False asks to be told again. */
+  async learnSecret(digest: string | null): Promise<boolean> {
+    const { secret } = this.#uses;
+    if (!secret.adopt(digest)) return false;
+    const { closing } = secret;
+    if (closing.length === 0) return true;
+    try {
+      await this.#closeSockets(closing);
+      secret.noteClosed(closing);
+      return true;
+    } catch (error) {
+      log("warn", "secret_not_applied", { reason: messageOf(error) });
+      return false;
+    }
+  }
+
+  /** Closes every socket that was opened with one of these credentials, or under one of these secrets. */
+  async #closeSockets(revoked: string[]): Promise<void> {
+    const { watchers, terminals, index, session } = this.#uses;
+    watchers.revoke(revoked);
+    terminals.revoke(revoked);
+    await Promise.all(
+      index.followed().map(({ summary }) => session(summary.session_id).revoke(revoked)),
+    );
+  }
+}

@@ -1,0 +1,91 @@
+import type { AnswerOf, InputOf, Method } from "../../../shared/api/index.ts";
+import type { Forwarding } from "../../../shared/api/route.ts";
+import { valueAt } from "../../../shared/json.ts";
+import type { Summary } from "../../../shared/schema/session.ts";
+import type { Remote } from "../../platform/rpc.ts";
+import type { Upload } from "../../platform/streams.ts";
+import { atMost } from "../../platform/streams.ts";
+import type { Receipts, Repeatable } from "../store/receipts.ts";
+import type { SessionIndex } from "../store/session-index.ts";
+import type { CallClient, CallOptions } from "./call-client.ts";
+import type { RunnerRegistry } from "./runner-registry.ts";
+import { machineRevoked, shellEnded } from "./terminals.ts";
+
+/** A runner, or the session whose runner is meant. */
+export type CallTarget = { of: Forwarding["of"]; id: string };
+
+export interface ForwardedCall {
+  method: Method;
+  input: object;
+  /** By which it can be cancelled. */
+  id?: string | undefined;
+  upload?: Upload | undefined;
+  repeat?: { request: Repeatable | null; readBack: Method } | undefined;
+}
+
+/** A call on one of an operator's machines from outside their object, with its types. */
+export function callRunner<Name extends Method>(
+  { forwarder }: { forwarder: Remote<Forwarder> },
+  runner: string,
+  method: Name,
+  input: InputOf<Name>,
+): Promise<AnswerOf<Name>> {
+  return forwarder.call({ of: "runner", id: runner }, { method, input }) as Promise<AnswerOf<Name>>;
+}
+
+interface Dependencies {
+  runners: RunnerRegistry;
+  calls: CallClient;
+  index: SessionIndex;
+  receipts: Receipts;
+}
+
+/** Passes calls from the Worker and from sessions to the right machine. It wakes no session. */
+export class Forwarder {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  call(
+    { of, id: targetId }: CallTarget,
+    { method, input, id, upload, repeat }: ForwardedCall,
+  ): Promise<unknown> {
+    const { runners, calls, index, receipts } = this.#uses;
+    const session =
+      of === "runner"
+        ? null
+        : of === "session"
+          ? index.require(targetId).summary
+          : this.openSession(targetId);
+    const runner = session?.runner ?? targetId;
+    runners.requireActive(runner);
+    const whole = { ...input, ...(session && { session_id: targetId, workdir: session.workdir }) };
+    const call = (name: Method, given: object, options?: CallOptions): Promise<unknown> =>
+      calls.call(runner, name, given as InputOf<Method>, options);
+    const bounded = upload && atMost(upload.bytes, upload.maxBytes, upload.what);
+    if (!repeat) return call(method, whole, { id, upload: bounded });
+    return receipts.once(
+      repeat.request,
+      async (keep) => {
+        const made = await call(method, whole, { id, upload: bounded });
+        keep(String(valueAt(made, ["name"])));
+        return made;
+      },
+      (name) => call(repeat.readBack, { name, directory: null }),
+    );
+  }
+
+  cancel(id: string): void {
+    this.#uses.calls.cancel(id);
+  }
+
+  /** The session, if it can have a shell. */
+  openSession(sessionId: string): Summary {
+    const { summary } = this.#uses.index.require(sessionId);
+    if (summary.state === "ended") throw shellEnded();
+    if (!this.#uses.runners.isActive(summary.runner)) throw machineRevoked();
+    return summary;
+  }
+}

@@ -1,0 +1,89 @@
+import { MAX_PUSH_TARGETS } from "../../../shared/limits.ts";
+import type { PushTarget } from "../../../shared/schema/push.ts";
+import type { Database } from "../../platform/database.ts";
+import { standingOf } from "../../platform/entrant.ts";
+import type { Credentials, Minter } from "../store/credentials.ts";
+import type { OwnerSecret } from "../store/owner-secret.ts";
+
+interface Row {
+  endpoint: string;
+  keys: string;
+  credential: string | null;
+  root: string | null;
+}
+
+interface Device extends PushTarget {
+  /** The viewer that it belongs to; null for one of the operator's own. */
+  viewer: string | null;
+}
+
+interface Dependencies {
+  db: Database;
+  credentials: Credentials;
+  secret: OwnerSecret;
+}
+
+/** The browsers that have subscribed to an operator's notifications. */
+export class Devices {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  /** Oldest first: those whose credential has not ended. */
+  all(): Device[] {
+    const { db, credentials, secret } = this.#uses;
+    const rows = db.all<Row>("SELECT * FROM push_targets ORDER BY rowid");
+    return rows.flatMap(({ endpoint, keys, credential: id, root }) => {
+      const credential = id === null ? null : credentials.get(id);
+      if (credential === undefined || secret.isReplaced(root)) return [];
+      return { endpoint, keys: JSON.parse(keys), viewer: credential && this.#viewerOf(credential) };
+    });
+  }
+
+  /** Viewers' devices are counted apart, and past the limit the viewer with the most loses its oldest. */
+  add(by: Minter, { endpoint, keys }: PushTarget): void {
+    const { db } = this.#uses;
+    db.write(() => {
+      if (!this.#mayChange(by, endpoint)) return;
+      const values = [endpoint, JSON.stringify(keys), by.id, by.root];
+      db.run("INSERT OR REPLACE INTO push_targets VALUES (?, ?, ?, ?)", ...values);
+      const devices = this.all();
+      db.run(
+        "DELETE FROM push_targets WHERE endpoint NOT IN (SELECT value FROM json_each(?))",
+        JSON.stringify(devices.map((device) => device.endpoint)),
+      );
+      const isViewers = this.#viewerOf(by) !== null;
+      const alike = devices.filter(({ viewer }) => (viewer !== null) === isViewers);
+      if (alike.length <= MAX_PUSH_TARGETS) return;
+      const held = ({ viewer }: Device): number =>
+        alike.filter((it) => it.viewer === viewer).length;
+      const going = alike.reduce((most, each) => (held(each) > held(most) ? each : most));
+      this.forget(going.endpoint);
+    });
+  }
+
+  remove(by: Minter, endpoint: string): void {
+    if (this.#mayChange(by, endpoint)) this.forget(endpoint);
+  }
+
+  forget(endpoint: string): void {
+    const { db } = this.#uses;
+    db.write(() => db.run("DELETE FROM push_targets WHERE endpoint = ?", endpoint));
+  }
+
+  /** The operator may change any device, and a viewer only its own. */
+  #mayChange(by: Minter, endpoint: string): boolean {
+    const viewer = this.#viewerOf(by);
+    const device = this.all().find((each) => each.endpoint === endpoint);
+    return viewer === null || device === undefined || device.viewer === viewer;
+  }
+
+  /** A viewer can sign in any number of browsers, and they all count as it. */
+  #viewerOf(by: Minter): string | null {
+    if (by.id === null || standingOf(by) === "operator") return null;
+    const credential = this.#uses.credentials.get(by.id);
+    return (credential?.kind === "browser" && credential.parent) || by.id;
+  }
+}

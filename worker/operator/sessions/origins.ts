@@ -1,0 +1,187 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import type {
+  ForkSession,
+  ImportSession,
+  Manifest,
+  RestoreSession,
+} from "../../../shared/schema/library.ts";
+import type { CreateSession } from "../../../shared/schema/session.ts";
+import { asksIn } from "../../../shared/session/choices.ts";
+import { log } from "../../platform/log.ts";
+import type { Remote } from "../../platform/rpc.ts";
+import type { ForkPoint } from "../../session/copy/fork.ts";
+import type { IndexEntry } from "../../session/index-sync.ts";
+import type { SessionCalls } from "../../session/session-calls.ts";
+import type { CallClient } from "../machines/call-client.ts";
+import type { RunnerRegistry } from "../machines/runner-registry.ts";
+import type { Cleanups } from "../store/cleanups.ts";
+import type { SessionStubs } from "../store/session-stubs.ts";
+import type { Placement, Placer } from "./placement.ts";
+import { isMeant } from "./placement.ts";
+
+/** The ways in which a session begins. */
+export type SessionOrigin =
+  | { by: "create"; request: CreateSession }
+  | { by: "fork"; request: ForkSession; source: string }
+  | { by: "import"; request: ImportSession }
+  | { by: "restore"; request: RestoreSession; zip: ReadableStream<Uint8Array> };
+
+interface Filled {
+  entry: IndexEntry;
+  uploadDigest?: string;
+}
+
+interface Dependencies {
+  subject: string;
+  placer: Placer;
+  runners: RunnerRegistry;
+  calls: CallClient;
+  cleanups: Cleanups;
+  session: SessionStubs;
+}
+
+/** Places a new session and fills its object, in the way that its origin needs. */
+export class Origins {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  async fill(session_id: string, origin: SessionOrigin, mayApprove: boolean): Promise<Filled> {
+    const { subject, placer } = this.#uses;
+    if (origin.by === "fork")
+      return { entry: await this.#fork(session_id, origin.source, origin.request, mayApprove) };
+    if (origin.by === "restore") return this.#restore(session_id, origin.zip, origin.request);
+    const placement = await placer.place(session_id, origin.request, mayApprove);
+    const imported = origin.by === "import" && { imported_ref: origin.request.acp_session_ref };
+    const first = { type: "session_created", session_id, ...placement, ...imported } as const;
+    return { entry: await this.#newObject(session_id).create(subject, first) };
+  }
+
+  #newObject(sessionId: string): Remote<SessionCalls> {
+    this.#uses.cleanups.begin(sessionId);
+    return this.#uses.session(sessionId);
+  }
+
+  async #fork(
+    session_id: string,
+    source: string,
+    request: ForkSession,
+    mayApprove: boolean,
+  ): Promise<IndexEntry> {
+    const { subject, placer, session } = this.#uses;
+    const point = await session(source).copies.forkPoint(request);
+    const placement = await placer.place(
+      session_id,
+      this.#inherit(point, request, mayApprove),
+      mayApprove,
+    );
+    const acp_session_ref = await this.#agentFork(point, placement);
+    const { copies } = this.#newObject(session_id);
+    await copies.receiveFork(subject, source, point.cut);
+    return copies.finish(subject, {
+      session_id,
+      ...placement,
+      by: "fork",
+      source,
+      acp_session_ref,
+    });
+  }
+
+  async #restore(
+    session_id: string,
+    zip: ReadableStream<Uint8Array>,
+    request: RestoreSession,
+  ): Promise<Filled> {
+    const { copies } = this.#newObject(session_id);
+    const { was, uploadDigest } = await copies.receiveExport(zip);
+    const placement = await this.#placeRestored(session_id, given(request), was);
+    const boundary = {
+      session_id,
+      ...placement,
+      by: "restore",
+      source: was.session_id,
+      acp_session_ref: null,
+    } as const;
+    return { entry: await copies.finish(this.#uses.subject, boundary), uploadDigest };
+  }
+
+  /** An export's own agent and directory where this server has them, and otherwise the defaults. */
+  async #placeRestored(
+    sessionId: string,
+    wanted: CreateSession,
+    { harness, workdir }: Manifest["session"],
+  ): Promise<Placement> {
+    const { placer } = this.#uses;
+    for (const kept of [{ harness, workdir }, { harness }, { workdir }]) {
+      try {
+        return await placer.place(sessionId, { ...kept, ...wanted }, false);
+      } catch (error) {
+        if (!(error instanceof LonglineError)) throw error;
+      }
+    }
+    return placer.place(sessionId, wanted, false);
+  }
+
+  /** A fork is like its source in whatever is not asked for, and that the caller could have chosen. */
+  #inherit(
+    { summary, choices, title }: ForkPoint,
+    request: ForkSession,
+    mayApprove: boolean,
+  ): CreateSession {
+    const { turn_index, turn_id, ...asked } = request;
+    const { harness, account, runner, workdir, permissions } = summary;
+    const sameMachine = this.#uses.runners
+      .all()
+      .some((it) => it.id === runner && isMeant(asked.runner, it));
+    const sameAgent = (asked.harness ?? harness) === harness;
+    const { mode, ...others } = choices;
+    const keepsMode =
+      mode !== undefined && (asksIn(harness, mode) || (mayApprove && !asked.permissions));
+    return {
+      harness,
+      title,
+      permissions: permissions === "allow_once" && !mayApprove ? "ask" : permissions,
+      ...(sameMachine && { runner, workdir }),
+      ...(sameMachine && sameAgent && { account, config: keepsMode ? choices : others }),
+      ...given(asked),
+    };
+  }
+
+  /**
+   * The agent's own fork, where it has one that holds the same turns. It is made now, not at the
+   * fork's first start, since by then the source may have gone on.
+   */
+  async #agentFork(
+    { summary, agent_ref: ref }: ForkPoint,
+    placement: Placement,
+  ): Promise<string | null> {
+    const fits = (["harness", "account", "runner", "workdir"] as const).every(
+      (it) => placement[it] === summary[it],
+    );
+    if (ref === null || !fits) return null;
+    const { session_id, harness, account, runner, workdir, turns } = summary;
+    try {
+      const forked = await this.#uses.calls.call(runner, "fork_agent_session", {
+        harness,
+        account,
+        workdir,
+        ref,
+      });
+      const now = await this.#uses.session(session_id).summary();
+      return now.turns === turns ? forked.ref : null;
+    } catch (error) {
+      if (!(error instanceof LonglineError)) throw error;
+      log("info", "agent_fork_unavailable", { session_id, reason: error.type });
+      return null;
+    }
+  }
+}
+
+/** Without the fields that are null or absent, so that it can be spread over defaults. */
+function given<Fields extends object>(fields: Fields): Partial<Fields> {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => value !== null && value !== undefined),
+  ) as Partial<Fields>;
+}

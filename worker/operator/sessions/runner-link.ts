@@ -1,0 +1,159 @@
+import { messageOf } from "../../../shared/errors.ts";
+import { MAX_RUNNER_FRAME_BYTES } from "../../../shared/limits.ts";
+import { fromOldRunner } from "../../../shared/link/first-release.ts";
+import { RunnerFrame } from "../../../shared/link/runner-link.ts";
+import type { Summary } from "../../../shared/schema/session.ts";
+import { withdrawn } from "../../platform/listener-set.ts";
+import { log } from "../../platform/log.ts";
+import { readFrame, type Socket } from "../../platform/sockets.ts";
+import { noSuchSession } from "../../session/decide/refusals.ts";
+import type { CallClient } from "../machines/call-client.ts";
+import type { InventoryFeed } from "../machines/inventory.ts";
+import type { RunnerRegistry } from "../machines/runner-registry.ts";
+import type { RunnerAttachment, RunnerSockets } from "../machines/runner-sockets.ts";
+import { asRevocation, attachmentOf, tell } from "../machines/runner-sockets.ts";
+import type { Terminals } from "../machines/terminals.ts";
+import { shellEnded } from "../machines/terminals.ts";
+import type { Indexed, SessionIndex } from "../store/session-index.ts";
+import type { SessionStubs } from "../store/session-stubs.ts";
+import type { SessionList } from "./session-list.ts";
+
+interface Dependencies {
+  index: SessionIndex;
+  list: SessionList;
+  runners: RunnerRegistry;
+  sockets: RunnerSockets;
+  calls: CallClient;
+  terminals: Terminals;
+  inventory: InventoryFeed;
+  session: SessionStubs;
+  /** A runner has connected, so work that waited for it can go on. */
+  onConnected(): void;
+}
+
+/** Joins an operator's runners to its sessions: acts on the runners' frames, and tells each side of the other. */
+export class RunnerLink {
+  readonly #uses: Dependencies;
+  /** Counts subscribers as they arrive, so that a stale "nobody is following" is not believed. */
+  #arrivals = 0;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  /** What it throws closes the socket, and the runner reconnects. */
+  async receive(socket: Socket, message: string | ArrayBuffer): Promise<void> {
+    const { index, runners, calls, terminals, session } = this.#uses;
+    const { runner, current } = attachmentOf(socket);
+    const frame = readFrame(
+      RunnerFrame,
+      message,
+      MAX_RUNNER_FRAME_BYTES,
+      current ? undefined : fromOldRunner,
+    );
+    if (!runners.isActive(runner)) throw asRevocation(withdrawn());
+    // A runner is believed only about its own sessions.
+    const owns = (id: string): boolean => index.find(id)?.summary.runner === runner;
+    switch (frame.type) {
+      case "hello":
+        return this.#welcome(socket, frame);
+      case "claim": {
+        const { session_id, epoch, digest } = frame;
+        const granted = owns(session_id) && (await session(session_id).claim(epoch, digest));
+        return tell(socket, { type: "claimed", session_id, epoch, granted });
+      }
+      case "decline":
+        if (owns(frame.session_id))
+          await session(frame.session_id).decline(frame.epoch, frame.message);
+        return;
+      default:
+        if (!calls.receive(socket, frame)) terminals.fromRunner(runner, frame);
+    }
+  }
+
+  /** One of a runner's sockets has closed. It never rejects. */
+  disconnected(runner: string): Promise<void> {
+    const { calls, sockets, terminals } = this.#uses;
+    calls.dropOrphans();
+    if (!sockets.isOnline(runner)) terminals.runnerChanged(runner);
+    return this.#announce(runner);
+  }
+
+  orderStart({ summary, epoch }: Indexed): void {
+    const { session_id, harness, account, workdir, runner } = summary;
+    if (epoch === null) return;
+    this.#uses.sockets.tell(runner, {
+      type: "start",
+      order: { session_id, epoch, harness, account, workdir },
+    });
+  }
+
+  /** Tells a session's machine to stop its shell, and, if it is deleted, to drop all it keeps for it. */
+  release(
+    { runner, session_id }: Pick<Summary, "runner" | "session_id">,
+    because: "ended" | "deleted",
+  ): void {
+    const { terminals, sockets } = this.#uses;
+    terminals.dismiss(session_id, because === "ended" ? shellEnded() : noSuchSession());
+    sockets.tell(runner, { type: "release", session_id, because });
+  }
+
+  /** The session is taking a subscriber, and so wants to know of its runner and of revocations. */
+  noteFollowed(sessionId: string): void {
+    this.#arrivals += 1;
+    this.#uses.index.setFollowed(sessionId, true);
+  }
+
+  #welcome(socket: Socket, hello: RunnerFrame & { type: "hello" }): Promise<void> {
+    const { index, runners, terminals, onConnected } = this.#uses;
+    const before = attachmentOf(socket);
+    const { runner } = before;
+    runners.saveReport(runner, hello.report);
+    const current = hello.capabilities?.includes("streams") ?? false;
+    socket.serializeAttachment({
+      ...before,
+      heartbeat_ms: hello.heartbeat_ms,
+      greeted: true,
+      current,
+    } satisfies RunnerAttachment);
+    tell(socket, { type: "welcome", capabilities: ["streams"] });
+    for (const indexed of index.activeOn(runner)) this.orderStart(indexed);
+    // While it was away, it missed the releases of these.
+    for (const session_id of hello.holding?.folders ?? []) {
+      const state = index.find(session_id)?.summary.state;
+      if (state === undefined) this.release({ runner, session_id }, "deleted");
+      else if (state === "ended" && hello.holding?.shells.includes(session_id))
+        this.release({ runner, session_id }, "ended");
+    }
+    // It says hello again whenever its report changes.
+    if (!before.greeted) {
+      terminals.runnerChanged(runner);
+      onConnected();
+    }
+    return this.#announce(runner);
+  }
+
+  /** Tells the watchers, and the sessions that care, that a runner has come or gone. */
+  async #announce(runner: string): Promise<void> {
+    const { index, list, sockets, inventory } = this.#uses;
+    const online = sockets.isOnline(runner);
+    const active = index.activeOn(runner);
+    inventory.publish();
+    for (const indexed of active) list.publish(indexed.summary.session_id, indexed);
+    await Promise.all(active.map((indexed) => this.#tellPresence(indexed, online)));
+  }
+
+  async #tellPresence(
+    { summary: { session_id }, followed }: Indexed,
+    online: boolean,
+  ): Promise<void> {
+    const { index, session } = this.#uses;
+    const arrivals = this.#arrivals;
+    try {
+      const wanted = await session(session_id).runnerChanged(online);
+      if (followed && !wanted && arrivals === this.#arrivals) index.setFollowed(session_id, false);
+    } catch (error) {
+      log("warn", "presence_not_delivered", { session_id, reason: messageOf(error) });
+    }
+  }
+}

@@ -1,0 +1,143 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import { valueAt } from "../../../shared/json.ts";
+import { MAX_RESTORE_BYTES } from "../../../shared/limits.ts";
+import type { Summary } from "../../../shared/schema/session.ts";
+import type { Database } from "../../platform/database.ts";
+import { atMost, digestOfBytes } from "../../platform/streams.ts";
+import { keyReused } from "../../session/decide/refusals.ts";
+import type { IndexEntry } from "../../session/index-sync.ts";
+import type { InventoryFeed } from "../machines/inventory.ts";
+import type { ActivityLog, Actor } from "../search/activity-log.ts";
+import type { SearchIndex } from "../search/search-index.ts";
+import type { Cleanups } from "../store/cleanups.ts";
+import type { KeepReceipt, Receipts, Repeatable } from "../store/receipts.ts";
+import type { SessionIndex } from "../store/session-index.ts";
+import type { SessionStubs } from "../store/session-stubs.ts";
+import type { Origins, SessionOrigin } from "./origins.ts";
+import type { SessionEraser } from "./session-eraser.ts";
+import type { SessionList } from "./session-list.ts";
+
+/** Who asks for a session. */
+export interface Creator {
+  actor: Actor;
+  mayApprove: boolean;
+  request: Repeatable | null;
+}
+
+const ACTIONS = {
+  create: "started",
+  fork: "forked",
+  import: "imported",
+  restore: "restored",
+} as const;
+
+interface Dependencies {
+  db: Database;
+  index: SessionIndex;
+  search: SearchIndex;
+  activity: ActivityLog;
+  receipts: Receipts;
+  cleanups: Cleanups;
+  inventory: InventoryFeed;
+  list: SessionList;
+  origins: Origins;
+  eraser: SessionEraser;
+  session: SessionStubs;
+}
+
+/** The one way to create a session. It ends whole and listed, or leaves nothing. */
+export class SessionCreator {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  create(origin: SessionOrigin, by: Creator): Promise<Summary> {
+    const { receipts, eraser } = this.#uses;
+    return receipts.once(
+      by.request,
+      async (keep) => {
+        // An earlier try may have left the branch, or the conversation, that this one wants.
+        if (origin.by === "import" || valueAt(origin.request, ["worktree"])) await eraser.sweep();
+        const id = crypto.randomUUID();
+        return eraser.unlessCreated(id, () => this.#create(id, origin, by, keep));
+      },
+      (made) => this.#madeBefore(made, origin),
+    );
+  }
+
+  async #create(
+    id: string,
+    origin: SessionOrigin,
+    by: Creator,
+    keep: KeepReceipt,
+  ): Promise<Summary> {
+    const { db, index, activity, cleanups, inventory, list, origins, session } = this.#uses;
+    const { entry, uploadDigest } = await origins.fill(id, origin, by.mayApprove);
+    const imported = origin.by === "import" && (await this.#import(entry));
+    const summary = imported || entry.summary;
+    db.write(() => {
+      if (!imported) this.#enlist(entry);
+      // It may have been deleted while it was being imported.
+      else index.markRead(index.require(id).summary.session_id, summary.turns_ended);
+      if (origin.by === "create" && origin.request.harness)
+        inventory.setDefaultHarness(origin.request.harness);
+      keep(uploadDigest ? `${id}/${uploadDigest}` : id);
+      cleanups.remove(id);
+    });
+    activity.note(ACTIONS[origin.by], id, by.actor);
+    list.publish(id);
+    inventory.publish();
+    // A copy now sends its history for search. If this call is lost, its own alarm does that.
+    if (entry.version > 1)
+      await session(id)
+        .announce()
+        .catch(() => undefined);
+    return summary;
+  }
+
+  /** The session must be listed for its agent to start, and is whole once that has replayed its history. */
+  async #import(entry: IndexEntry): Promise<Summary> {
+    const { index, list, eraser, session } = this.#uses;
+    const { session_id, runner, harness } = entry.summary;
+    const holding = (): string | null => index.holding(runner, harness, entry.agent_ref ?? "");
+    const earlier = holding();
+    // An older server left an import that was cut short in the list.
+    if (earlier && !eraser.isCreating(earlier) && (await session(earlier).isImporting()))
+      await eraser.delete(earlier, "keep");
+    // Nothing is awaited from here to the listing, so that of two at once only one passes.
+    const holder = holding();
+    if (holder !== null) {
+      const message = `That conversation is in Longline already, as session ${holder}.`;
+      throw new LonglineError("Conflict", message, { session_id: holder });
+    }
+    this.#enlist(entry);
+    list.publish(session_id);
+    return session(session_id).control("resume");
+  }
+
+  #enlist(entry: IndexEntry): void {
+    const { db, index, search } = this.#uses;
+    const { session_id, title } = entry.summary;
+    db.write(() => {
+      index.add(entry);
+      if (title) search.setTitle(index.require(session_id).position, title);
+    });
+  }
+
+  /** An upload is part of what was asked, so its digest is in the receipt too. */
+  async #madeBefore(made: string, origin: SessionOrigin): Promise<Summary> {
+    const [id = "", digest] = made.split("/");
+    if (
+      origin.by === "restore" &&
+      digest !== (await digestOfBytes(atMost(origin.zip, MAX_RESTORE_BYTES, "An export")))
+    )
+      throw keyReused();
+    if (this.#uses.index.find(id)) return this.#uses.session(id).summary();
+    throw new LonglineError(
+      "NotFound",
+      "The session that this request made has since been deleted.",
+    );
+  }
+}

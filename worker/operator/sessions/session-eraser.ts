@@ -1,0 +1,129 @@
+import { LonglineError, messageOf } from "../../../shared/errors.ts";
+import type { DeleteSession } from "../../../shared/schema/worktree.ts";
+import type { Database } from "../../platform/database.ts";
+import { KeyedQueue } from "../../platform/keyed-queue.ts";
+import { log } from "../../platform/log.ts";
+import type { ActivityLog } from "../search/activity-log.ts";
+import type { SearchIndex } from "../search/search-index.ts";
+import type { Cleanups, WorktreeRemoval } from "../store/cleanups.ts";
+import type { Credentials } from "../store/credentials.ts";
+import type { Indexed, SessionIndex } from "../store/session-index.ts";
+import type { SessionStubs } from "../store/session-stubs.ts";
+import type { RunnerLink } from "./runner-link.ts";
+import type { SessionList } from "./session-list.ts";
+import type { Worktrees } from "./worktrees.ts";
+
+interface Dependencies {
+  db: Database;
+  index: SessionIndex;
+  search: SearchIndex;
+  activity: ActivityLog;
+  credentials: Credentials;
+  cleanups: Cleanups;
+  list: SessionList;
+  link: RunnerLink;
+  worktrees: Worktrees;
+  session: SessionStubs;
+}
+
+/** Deletes sessions, and carries out the cleanups that a failure or a crash has left. */
+export class SessionEraser {
+  readonly #uses: Dependencies;
+  readonly #creating = new Set<string>();
+  readonly #queue = new KeyedQueue();
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  /** Once it has begun, the session is out of the list, and the rest is finished whatever happens. */
+  async delete(session_id: string, choice: DeleteSession["worktree"]): Promise<void> {
+    const { index, cleanups, worktrees } = this.#uses;
+    // A repeat of a delete that was interrupted only has to wait for its end.
+    if (index.find(session_id) || !cleanups.find(session_id)) {
+      const worktree = await worktrees.planRemoval(index.require(session_id).summary, choice);
+      this.#unlist(index.require(session_id), () => cleanups.put({ session_id, worktree }));
+    }
+    await this.cleanUp(session_id);
+  }
+
+  /** Runs the steps that create a session. If they fail, or this object dies first, nothing is left. */
+  async unlessCreated<Result>(session_id: string, create: () => Promise<Result>): Promise<Result> {
+    this.#creating.add(session_id);
+    try {
+      return await create();
+    } finally {
+      this.#creating.delete(session_id);
+      this.#uses.worktrees.leave(session_id);
+      await this.#tryToCleanUp(session_id);
+    }
+  }
+
+  isCreating(sessionId: string): boolean {
+    return this.#creating.has(sessionId);
+  }
+
+  /** Carries out every cleanup but those of creations that are under way. The alarm waits for it, so the runtime runs the alarm again if this object dies first. It never rejects. */
+  async sweep(): Promise<void> {
+    const { cleanups } = this.#uses;
+    const left = cleanups.all().filter(({ session_id }) => !this.#creating.has(session_id));
+    if (this.#creating.size > 0) cleanups.checkLater();
+    await Promise.all(left.map(({ session_id }) => this.#tryToCleanUp(session_id)));
+  }
+
+  /** Each step can be repeated. */
+  cleanUp(sessionId: string): Promise<void> {
+    const { index, cleanups, session } = this.#uses;
+    return this.#queue.run(sessionId, async () => {
+      const cleanup = cleanups.find(sessionId);
+      if (!cleanup) return;
+      const listed = index.find(sessionId);
+      if (listed) this.#unlist(listed);
+      await session(sessionId).erase();
+      if (cleanup.worktree) await this.#removeWorktree(sessionId, cleanup.worktree);
+      else cleanups.remove(sessionId);
+    });
+  }
+
+  async #tryToCleanUp(session_id: string): Promise<void> {
+    try {
+      await this.cleanUp(session_id);
+    } catch (error) {
+      log("warn", "cleanup_failed", { session_id, reason: messageOf(error) });
+      this.#uses.cleanups.checkLater();
+    }
+  }
+
+  /** `also` is part of the same transaction, and comes last so that a full store has room for it. */
+  #unlist({ summary, position }: Indexed, also?: () => void): void {
+    const { db, index, search, activity, credentials, list, link } = this.#uses;
+    const { session_id } = summary;
+    db.write(() => {
+      index.remove(session_id);
+      search.remove(position);
+      activity.remove(session_id);
+      credentials.removeSharesOf(session_id);
+      also?.();
+    });
+    link.release(summary, "deleted");
+    list.publish(session_id);
+  }
+
+  /** With the machine away, the cleanup stays until it connects. Any other refusal is final. */
+  async #removeWorktree(session_id: string, removal: WorktreeRemoval): Promise<void> {
+    const { worktrees, cleanups } = this.#uses;
+    const isUsed = worktrees.usersOf(removal.runner, removal.id).length > 0;
+    const refusal: LonglineError | undefined = isUsed
+      ? undefined
+      : await worktrees.remove(removal).catch((error) => error);
+    if (refusal?.type === "RunnerOffline") return;
+    cleanups.remove(session_id);
+    if (!refusal || refusal.type === "NotFound") return;
+    log("warn", "worktree_kept", { session_id, reason: refusal.type });
+    if (removal.discard)
+      throw new LonglineError(
+        refusal.type,
+        `The session is deleted, but its worktree is still there. ${refusal.message}`,
+      );
+  }
+}

@@ -1,0 +1,80 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import type { UpdateFrame } from "../../../shared/schema/descriptor.ts";
+import type { ListedSession, SessionFilter, SessionPage } from "../../../shared/schema/session.ts";
+import { asSeen } from "../../../shared/session/summary.ts";
+import type { ListenerSet } from "../../platform/listener-set.ts";
+import type { RunnerSockets } from "../machines/runner-sockets.ts";
+import type { Indexed, SessionIndex } from "../store/session-index.ts";
+
+interface Dependencies {
+  index: SessionIndex;
+  sockets: RunnerSockets;
+  watchers: ListenerSet;
+}
+
+/** The list of an operator's sessions, as people read it and watch it. */
+export class SessionList {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  page(filter: SessionFilter, before: number | undefined, limit: number): SessionPage {
+    const found = this.#uses.index.page(filter, before, limit + 1);
+    const page = found.slice(0, limit);
+    return {
+      items: page.map((indexed) => this.#listed(indexed)),
+      next_cursor: found.length > limit ? String(page.at(-1)?.position) : null,
+    };
+  }
+
+  waiting(): SessionPage {
+    return { items: this.#uses.index.waiting().map((it) => this.#listed(it)), next_cursor: null };
+  }
+
+  has(sessionId: string): boolean {
+    return this.#uses.index.find(sessionId) !== undefined;
+  }
+
+  current(): string {
+    const current = this.#uses.index.mostRecentlyUsed();
+    if (current) return current.summary.session_id;
+    throw new LonglineError("NotFound", "There is no assistant session. Create one first.");
+  }
+
+  workdirs(): string[] {
+    return this.#uses.index.workdirs();
+  }
+
+  /** For each of an agent's own conversations, the session that has it already. */
+  holders(runner: string, harness: string, refs: string[]): (string | null)[] {
+    return refs.map((ref) => this.#uses.index.holding(runner, harness, ref));
+  }
+
+  markRead(sessionId: string, turns: number): void {
+    this.#uses.index.markRead(sessionId, turns);
+    this.publish(sessionId);
+  }
+
+  /** Tells the watchers how a session stands, or that it has gone. */
+  publish(
+    session_id: string,
+    indexed: Indexed | undefined = this.#uses.index.find(session_id),
+  ): void {
+    const frame: UpdateFrame = indexed
+      ? { type: "session", session: this.#listed(indexed) }
+      : { type: "session_removed", session_id };
+    this.#uses.watchers.broadcast(JSON.stringify(frame));
+  }
+
+  /** A session watches its own link only while it has work, so an idle one is also judged by its runner. */
+  #listed({ summary, linked, version, turns_read }: Indexed): ListedSession {
+    const runnerOnline = this.#uses.sockets.isOnline(summary.runner);
+    const reachable =
+      summary.state === "live"
+        ? linked && (runnerOnline || summary.activity !== "idle")
+        : linked || runnerOnline;
+    return { ...asSeen(summary, reachable), version, unread: summary.turns_ended > turns_read };
+  }
+}

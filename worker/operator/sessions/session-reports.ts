@@ -1,0 +1,107 @@
+import type { Method } from "../../../shared/api/index.ts";
+import type { ShellCall } from "../../../shared/schema/events.ts";
+import type { Database } from "../../platform/database.ts";
+import type { Entrant } from "../../platform/entrant.ts";
+import type { IndexEntry } from "../../session/index-sync.ts";
+import type { SearchBatch } from "../../session/search-batch.ts";
+import type { IndexAnswer, SessionOwner } from "../../session/session-owner.ts";
+import type { Forwarder } from "../machines/forwarder.ts";
+import type { InventoryFeed } from "../machines/inventory.ts";
+import type { RunnerRegistry } from "../machines/runner-registry.ts";
+import type { RunnerSockets } from "../machines/runner-sockets.ts";
+import type { Push } from "../push/push.ts";
+import type { SearchIndex } from "../search/search-index.ts";
+import type { UsageLedger } from "../search/usage-ledger.ts";
+import type { Credentials } from "../store/credentials.ts";
+import type { OwnerSecret } from "../store/owner-secret.ts";
+import { requireStillGood } from "../store/owner-secret.ts";
+import type { SessionIndex } from "../store/session-index.ts";
+import type { RunnerLink } from "./runner-link.ts";
+import type { SessionList } from "./session-list.ts";
+
+interface Dependencies {
+  db: Database;
+  index: SessionIndex;
+  search: SearchIndex;
+  usage: UsageLedger;
+  list: SessionList;
+  link: RunnerLink;
+  runners: RunnerRegistry;
+  sockets: RunnerSockets;
+  forwarder: Forwarder;
+  inventory: InventoryFeed;
+  credentials: Credentials;
+  secret: OwnerSecret;
+  push: Push;
+}
+
+/** What sessions ask of their operator. Nothing here calls a session back. */
+export class SessionReports implements SessionOwner {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  async update(entry: IndexEntry): Promise<IndexAnswer> {
+    const { db, index, search, list, link, inventory, push, runners, sockets } = this.#uses;
+    const { session_id, runner, title, state } = entry.summary;
+    const before = index.find(session_id);
+    if (!before) return { runner: "offline", searched: null };
+    const [after, isNews] = db.write(() => {
+      const isNews = index.update(entry);
+      const updated = index.require(session_id);
+      const { title } = updated.summary;
+      const searchable = before.digested >= 0 && title === before.summary.title;
+      if (title && !searchable) search.setTitle(before.position, title);
+      return [updated, isNews] as const;
+    });
+    if (entry.news && isNews && !entry.looked_at)
+      void push.notify({ kind: entry.news.kind, session_id, title });
+    if (after.summary.state === "ended" && before.summary.state !== "ended")
+      link.release(after.summary, "ended");
+    if (after.epoch !== before.epoch) link.orderStart(after);
+    if (after.version !== before.version || after.linked !== before.linked)
+      list.publish(session_id, after);
+    if (state === "live") inventory.noteOffer(entry.summary);
+    const presence = sockets.isOnline(runner) ? "online" : "offline";
+    return { runner: runners.isActive(runner) ? presence : "revoked", searched: before.digested };
+  }
+
+  /** A batch is taken in once: one that does not begin where the last ended is a repeat. */
+  async addSearchBatch(
+    sessionId: string,
+    { after, through, passages, spending }: SearchBatch,
+  ): Promise<void> {
+    const { db, index, search, usage } = this.#uses;
+    const indexed = index.find(sessionId);
+    if (indexed?.digested !== after) return;
+    db.write(() => {
+      for (const passage of passages) search.add(indexed.position, passage);
+      index.setDigested(
+        sessionId,
+        through,
+        usage.add(indexed.summary.harness, spending, indexed.spent),
+      );
+    });
+  }
+
+  async follow(sessionId: string, entrant: Entrant): Promise<boolean> {
+    const { index, link, sockets, credentials, secret } = this.#uses;
+    requireStillGood(credentials, secret, entrant);
+    const { summary } = index.require(sessionId);
+    link.noteFollowed(sessionId);
+    return sockets.isOnline(summary.runner);
+  }
+
+  async isRunnerOnline(runner: string): Promise<boolean> {
+    return this.#uses.sockets.isOnline(runner);
+  }
+
+  async callShell(sessionId: string, { method, input }: ShellCall): Promise<unknown> {
+    return this.#uses.forwarder.call(
+      { of: "open_session", id: sessionId },
+      { method: method as Method, input },
+    );
+  }
+}

@@ -1,0 +1,58 @@
+import type { Database } from "../../platform/database.ts";
+
+export interface WorktreeRemoval {
+  runner: string;
+  id: string;
+  discard: boolean;
+}
+
+/** What must be erased: a session's object and its place in the list, and perhaps a worktree. */
+export interface Cleanup {
+  session_id: string;
+  worktree: WorktreeRemoval | null;
+}
+
+/** How soon after a crash a half-made or half-deleted session is gone. */
+const CHECK_MS = 5000;
+
+/**
+ * Creating a session and deleting one take steps in several places, so each first stores its cleanup.
+ * A creation withdraws it with its last step. Whatever is left here is carried out by the alarm.
+ */
+export class Cleanups {
+  readonly #db: Database;
+  readonly #wakeIn: (ms: number) => void;
+
+  constructor(db: Database, wakeIn: (ms: number) => void) {
+    this.#db = db;
+    this.#wakeIn = wakeIn;
+  }
+
+  put({ session_id, worktree }: Cleanup): void {
+    const query = "INSERT OR REPLACE INTO cleanups VALUES (?, ?)";
+    this.#db.write(() => this.#db.run(query, session_id, JSON.stringify(worktree)));
+    this.checkLater();
+  }
+
+  /** Call it before a new session's object is first written to. */
+  begin(session_id: string): void {
+    if (!this.find(session_id)) this.put({ session_id, worktree: null });
+  }
+
+  checkLater(): void {
+    this.#wakeIn(CHECK_MS);
+  }
+
+  remove(sessionId: string): void {
+    this.#db.write(() => this.#db.run("DELETE FROM cleanups WHERE session_id = ?", sessionId));
+  }
+
+  find(sessionId: string): Cleanup | undefined {
+    return this.all().find(({ session_id }) => session_id === sessionId);
+  }
+
+  all(): Cleanup[] {
+    const rows = this.#db.all<{ session_id: string; worktree: string }>("SELECT * FROM cleanups");
+    return rows.map((row) => ({ ...row, worktree: JSON.parse(row.worktree) }));
+  }
+}

@@ -1,0 +1,113 @@
+export const OPERATOR_MIGRATIONS: readonly string[] = [
+  // `position` orders sessions by creation and is the list's cursor, so it is never reused.
+  // `followed` is set while a session has subscribers, who are told when its runner comes and goes.
+  // `notified` is the last event that was news. `people` and `pairings` are used in the owner's object alone.
+  `CREATE TABLE sessions (
+     position INTEGER PRIMARY KEY AUTOINCREMENT,
+     session_id TEXT NOT NULL UNIQUE,
+     runner TEXT NOT NULL,
+     version INTEGER NOT NULL,
+     summary TEXT NOT NULL,
+     used_at TEXT,
+     epoch INTEGER,
+     linked INTEGER NOT NULL DEFAULT 0,
+     followed INTEGER NOT NULL DEFAULT 0,
+     turns_read INTEGER NOT NULL DEFAULT 0,
+     notified INTEGER NOT NULL DEFAULT 0
+   );
+   CREATE INDEX sessions_by_use ON sessions (used_at) WHERE used_at IS NOT NULL;
+   CREATE INDEX sessions_active ON sessions (runner) WHERE epoch IS NOT NULL OR followed;
+   CREATE TABLE runners (
+     id TEXT PRIMARY KEY,
+     name TEXT NOT NULL,
+     given_name TEXT,
+     digest TEXT,
+     parent TEXT,
+     expires_at INTEGER,
+     report TEXT
+   );
+   CREATE TABLE credentials (
+     digest TEXT PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     kind TEXT NOT NULL,
+     name TEXT NOT NULL,
+     grants TEXT NOT NULL,
+     session TEXT,
+     parent TEXT,
+     root TEXT,
+     created_at INTEGER NOT NULL,
+     expires_at INTEGER,
+     suspended INTEGER NOT NULL DEFAULT 0
+   );
+   CREATE TABLE push_targets (endpoint TEXT PRIMARY KEY, keys TEXT NOT NULL, credential TEXT, root TEXT);
+   CREATE TABLE people (
+     id TEXT PRIMARY KEY,
+     name TEXT NOT NULL,
+     grants TEXT NOT NULL,
+     invited_by TEXT,
+     created_at TEXT NOT NULL
+   );
+   CREATE TABLE pairings (
+     code TEXT PRIMARY KEY,
+     digest TEXT NOT NULL,
+     address TEXT,
+     asking TEXT NOT NULL,
+     confirmed TEXT,
+     expires_at INTEGER NOT NULL
+   );
+   CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;`,
+  // `digested` is the last event that search and usage have taken in, and `spent` the agent's last
+  // running total. search-index.ts explains `passages`. A `quarter` counts quarter hours since 1970,
+  // which add up to a day in any time zone.
+  `ALTER TABLE sessions ADD COLUMN harness TEXT;
+   ALTER TABLE sessions ADD COLUMN workdir TEXT;
+   ALTER TABLE sessions ADD COLUMN state TEXT;
+   ALTER TABLE sessions ADD COLUMN agent_ref TEXT;
+   ALTER TABLE sessions ADD COLUMN digested INTEGER NOT NULL DEFAULT -1;
+   ALTER TABLE sessions ADD COLUMN spent REAL NOT NULL DEFAULT 0;
+   UPDATE sessions SET
+     harness = summary ->> 'harness', workdir = summary ->> 'workdir', state = summary ->> 'state',
+     summary = json_insert(summary, '$.worktree', NULL, '$.origin', NULL);
+   CREATE INDEX sessions_by_runner ON sessions (runner);
+   CREATE INDEX sessions_by_harness ON sessions (harness);
+   CREATE INDEX sessions_by_workdir ON sessions (workdir);
+   CREATE INDEX sessions_by_state ON sessions (state);
+   CREATE INDEX sessions_by_agent_ref ON sessions (agent_ref);
+   CREATE VIRTUAL TABLE passages USING fts5 (
+     text, kind UNINDEXED, columnsize = 0, tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
+   );
+   INSERT INTO passages (passages, rank) VALUES ('secure-delete', 1);
+   CREATE TABLE usage (
+     quarter INTEGER NOT NULL,
+     harness TEXT NOT NULL,
+     currency TEXT NOT NULL,
+     input INTEGER NOT NULL,
+     output INTEGER NOT NULL,
+     total INTEGER NOT NULL,
+     cost REAL NOT NULL,
+     PRIMARY KEY (quarter, harness, currency)
+   ) WITHOUT ROWID;
+   CREATE TABLE activity (
+     id INTEGER PRIMARY KEY,
+     at TEXT NOT NULL,
+     action TEXT NOT NULL,
+     session_id TEXT NOT NULL,
+     client TEXT NOT NULL,
+     credential TEXT
+   );`,
+  // Without `prefix`, the first letters typed into a search would each read a large part of the index.
+  `ALTER TABLE passages RENAME TO old_passages;
+   CREATE VIRTUAL TABLE passages USING fts5 (
+     text, kind UNINDEXED, columnsize = 0, prefix = '1 2 3',
+     tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
+   );
+   INSERT INTO passages (passages, rank) VALUES ('secure-delete', 1);
+   INSERT INTO passages (rowid, text, kind) SELECT rowid, text, kind FROM old_passages;
+   DROP TABLE old_passages;`,
+  // cleanups.ts and receipts.ts explain these.
+  `CREATE TABLE cleanups (session_id TEXT PRIMARY KEY, worktree TEXT) WITHOUT ROWID;
+   CREATE TABLE receipts (
+     key TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, made TEXT NOT NULL, expires_at INTEGER NOT NULL
+   ) WITHOUT ROWID;
+   CREATE INDEX receipts_by_expiry ON receipts (expires_at);`,
+];

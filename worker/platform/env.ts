@@ -1,0 +1,14 @@
+import type { ObjectStub } from "./rpc.ts";
+
+interface Namespace {
+  getByName(name: string): ObjectStub;
+}
+
+export interface Env {
+  SESSIONS: Namespace;
+  OPERATORS: Namespace;
+  /** Without it the server lets nobody in. */
+  LONGLINE_OWNER_TOKEN?: string | null;
+  /** Set by the local launcher, where rows cost nothing and batches need not be spaced out. */
+  LONGLINE_LOCAL?: string;
+}

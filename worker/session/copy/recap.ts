@@ -1,0 +1,119 @@
+import type { EventOf, SessionEvent } from "../../../shared/schema/events.ts";
+import { isFinished } from "../../../shared/session/state-fold.ts";
+import { head, shorten } from "../../../shared/text.ts";
+
+const LEFT_OUT = "[Some of the conversation is left out here.]";
+const TOOL_NAME_LENGTH = 200;
+
+/**
+ * A conversation as text for an agent that was not there: prompts, answers and a line for each tool.
+ * Past its budget it keeps the first prompt, which says what the work is, and the latest part.
+ */
+export class Recap {
+  readonly #budget: number;
+  /** Prompts that are queued. One that is withdrawn is never told. */
+  readonly #queued = new Map<string, string>();
+  /** The unfinished calls' names, and the open requests for permission, by id. */
+  readonly #callNames = new Map<string, string>();
+  readonly #asked = new Map<string, EventOf<"permission_asked">>();
+  #first = "";
+  #rest = "";
+  #trimmed = false;
+  #answering = false;
+  #lastCall = "";
+
+  constructor(budget: number) {
+    this.#budget = budget;
+  }
+
+  /** Empty if nothing was said. */
+  get text(): string {
+    this.#trim();
+    return (
+      this.#trimmed ? `${this.#first}\n\n${LEFT_OUT}\n\n…${this.#rest}` : this.#first + this.#rest
+    ).trim();
+  }
+
+  /** A request must come with its text whole. */
+  add(event: SessionEvent): void {
+    switch (event.type) {
+      case "request": {
+        const files = (event.attachments ?? []).map(({ name }) => `[Attached: ${name}]`);
+        const said = [event.command && `/${event.command}`, event.text, ...files].filter(Boolean);
+        this.#queued.set(event.turn_id, shorten(said.join(" "), this.#budget / 4));
+        break;
+      }
+      case "turn_dispatched":
+        this.#say(`Person: ${this.#queued.get(event.turn_id) ?? ""}`);
+        if (this.#first === "") this.#keepOpening();
+        break;
+      case "delta":
+        if (!this.#answering) this.#say("Agent: ");
+        this.#answering = true;
+        this.#append(event.text);
+        break;
+      case "tool_call":
+        this.#toolCalled(event);
+        break;
+      case "permission_asked":
+        this.#asked.set(event.permission_id, event);
+        break;
+      case "permission_decided":
+        this.#decided(event);
+        break;
+      case "conversation_cleared":
+        [this.#first, this.#rest, this.#trimmed, this.#answering] = ["", "", false, false];
+        break;
+      case "turn_completed":
+      case "turn_failed":
+        this.#queued.delete(event.turn_id);
+        break;
+      default:
+    }
+  }
+
+  #toolCalled({ call_id, name, status }: EventOf<"tool_call">): void {
+    if (name) this.#callNames.set(call_id, shorten(name, TOOL_NAME_LENGTH));
+    const known = this.#callNames.get(call_id);
+    if (name && call_id !== this.#lastCall) this.#say(`[Tool: ${known}]`);
+    if (name) this.#lastCall = call_id;
+    if (known && status === "failed") this.#say(`[Failed: ${known}]`);
+    if (isFinished(status)) this.#callNames.delete(call_id);
+  }
+
+  #decided({ permission_id, option_id }: EventOf<"permission_decided">): void {
+    const asked = this.#asked.get(permission_id);
+    this.#asked.delete(permission_id);
+    const kind = asked?.options.find((option) => option.option_id === option_id)?.kind;
+    if (!asked || kind?.startsWith("allow")) return;
+    const { call_id, name = "a tool" } = asked.tool_call;
+    this.#callNames.delete(call_id);
+    this.#say(`[Not allowed, so not done: ${shorten(name, TOOL_NAME_LENGTH)}]`);
+  }
+
+  #say(text: string): void {
+    this.#answering = false;
+    this.#append(`\n\n${text}`);
+  }
+
+  /** The first prompt, with the end of whatever the agent said before it. */
+  #keepOpening(): void {
+    const said = this.#rest.trimStart();
+    this.#first = said.slice(head(said, Math.max(0, said.length - this.#budget / 2)).length);
+    this.#rest = "";
+    this.#trimmed = false;
+  }
+
+  #append(text: string): void {
+    this.#rest += text;
+    if (this.#rest.length > 2 * this.#budget) this.#trim();
+  }
+
+  #trim(): void {
+    const over = this.#first.length + LEFT_OUT.length + 5 + this.#rest.length - this.#budget;
+    if (over <= 0) return;
+    // One more, since `head` stops short of half a character.
+    this.#rest = this.#rest.slice(head(this.#rest, over + 1).length);
+    this.#trimmed = true;
+  }
+}

@@ -1,0 +1,23 @@
+import { LonglineError } from "../../../shared/errors.ts";
+import type { SessionState } from "../../../shared/session/session-state.ts";
+
+/** The same for a session that is absent and one that is somebody else's. */
+export function noSuchSession(): LonglineError {
+  return new LonglineError("NotFound", "There is no such session. `longline ls` lists yours.");
+}
+
+export function needsGrant(grant: string, toDo: string): LonglineError {
+  const message = `This credential lacks the "${grant}" grant, which it takes to ${toDo}.`;
+  return new LonglineError("Forbidden", message, { grant });
+}
+
+export function requireNotEnded({ state, reason }: SessionState): void {
+  if (state !== "ended") return;
+  const message = `This session has ended: ${reason} Its transcript can still be read, and a fork of it can go on.`;
+  throw new LonglineError("Ended", message, { reason });
+}
+
+export function keyReused(): LonglineError {
+  const message = "This Idempotency-Key was used for another request. Use a new key for a new one.";
+  return new LonglineError("Conflict", message);
+}

@@ -1,0 +1,20 @@
+import type { ShellCall } from "../../shared/schema/events.ts";
+import type { Entrant } from "../platform/entrant.ts";
+import type { IndexEntry } from "./index-sync.ts";
+import type { SearchBatch } from "./search-batch.ts";
+
+export interface IndexAnswer {
+  runner: "online" | "offline" | "revoked";
+  /** The index of the last event that search has; null if the session is not listed. */
+  searched: number | null;
+}
+
+/** All that a session asks of its operator. */
+export interface SessionOwner {
+  update(entry: IndexEntry): Promise<IndexAnswer>;
+  addSearchBatch(sessionId: string, batch: SearchBatch): Promise<void>;
+  /** Refuses a subscriber whose credential has been withdrawn. Answers whether the runner is online. */
+  follow(sessionId: string, entrant: Entrant): Promise<boolean>;
+  isRunnerOnline(runner: string): Promise<boolean>;
+  callShell(sessionId: string, call: ShellCall): Promise<unknown>;
+}
