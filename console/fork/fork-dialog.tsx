@@ -9,8 +9,8 @@ import { HarnessField } from "../new-session/harness-field.tsx";
 import { type Picks, setupFrom } from "../new-session/picks.ts";
 import { PlaceFields } from "../new-session/place-fields.tsx";
 import { client } from "../server/client.ts";
+import { createOnce } from "../server/idempotency.ts";
 import { useOverview } from "../server/overview.ts";
-import { warnItMayExist } from "../sessions/may-exist.ts";
 import { titleOf } from "../sessions/names.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
@@ -61,15 +61,18 @@ function ForkForm(props: ForkProps & { inventory: Inventory; runner: RunnerInfo 
 
   async function fork(): Promise<void> {
     const { harness, account, runner, workdir } = setup.request;
-    const copy = await client.library
-      .fork(session.session_id, {
-        harness,
-        account,
-        turn_id: turnId,
-        title: title.trim() || undefined,
-        ...(machineGone && { runner, workdir }),
-      })
-      .catch(warnItMayExist);
+    const id = session.session_id;
+    const body = {
+      harness,
+      account,
+      turn_id: turnId,
+      title: title.trim() || undefined,
+      ...(machineGone && { runner, workdir }),
+    };
+    // Once the source has had another turn, the same body means a longer copy.
+    const copy = await createOnce("fork", [id, turnId ?? session.turns, body], (once) =>
+      client.library.fork(id, body, once),
+    );
     navigate(sessionPath(copy.session_id));
   }
 

@@ -5,6 +5,7 @@ import type { AgentSessionPage } from "../../shared/client/index.ts";
 import { IMPORT, sessionPath } from "../browser/paths.ts";
 import { PagedList } from "../page/paged-list.tsx";
 import { client } from "../server/client.ts";
+import { createOnce } from "../server/idempotency.ts";
 import { usePages } from "../server/use-pages.ts";
 import { useAgentName } from "../sessions/names.ts";
 import { Banner } from "../ui/banner.tsx";
@@ -71,7 +72,8 @@ function Conversation({ item, source, waits, onBusy }: ConversationProps): React
   async function take(): Promise<void> {
     onBusy(true);
     try {
-      const session = await client.library.import({ ...source, acp_session_ref });
+      const body = { ...source, acp_session_ref };
+      const session = await createOnce("import", body, (once) => client.library.import(body, once));
       if (location.pathname === IMPORT) navigate(sessionPath(session.session_id));
     } finally {
       onBusy(false);

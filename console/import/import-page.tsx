@@ -12,8 +12,8 @@ import { type Picks, setupFrom } from "../new-session/picks.ts";
 import { PlaceFields } from "../new-session/place-fields.tsx";
 import { Page, PageBody } from "../page/page.tsx";
 import { client } from "../server/client.ts";
+import { createOnce } from "../server/idempotency.ts";
 import { useOverview } from "../server/overview.ts";
-import { warnItMayExist } from "../sessions/may-exist.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Button } from "../ui/button.tsx";
 import { chooseZip } from "../ui/choose-files.ts";
@@ -95,7 +95,11 @@ function FromExport(): ReactNode {
     if (!file) return;
     setName(file.name);
     task.run(async () => {
-      const { session_id } = await client.library.restore(file).catch(warnItMayExist);
+      const { session_id } = await createOnce(
+        "restore",
+        [file.name, file.size, file.lastModified],
+        (once) => client.library.restore(file, {}, once),
+      );
       // If the person has left this page, the session only appears in their list.
       if (section.current) navigate(sessionPath(session_id));
     });

@@ -9,8 +9,8 @@ import { StorageWarning } from "../browser/storage-warning.tsx";
 import { mentionedFiles } from "../mentions/known-files.ts";
 import { MentionList, useMentions } from "../mentions/mention-list.tsx";
 import { client } from "../server/client.ts";
+import { type Attempts, createOnce } from "../server/idempotency.ts";
 import { draftOf, EMPTY_DRAFT } from "../session/draft.ts";
-import { warnItMayExist } from "../sessions/may-exist.ts";
 import { POLICIES } from "../sessions/policies.ts";
 import { Button } from "../ui/button.tsx";
 import { Failure } from "../ui/failure.tsx";
@@ -24,15 +24,25 @@ import { type Picks, setupFrom } from "./picks.ts";
 import { PlaceFields } from "./place-fields.tsx";
 import { ShowWorktrees, WorktreeFields } from "./worktree-field.tsx";
 
-/** The machine, directory and unsent prompt survive a reload. A policy or mode is chosen each time. */
+/**
+ * The machine, directory and unsent prompt survive a reload. The other picks do so only while a
+ * start has not succeeded, so that pressing again repeats it. Otherwise they are chosen each time.
+ */
 const saved = persistedStore(
   "new-session",
-  { text: "", runner: "", workdirs: {} },
+  { text: "", runner: "", workdirs: {}, attempted: {} as Picks },
   { typed: true },
 );
+const attempts = persistedStore<Attempts>("new-session.attempt", {});
 
 async function start(request: CreateSession, text: string, mentions: string[]): Promise<void> {
-  const { session_id: id } = await client.create(request).catch(warnItMayExist);
+  const { session_id: id } = await createOnce(
+    "session",
+    [request, text],
+    (once) => client.create(request, once),
+    attempts,
+  );
+  saved.setState({ attempted: {} });
   if (text === "") attempt(() => client.resume(id));
   else await sendFirstPrompt(id, text, mentions);
   navigate(sessionPath(id));
@@ -60,8 +70,8 @@ interface SessionFormProps {
 }
 
 export function SessionForm({ inventory, firstOnline }: SessionFormProps): ReactNode {
-  const { text, ...place } = useStore(saved);
-  const [picks, setPicks] = useState<Picks>({});
+  const { text, attempted, ...place } = useStore(saved);
+  const [picks, setPicks] = useState(attempted);
   const task = useTask();
   const setup = setupFrom({ ...place, ...picks }, inventory, firstOnline);
   const { runner, harness, runnable, request } = setup;
@@ -76,6 +86,7 @@ export function SessionForm({ inventory, firstOnline }: SessionFormProps): React
 
   function submit(instead: CreateSession = {}): void {
     if (!runnable || task.busy) return;
+    saved.setState({ attempted: picks });
     task.run(() => start({ ...request, ...instead }, text.trim(), mentionedFiles(where, text)));
   }
 

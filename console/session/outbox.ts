@@ -3,12 +3,12 @@ import {
   type EventOf,
   type EventPage,
   LonglineError,
-  UnreachableError,
   type WhenBusy,
 } from "../../shared/client/index.ts";
 import { parseTyped, typedText } from "../../shared/session/slash-command.ts";
 import { mentionedFiles, rememberFile } from "../mentions/known-files.ts";
 import { client } from "../server/client.ts";
+import { mayHaveHappened } from "../server/idempotency.ts";
 import {
   type Draft,
   draftOf,
@@ -63,7 +63,7 @@ export class Outbox {
     try {
       await this.#send(prompt, whenBusy);
     } catch (error) {
-      this.#restoreDraft(prompt, error instanceof UnreachableError);
+      this.#restoreDraft(prompt, mayHaveHappened(error));
       throw error;
     }
   }

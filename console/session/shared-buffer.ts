@@ -8,6 +8,7 @@ import {
 } from "../../shared/client/index.ts";
 import { persistedStore } from "../browser/persisted-store.ts";
 import { client } from "../server/client.ts";
+import { mayHaveHappened } from "../server/idempotency.ts";
 import { reportUnlessOffline } from "../server/overview.ts";
 import { type BufferState, bufferState, showsShared } from "./buffer-state.ts";
 import { migrateLegacyCopy } from "./legacy-copy.ts";
@@ -140,7 +141,7 @@ export class SharedBuffer {
       await send();
     } catch (error) {
       const { copy: now } = this.state();
-      if (error instanceof LonglineError && now) this.#keep({ ...now, sent: undefined });
+      if (!mayHaveHappened(error) && now) this.#keep({ ...now, sent: undefined });
       throw error;
     }
   }

@@ -7,6 +7,7 @@ import type { SessionFiles } from "./session-files.ts";
 import { fitForModels } from "./shrink-image.ts";
 
 export interface Upload {
+  /** Its idempotency key, which stays the same when it is tried again. */
   key: string;
   file: File;
   /** Null while it is on its way. */
@@ -47,17 +48,13 @@ export class Uploads {
         `A message takes at most ${MAX_TURN_ATTACHMENTS} files, and that would make ${count + files.length}. None was added.`,
       );
     }
-    for (const file of files) {
-      const upload = { key: crypto.randomUUID(), file, failure: null };
-      this.pending.setState((uploads) => [...uploads, upload], true);
-      this.#last = this.#last.then(() => this.#upload(upload));
-    }
+    for (const file of files) this.#enqueue({ key: crypto.randomUUID(), file, failure: null });
   }
 
   retry(upload: Upload): void {
     if (!this.pending.getState().includes(upload)) return;
     this.abandon(upload);
-    this.add([upload.file]);
+    this.#enqueue({ ...upload, failure: null });
   }
 
   abandon(upload: Upload): void {
@@ -80,6 +77,11 @@ export class Uploads {
     throw new Error(`${first.file.name} ${why}. Remove it to send the message without it.`);
   }
 
+  #enqueue(upload: Upload): void {
+    this.pending.setState((uploads) => [...uploads, upload], true);
+    this.#last = this.#last.then(() => this.#upload(upload));
+  }
+
   async #upload(upload: Upload): Promise<void> {
     const wanted = (): boolean => this.pending.getState().includes(upload);
     const fail = (failure: string, tooLarge: boolean): void => {
@@ -92,7 +94,11 @@ export class Uploads {
       if (content.size > MAX_ATTACHMENT_BYTES) {
         return fail(`A file is limited to ${formatBytes(MAX_ATTACHMENT_BYTES)}.`, true);
       }
-      const attachment = await client.library.attach(this.#id, { name: content.name, content });
+      const attachment = await client.library.attach(
+        this.#id,
+        { name: content.name, content },
+        { idempotencyKey: upload.key },
+      );
       if (!wanted()) return await this.#files.delete(attachment);
       this.#files.keep(attachment, content);
       this.#draft.setState(({ attachments }) => ({ attachments: [...attachments, attachment] }));

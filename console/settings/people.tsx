@@ -1,7 +1,8 @@
 import { Link2, Plus, User, UserX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Invitation, Person } from "../../shared/client/index.ts";
+import type { Grant, Invitation, Person } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
+import { createOnce } from "../server/idempotency.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
 import { askToConfirm } from "../ui/confirm.tsx";
@@ -19,6 +20,10 @@ export function People({ held }: { held: HeldGrants }): ReactNode {
   const list = useLoaded(["people"], () => client.access.operators());
   const [adding, setAdding] = useState(false);
   const [invitation, setInvitation] = useState<Invitation | null>(null);
+
+  async function invite(body: { name: string; grants: Grant[] }): Promise<void> {
+    setInvitation(await createOnce("invitation", body, (once) => client.access.invite(body, once)));
+  }
 
   async function revoke({ id, name }: Person): Promise<void> {
     const warning = `${name} will be signed out everywhere, their agents will be stopped, and nobody will be able to open their sessions again.`;
@@ -67,9 +72,7 @@ export function People({ held }: { held: HeldGrants }): ReactNode {
           verb="Invite"
           held={held}
           suggested={["read", "drive", "approve", "settings"]}
-          submit={(name, grants) =>
-            client.access.invite({ name, grants }).then(setInvitation).finally(list.retry)
-          }
+          submit={(name, grants) => invite({ name, grants }).finally(list.retry)}
           onClose={() => setAdding(false)}
         />
       )}

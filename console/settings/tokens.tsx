@@ -2,6 +2,7 @@ import { AppWindow, KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { CredentialInfo, Grant } from "../../shared/client/index.ts";
 import { client } from "../server/client.ts";
+import { createOnce } from "../server/idempotency.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { Button } from "../ui/button.tsx";
 import { askToConfirm } from "../ui/confirm.tsx";
@@ -20,13 +21,10 @@ export function Tokens({ held }: { held: HeldGrants }): ReactNode {
   const [secret, setSecret] = useState<Secret | null>(null);
 
   async function create(name: string, grants: Grant[]): Promise<void> {
-    const { token } = await client.access
-      .createToken({
-        name,
-        grants,
-        expires_in_seconds: lifetime,
-      })
-      .finally(list.retry);
+    const body = { name, grants, expires_in_seconds: lifetime };
+    const { token } = await createOnce("token", body, (once) =>
+      client.access.createToken(body, once),
+    ).finally(list.retry);
     setSecret({
       title: `Token for ${name}`,
       about: "Copy it now. It will not be shown again.",

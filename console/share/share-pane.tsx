@@ -3,6 +3,7 @@ import { Link2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { sharePath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
+import { createOnce } from "../server/idempotency.ts";
 import { useLoaded } from "../server/use-loaded.ts";
 import { useScope } from "../session/session-scope.ts";
 import { DAY, describeExpiry, LifetimeField } from "../settings/lifetime.tsx";
@@ -21,10 +22,10 @@ export default function SharePane(): ReactNode {
   const task = useTask();
 
   async function create(): Promise<void> {
-    // If the answer is lost the link may still have been made, and the list then shows it.
-    const { token } = await client.access
-      .createShare(id, { expires_in_seconds: lifetime })
-      .finally(list.retry);
+    const body = { expires_in_seconds: lifetime };
+    const { token } = await createOnce("share", [id, body], (once) =>
+      client.access.createShare(id, body, once),
+    ).finally(list.retry);
     setLink(`${location.origin}${sharePath(id)}#${token}`);
   }
 

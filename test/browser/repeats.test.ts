@@ -100,18 +100,3 @@ test("the second click of a double click creates nothing, however soon the first
   await expect.poll(() => create.isEnabled()).toBe(true);
   expect((await rig.stack.client.access.shares(session.id)).items).toHaveLength(1);
 });
-
-test("when the answer to Start session is lost, the message stays and the session is said to be there", async () => {
-  const tab = await rig.open("/");
-  const { page } = tab;
-  tab.expectsError(/net::ERR_/);
-  await page.getByLabel("First message").fill("Perhaps");
-  await page.route("**/sessions", (route) =>
-    route.request().method() === "POST"
-      ? route.fetch().then(() => route.abort())
-      : route.continue(),
-  );
-  await tab.button("Start session").click();
-  await page.getByText("The session may have been made.").waitFor();
-  expect(await page.getByLabel("First message").inputValue()).toBe("Perhaps");
-});
