@@ -2,8 +2,9 @@ import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import findProgram from "which";
 import { withDescendants } from "../../runner/system/descendants.ts";
-import { signal } from "../../runner/system/processes.ts";
+import { awaitExit, signal } from "../../runner/system/processes.ts";
 import { HEARTBEAT_MS } from "./rig.ts";
+import { settles } from "./settle.ts";
 
 const WEIGHTS = {
   "kill server": 1,
@@ -13,6 +14,7 @@ const WEIGHTS = {
   "kill keeper": 2,
   "kill agent": 2,
   "kill machine": 1,
+  "kill everything": 1,
   "suspend server": 2,
   "suspend runner": 2,
   "suspend keeper": 3,
@@ -20,11 +22,23 @@ const WEIGHTS = {
   "cut traffic": 6,
   "refuse traffic": 2,
   "discard traffic": 4,
+  "lose answers": 2,
 };
 
 /** Most outages are brief, so that work goes on. Some outlast the three heartbeats that either end waits. */
 const LONGEST_OUTAGE_MS = 5 * HEARTBEAT_MS;
 const LONGEST_RESTART_DELAY_MS = 500;
+/** Long enough for the second of two racing requests to be sent. */
+const SHORTEST_LOSS_MS = 200;
+
+/** Whose process or proxy a fault occupies until it is undone, where that is known beforehand. */
+const OCCUPIES = {
+  server: ["server"],
+  runner: ["runner"],
+  machine: ["runner"],
+  everything: ["server", "runner"],
+  answers: ["viewers"],
+};
 
 /** Does harm to a rig's own processes and proxies. Faults overlap, and each undoes itself. */
 export class Faults {
@@ -34,6 +48,8 @@ export class Faults {
   readonly kills = [];
   /** Each time that the server or the runner exited by itself, with what it printed. */
   readonly crashes = [];
+  /** One `{ at, kind }` for each, to be read beside the logs. */
+  readonly history = [];
   readonly #rig;
   readonly #dice;
   /** The faults in progress, by target. */
@@ -50,20 +66,31 @@ export class Faults {
     return Object.values(this.counts).reduce((sum, count) => sum + count);
   }
 
+  /** The kind of the next fault. Null if its target is still suffering another. */
+  choose() {
+    const kind = this.#dice.weighted(WEIGHTS);
+    const targets = OCCUPIES[kind.split(" ")[1]] ?? [];
+    return targets.some((target) => this.#active.has(target)) ? null : kind;
+  }
+
   /** Begins one fault. False if its target is absent, or still suffering another. */
-  strike() {
+  strike(kind) {
     if (this.#failure) throw this.#failure;
     if (this.#stopped) throw new Error("The run has been stopped.");
-    const kind = this.#dice.weighted(WEIGHTS);
     const [action, target] = kind.split(" ");
     const roll = { which: this.#dice.fraction(), length: this.#dice.fraction() ** 3 };
+    const at = new Date();
     let struck;
     if (kind === "kill server at its next write") struck = this.#killServerAtWrite();
+    else if (target === "everything") struck = this.#killEverything(roll);
+    else if (target === "answers") struck = this.#loseAnswers();
     else if (target === "traffic") struck = this.#disturb(action, roll);
     else if (action === "suspend") struck = this.#suspend(target, roll);
     else struck = this.#kill(target, roll);
-    if (struck) this.counts[kind] += 1;
-    return struck;
+    if (!struck) return false;
+    this.counts[kind] += 1;
+    this.history.push({ at, kind });
+    return true;
   }
 
   /** Waits until every fault has been undone. */
@@ -92,6 +119,18 @@ export class Faults {
     });
   }
 
+  /** Until the operations that are under way have been answered. */
+  #loseAnswers() {
+    const { proxies, tries } = this.#rig;
+    return this.#during("viewers", async () => {
+      proxies.viewers.losesAnswers = true;
+      await sleep(SHORTEST_LOSS_MS);
+      const waiting = [...tries.keys()];
+      await settles(() => !waiting.some((id) => tries.has(id)), { deadlineMs: LONGEST_OUTAGE_MS });
+      proxies.viewers.losesAnswers = false;
+    });
+  }
+
   #suspend(target, { which, length }) {
     const rig = this.#rig;
     const whole = { server: () => rig.server(), runner: () => [rig.runner()] }[target];
@@ -110,9 +149,9 @@ export class Faults {
     if (target === "server") {
       return this.#during("server", async () => {
         this.#noteCrash("server");
-        await rig.stack.killServer();
+        await this.#killServer();
         await downtime();
-        await rig.stack.startServer();
+        await this.#startServer();
       });
     }
     if (target === "runner" || target === "machine") {
@@ -132,6 +171,38 @@ export class Faults {
     return true;
   }
 
+  /** As a reboot does: the server, the runner, and every keeper, agent, shell and git. */
+  #killEverything({ length }) {
+    const rig = this.#rig;
+    return this.#during(OCCUPIES.everything, async () => {
+      this.#noteCrash("server");
+      this.#noteCrash("runner");
+      const exits = [this.#killServer(), rig.stack.runner.kill()];
+      this.#killKeepersAndAgents();
+      for (let left = rig.offspring(); left.length > 0; left = rig.offspring()) {
+        for (const id of left) signal(id, "SIGKILL");
+        await awaitExit(left, 10_000);
+      }
+      await Promise.all(exits);
+      // A keeper that had only just been spawned was not yet among the live ones.
+      for (const [session_id, epoch] of rig.unsettledEpochs().map((name) => name.split(".")))
+        this.kills.push({ session_id, epoch: Number(epoch), victim: "keeper" });
+      await sleep(length * LONGEST_RESTART_DELAY_MS);
+      await Promise.all([this.#startServer(), rig.restartRunner()]);
+    });
+  }
+
+  async #killServer() {
+    const ids = this.#rig.server();
+    for (const id of ids.toReversed()) signal(id, "SIGKILL");
+    await Promise.all([this.#rig.stack.server.exited, awaitExit(ids, 10_000)]);
+  }
+
+  async #startServer() {
+    await this.#rig.stack.startServer();
+    this.#rig.server();
+  }
+
   /** A process that may not write to files gets SIGXFSZ when it tries. */
   #killServerAtWrite() {
     const { stack } = this.#rig;
@@ -141,8 +212,8 @@ export class Faults {
       for (const { pid } of workerd)
         execFileSync("prlimit", [`--pid=${pid}`, "--fsize=0", "--core=0"]);
       await Promise.race([stack.server.exited, sleep(LONGEST_OUTAGE_MS)]);
-      await stack.killServer();
-      await stack.startServer();
+      await this.#killServer();
+      await this.#startServer();
     });
   }
 
@@ -163,14 +234,17 @@ export class Faults {
       this.crashes.push(`The ${name} exited: ${program.output.slice(-1000)}`);
   }
 
-  #during(target, fault) {
-    if (this.#active.has(target)) return false;
+  #during(occupied, fault) {
+    const targets = [occupied].flat();
+    if (targets.some((target) => this.#active.has(target))) return false;
     const running = fault()
       .catch((error) => {
         this.#failure = error;
       })
-      .finally(() => this.#active.delete(target));
-    this.#active.set(target, running);
+      .finally(() => {
+        for (const target of targets) this.#active.delete(target);
+      });
+    for (const target of targets) this.#active.set(target, running);
     return true;
   }
 }

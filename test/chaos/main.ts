@@ -1,11 +1,13 @@
+import { spawnSync } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, lstatSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { Dice } from "../simulation/dice.ts";
 import { Faults } from "./faults.ts";
-import { Rig } from "./rig.ts";
+import { Originals } from "./originals.ts";
+import { LIBRARY_HARNESS, Rig } from "./rig.ts";
 import { playRound } from "./round.ts";
 import { Tally } from "./tally.ts";
 
@@ -60,24 +62,44 @@ function readOptions(args) {
 async function run(options, rig, faults, tally) {
   const harnesses = Array.from({ length: options.sessions }, (_, at) => `scripted-${at}`);
   await rig.start(harnesses);
+  const lasting = {
+    rig,
+    faults,
+    tally,
+    harnesses,
+    originals: await Originals.make(rig),
+    usualMs: new Map(),
+  };
   for (let round = 1; faults.total < options.faults; round += 1) {
     const count = Math.min(FAULTS_PER_ROUND, options.faults - faults.total);
     const diceFor = (name) => new Dice(options.seed, `${round}/${name}`);
-    const transcripts = await playRound({ rig, faults, harnesses, count, diceFor, tally });
-    if (!tally.clean) return keepEvidence(rig, harnesses, { transcripts, kills: faults.kills });
+    const findings = await playRound({ ...lasting, count, diceFor });
+    if (!tally.clean)
+      return keepEvidence(rig, harnesses, {
+        ...findings,
+        kills: faults.kills,
+        faults: faults.history,
+        problems: tally.problems,
+      });
     console.log(`${faults.total} faults in ${Math.round(process.uptime())} s, and nothing amiss.`);
-    for (const id of harnesses) rmSync(recordOf(rig, id), { force: true });
+    for (const id of [...harnesses, LIBRARY_HARNESS]) rmSync(rig.recordOf(id), { force: true });
   }
 }
-
-const recordOf = (rig, harness) => join(rig.stack.root, `${harness}.record`);
 
 /** Timing is not seeded, so a failure may not come again. What explains it is kept. */
 function keepEvidence(rig, harnesses, findings) {
   const folder = mkdtempSync(join(tmpdir(), "longline-chaos-"));
   const records = Object.fromEntries(harnesses.map((id) => [id, rig.stack.record(id)]));
   writeFileSync(join(folder, "round.json"), JSON.stringify({ ...findings, records }));
-  cpSync(rig.stack.data, join(folder, "data"), { recursive: true, verbatimSymlinks: true });
+  // A process that is stopped or spinning leaves nothing in its log.
+  const pids = [...rig.server(), rig.runner(), ...rig.offspring()].flatMap((id) => id?.pid ?? []);
+  const { stdout } = spawnSync("ps", ["-o", "pid,stat,time,wchan,command", "-p", pids.join()]);
+  writeFileSync(join(folder, "processes.txt"), stdout ?? "");
+  cpSync(rig.stack.data, join(folder, "data"), {
+    recursive: true,
+    verbatimSymlinks: true,
+    filter: (path) => !lstatSync(path).isSocket(),
+  });
   console.log(`The round's transcripts, records and logs are in ${folder}`);
 }
 

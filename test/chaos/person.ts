@@ -133,7 +133,7 @@ export class Person {
         if (await Promise.race([call(), sleep(PATIENCE_MS)])) return true;
       } catch (error) {
         if (error instanceof LonglineError && error.type === fairRefusal) return false;
-        if (!(error instanceof UnreachableError)) throw error;
+        if (!(error instanceof UnreachableError) && error.type !== "Unavailable") throw error;
       }
     }
     return false;

@@ -1,13 +1,20 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { EpochDir } from "../../runner/epochs/epoch-dir.ts";
 import { liveAgents } from "../../runner/epochs/live-agents.ts";
 import { Client } from "../../runner/node-client.ts";
+import { ShellDir } from "../../runner/shell/shell-dir.ts";
 import { withDescendants } from "../../runner/system/descendants.ts";
-import { identify, processes, signal } from "../../runner/system/processes.ts";
+import { identify, isAlive, processes, signal } from "../../runner/system/processes.ts";
 import { FaultyProxy } from "../support/proxy.ts";
 import { OWNER_TOKEN, Stack } from "../support/stack.ts";
+import { StoredObjects } from "./stored-objects.ts";
 
 export const HEARTBEAT_MS = 500;
+/** The harness of the sessions that operations make. */
+export const LIBRARY_HARNESS = "scripted-library";
+/** Names one try of an operation's request, so that the proxy can say that it was delivered. */
+export const TRY_HEADER = "chaos-try";
+const TRY_ID = new RegExp(`${TRY_HEADER}: (\\S+)`);
 
 const TIMEOUTS = {
   heartbeat_seconds: HEARTBEAT_MS / 1000,
@@ -23,16 +30,25 @@ export class Rig {
   readonly proxies = {};
   /** The API through the viewers' proxy. `stack.client` reaches the server directly. */
   client = null;
+  readonly objects = new StoredObjects(this.stack);
+  /** `{ delivered }` for each try of an operation that is waiting for its answer, by id. */
+  readonly tries = new Map();
+  #server = { program: null, ids: [] };
 
   /** Each harness is the scripted agent with a record of its own. */
   async start(harnesses) {
     const { stack, proxies } = this;
     const traits = (at) => ({ restore: at % 2 === 0 ? "resume" : "load" });
     const agents = Object.fromEntries(harnesses.map((id, at) => [id, traits(at)]));
-    stack.configure({ agents, config: { timeouts: TIMEOUTS } });
+    agents[LIBRARY_HARNESS] = { forks: true, replayGapMs: 10 };
+    stack.configure({ agents, config: { timeouts: TIMEOUTS, allow: ["shell"] } });
     await stack.startServer();
     proxies.machine = await FaultyProxy.start(stack.url);
     proxies.viewers = await FaultyProxy.start(stack.url);
+    proxies.viewers.onDelivered = (bytes) => {
+      const sent = this.tries.get(TRY_ID.exec(bytes.toString("latin1", 0, 2000))?.[1]);
+      if (sent) sent.delivered = true;
+    };
     this.client = new Client({ url: proxies.viewers.url, token: OWNER_TOKEN, direct: true });
     await stack.startRunner({ url: proxies.machine.url });
   }
@@ -42,9 +58,18 @@ export class Rig {
     return this.stack.startRunner({ url: this.proxies.machine.url, wait: false });
   }
 
-  /** workerd, with the command that started it. */
+  recordOf(harness) {
+    return join(this.stack.root, `${harness}.record`);
+  }
+
+  /** workerd, with the command that started it. Looking takes longer than most operations, so it is done once. */
   server() {
-    return withDescendants([identify(this.stack.server.child.pid)].filter(Boolean));
+    const program = this.stack.server;
+    if (this.#server.program !== program) {
+      const ids = withDescendants([identify(program.child.pid)].filter(Boolean));
+      this.#server = { program, ids };
+    }
+    return this.#server.ids.filter(isAlive);
   }
 
   runner() {
@@ -69,6 +94,10 @@ export class Rig {
     const home = `${basename(this.stack.root).split(" ").at(-1)}/home`;
     const pids = processes.carrying(home).filter((pid) => !wanted.includes(pid));
     return pids.map(identify).filter(Boolean);
+  }
+
+  openShells() {
+    return ShellDir.unsettled(this.stack.paths.sessions).map((dir) => dir.sessionId);
   }
 
   unsettledEpochs() {

@@ -1,49 +1,74 @@
+import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isTurnEnd } from "../support/follower.ts";
 import { audit } from "./audit.ts";
+import { auditOperations, clearAway } from "./audit-operations.ts";
+import { Ledger } from "./job.ts";
 import { Person } from "./person.ts";
+import { Scheduler } from "./scheduler.ts";
+import { settles } from "./settle.ts";
+import { refusalOf } from "./things.ts";
 
-/** Only a run that has already failed waits this long. Links retry at most ten seconds apart. */
-const SETTLE_DEADLINE_MS = 60_000;
 const GAP_MS = { least: 20, most: 400 };
 /** On average. Without a pause between volleys, most faults would strike links that are already down. */
 const FAULTS_PER_VOLLEY = 3;
 const LONGEST_PAUSE_MS = 3000;
+/** These can cut an operation anywhere, so every one that is ready meets them. */
+const CUTTING = /^(kill (server|runner|machine|everything)|lose answers)/;
+/** How often one operation is sent to meet any other fault. */
+const MEETS_OTHER_FAULT = 0.2;
 
 /**
  * New sessions work through `count` faults. Then the faults stop, so that none can shake loose what
- * another left stuck, and everything must finish by itself. Returns the transcripts.
+ * another left stuck, and everything must finish by itself. Returns what would explain a failure.
  */
-export async function playRound({ rig, faults, harnesses, count, diceFor, tally }) {
+export async function playRound({ harnesses, count, usualMs, ...given }) {
+  const round = { ...given, ledger: new Ledger() };
+  const { rig, faults, diceFor, tally } = round;
   const people = [];
+  const scheduler = new Scheduler(round, usualMs);
   try {
+    await scheduler.start();
     for (const harness of harnesses) {
       people.push(new Person(rig, await rig.stack.client.create({ harness }), diceFor(harness)));
     }
-    const pace = diceFor("pace");
-    for (let left = count; left > 0; ) {
-      const struck = faults.strike();
-      if (struck) left -= 1;
-      await sleep(struck ? pace.between(GAP_MS.least, GAP_MS.most) : GAP_MS.least);
-      if (struck && pace.chance(1 / FAULTS_PER_VOLLEY)) await outputFlows(people);
-    }
+    await inflict(count, { faults, scheduler, people, pace: diceFor("pace") });
     await faults.over();
+    for (const person of people) person.stopPrompting();
+    await scheduler.finish();
     await finishTurns(people, tally);
+    await auditOperations(round);
+    const operations = structuredClone({
+      things: round.ledger.things,
+      deletes: [...round.ledger.deletes],
+    });
+    const madeWhole = tally.clean;
+    if (madeWhole) await clearAway(round);
     await closeSessions(rig, people, tally);
+    if (madeWhole) await auditOperations(round);
     const transcripts = {};
     for (const person of people) {
       transcripts[person.id] = await auditSession(rig, person, faults.kills, tally);
     }
-    return transcripts;
+    return { transcripts, operations };
   } finally {
+    scheduler.leave();
     for (const person of people) person.leave();
   }
 }
 
-/** Waits for a condition, or for the deadline. The caller counts what is still amiss. */
-async function settles(condition, deadlineMs = SETTLE_DEADLINE_MS) {
-  const deadline = Date.now() + deadlineMs;
-  while (!condition() && Date.now() < deadline) await sleep(50);
+async function inflict(count, { faults, scheduler, people, pace }) {
+  for (let left = count; left > 0; ) {
+    const [kind, began] = [faults.choose(), Date.now()];
+    if (CUTTING.test(kind)) await scheduler.leadUpToFault();
+    else if (kind && pace.chance(MEETS_OTHER_FAULT)) await scheduler.leadUpToFault(1);
+    const ledMs = Date.now() - began;
+    const struck = kind && faults.strike(kind);
+    if (struck) left -= 1;
+    const gapMs = struck ? pace.between(GAP_MS.least, GAP_MS.most) - ledMs : 0;
+    await sleep(Math.max(GAP_MS.least, gapMs));
+    if (struck && pace.chance(1 / FAULTS_PER_VOLLEY)) await outputFlows(people);
+  }
 }
 
 /** Waits until half of the sessions have shown new events. */
@@ -51,11 +76,10 @@ function outputFlows(people) {
   const lengths = () => people.map(({ followers }) => followers.at(-1).events.length);
   const before = lengths();
   const moving = () => lengths().filter((length, at) => length > before[at]).length;
-  return settles(() => moving() >= people.length / 2, LONGEST_PAUSE_MS);
+  return settles(() => moving() >= people.length / 2, { deadlineMs: LONGEST_PAUSE_MS });
 }
 
 async function finishTurns(people, tally) {
-  for (const person of people) person.stopPrompting();
   await settles(() => people.every((person) => person.done));
   for (const { id, prompts, followers } of people) {
     const ended = followers[0].events.filter(isTurnEnd).map((event) => event.turn_id);
@@ -69,9 +93,18 @@ async function closeSessions(rig, people, tally) {
   for (const { id } of people) {
     rig.stack.client.close(id).catch((error) => tally.problem("error", `close: ${error.message}`));
   }
+  // A session whose delete was given up may still be there, and its shell is then no stray.
+  for (const id of rig.openShells()) {
+    if (!(await refusalOf(rig.stack.client.get(id)))) await rig.stack.client.shell.close(id);
+  }
   await settles(() => rig.offspring().length + rig.unsettledEpochs().length === 0);
-  for (const { pid } of rig.offspring()) tally.problem("stray", `process ${pid}`);
+  for (const { pid } of rig.offspring())
+    tally.problem("stray", `process ${pid}: ${commandOf(pid)}`);
   for (const name of rig.unsettledEpochs()) tally.problem("unsettled", `${name}, on the machine`);
+}
+
+function commandOf(pid) {
+  return spawnSync("ps", ["-o", "command=", "-p", `${pid}`], { encoding: "utf8" }).stdout?.trim();
 }
 
 async function auditSession(rig, person, kills, tally) {

@@ -1,10 +1,15 @@
+import { OPERATIONS } from "./operations.ts";
+
 const PROBLEMS = {
   lost: "lost events",
   repeated: "repeated events",
   reordered: "reordered events",
   run_twice: "prompts run twice",
-  stuck: "stuck turns",
+  stuck: "stuck turns and operations",
   failed_unharmed: "turns failed with no kill of their own",
+  half_made: "half-made things",
+  duplicate: "things made twice for one key",
+  false_answer: "false answers",
   stray: "stray processes",
   unsettled: "epochs left unsettled",
   error: "crashes and unexpected refusals",
@@ -20,6 +25,7 @@ const WORK = {
   events: "events",
   chunks: "chunks delivered",
   chunks_unsent: "chunks that a killed process had not handed over",
+  given_up: "requests that failed and were not repeated",
 };
 
 /** A run in which one of these never happened has shown nothing. */
@@ -28,36 +34,58 @@ const EXAMPLES_SHOWN = 5;
 
 /** What a run got done, and what went wrong in it. */
 export class Tally {
-  readonly #problems = Object.fromEntries(Object.keys(PROBLEMS).map((name) => [name, []]));
+  readonly problems = Object.fromEntries(Object.keys(PROBLEMS).map((name) => [name, []]));
   readonly #work = Object.fromEntries(Object.keys(WORK).map((name) => [name, 0]));
+  readonly #operations = Object.fromEntries(
+    Object.keys(OPERATIONS).map((kind) => [kind, { done: 0, cut: 0, killed: 0 }]),
+  );
 
   problem(name, description) {
-    this.#problems[name].push(description);
+    this.problems[name].push(description);
   }
 
   work(name, amount = 1) {
     if (name) this.#work[name] += amount;
   }
 
+  /** `cutBy` names the faults that cut it midway, if any did. */
+  operation(kind, cutBy) {
+    const counts = this.#operations[kind];
+    counts.done += 1;
+    if (cutBy.length > 0) counts.cut += 1;
+    if (cutBy.some((fault) => /^kill (server|everything)/.test(fault))) counts.killed += 1;
+  }
+
+  /** The kinds that no fault has cut midway. The run has shown nothing about them. */
+  get uncutOperations() {
+    return Object.keys(OPERATIONS).filter((kind) => this.#operations[kind].cut === 0);
+  }
+
   get clean() {
-    return Object.values(this.#problems).every((found) => found.length === 0);
+    return Object.values(this.problems).every((found) => found.length === 0);
   }
 
   get passed() {
-    return this.clean && REQUIRED_WORK.every((name) => this.#work[name] > 0);
+    const worked = REQUIRED_WORK.every((name) => this.#work[name] > 0);
+    return this.clean && worked && this.uncutOperations.length === 0;
   }
 
   report(faultCounts) {
-    const row = (count, label) => `${count.toLocaleString("en").padStart(9)}  ${label}`;
+    const cell = (count) => count.toLocaleString("en").padStart(9);
+    const row = (count, label) => `${cell(count)}  ${label}`;
     return [
       "Faults",
       ...Object.entries(faultCounts).map(([kind, count]) => row(count, kind)),
       "Work",
       ...Object.entries(WORK).map(([name, label]) => row(this.#work[name], label)),
+      "Operations: done, cut midway by a fault, and of those with a kill of the server",
+      ...Object.entries(this.#operations).map(
+        ([kind, { done, cut, killed }]) => cell(done) + cell(cut) + row(killed, kind),
+      ),
       "Must be zero",
       ...Object.entries(PROBLEMS).flatMap(([name, label]) => [
-        row(this.#problems[name].length, label),
-        ...this.#problems[name].slice(0, EXAMPLES_SHOWN).map((it) => `${" ".repeat(13)}${it}`),
+        row(this.problems[name].length, label),
+        ...this.problems[name].slice(0, EXAMPLES_SHOWN).map((it) => `${" ".repeat(13)}${it}`),
       ]),
     ].join("\n");
   }

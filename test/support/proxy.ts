@@ -13,6 +13,8 @@ export class FaultyProxy {
   mode = "pass";
   /** While true, requests reach the server and its answers are lost with their connection. */
   losesAnswers = false;
+  /** Called with what a client sent, once it has been passed to the server. */
+  onDelivered = (_bytes) => undefined;
   connections = 0;
   /** The targets of the CONNECT requests it has been sent. Each is tunnelled to its one server. */
   readonly tunnels = [];
@@ -71,7 +73,7 @@ export class FaultyProxy {
           this.tunnels.push(tunnel);
           near.write("HTTP/1.1 200 Connection established\r\n\r\n");
         } else if (from === far && this.losesAnswers) near.destroy();
-        else to.write(bytes);
+        else to.write(bytes, (error) => !error && from === near && this.onDelivered(bytes));
       });
     }
   }

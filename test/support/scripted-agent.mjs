@@ -15,6 +15,8 @@ const traits = {
   /** "load", "resume" or "none". */
   restore: "load",
   startDelayMs: 0,
+  /** The pause after each answer that it replays. */
+  replayGapMs: 0,
   answersInitialize: true,
   /** While these files exist, it is logged out, or refuses to load. */
   loggedOutFile: null,
@@ -274,6 +276,7 @@ async function restore(params, replays) {
   open(params.sessionId, params);
   for (const { said, method, params } of replays ? historyOf(sessionId) : []) {
     if (said) await chunk("agent_message_chunk", said);
+    if (said && traits.replayGapMs) await sleep(traits.replayGapMs);
     for (const content of method === "session/prompt" ? params.prompt : [])
       await update({ sessionUpdate: "user_message_chunk", content });
   }
