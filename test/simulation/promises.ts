@@ -155,7 +155,7 @@ export async function unsettled({ history, person, machine, server }) {
   if (epoch && !machine.live[0]?.keeper.hasAgent) return `Epoch ${epoch.number} has no agent`;
   const behind = ({ open, after, events }) => open && after + events.length < state.head;
   if (person.subscribers.some(behind)) return "One order: a subscriber is still behind";
-  const listed = await server.operator.run(({ operator }) => operator.index.find(SESSION_ID));
+  const listed = await server.operator.run(({ index }) => index.find(SESSION_ID));
   const essence = (summary) => JSON.stringify({ ...summary, updated_at: null });
   return essence(listed.summary) === essence(summaryOf(state)) ? null : "The index is behind";
 }

@@ -73,7 +73,7 @@ function sessionObject(host) {
 function operatorObject(host) {
   const operator = openOperator(host, "", SUBJECT);
   return {
-    operator,
+    index: new SessionIndex(new Database(host.storage, OPERATOR_MIGRATIONS)),
     calls: operator,
     admit: (_, accept) => new RunnerSockets(host, () => undefined).admit(accept, RUNNER_ID),
     async message(socket, text) {
