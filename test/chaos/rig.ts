@@ -97,7 +97,7 @@ export class Rig {
   }
 
   openShells() {
-    return ShellDir.unsettled(this.stack.paths.sessions).map((dir) => dir.sessionId);
+    return ShellDir.withHost(this.stack.paths.sessions).map((dir) => dir.sessionId);
   }
 
   unsettledEpochs() {

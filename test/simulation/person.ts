@@ -53,9 +53,17 @@ export class Person {
   }
 
   answer(permission_id, option_id) {
-    this.#call(this.#session.answer(permission_id, option_id), {
-      accepted: () => this.answers.push({ permission_id, option_id }),
-    });
+    this.#call(
+      this.#session.answer({
+        type: "permission_decided",
+        permission_id,
+        option_id,
+        by: "operator",
+      }),
+      {
+        accepted: () => this.answers.push({ permission_id, option_id }),
+      },
+    );
   }
 
   control(action) {

@@ -100,7 +100,7 @@ export class World {
   #attendToAgent() {
     const { person, runs } = this;
     const { pending, turn } = this.history.state;
-    for (const { permission_id } of pending) person.answer(permission_id, "yes");
+    for (const { id } of pending) person.answer(id, "yes");
     const hangs = runs.some((run) => run.turn_id === turn?.turn_id && run.prompt.includes("hang"));
     if (hangs && !person.cancels.has(turn.turn_id)) person.cancel(turn.turn_id);
   }

@@ -248,3 +248,12 @@ test("a second keeper for an epoch that has opened is fenced, and is not given i
   expect(second.frames).toMatchObject([{ error_type: "Fenced" }]);
   expect(await ends(session)).toMatchObject([{ code: "interrupted" }]);
 });
+
+test("a batch that stored no event is not taken, after a restart, for a sign of a restored backup", async () => {
+  const { session, keeper, turn_id } = await (await Machine.start()).working();
+  await keeper.report({ type: "blob_piece", blob_id: crypto.randomUUID(), part: 0, text: "long" });
+  await evictDurableObject(sessionObject(session.id));
+  await keeper.connect({ acknowledged: keeper.seq });
+  await keeper.complete(turn_id);
+  expect(await ends(session)).toMatchObject([{ type: "turn_completed" }]);
+});

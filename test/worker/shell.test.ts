@@ -64,7 +64,7 @@ test.each([
   expect(await found.machine.peer.gets("release")).toMatchObject({ session_id: found.session.id });
 });
 
-test("a command is checked before the machine hears of it, and a long wait is several questions", async () => {
+test("a command is checked before the machine hears of it, and a released runner is given a long wait in slices", async () => {
   const machine = await Machine.start({ allow: ["shell"] });
   const session = await machine.session();
   const run = (body) => session.call("POST", "/shell/commands", body);

@@ -23,6 +23,9 @@ export function option(id, current_value, values) {
   return { id, name: id, description: null, category: id, current_value, options };
 }
 
+/** In `answers`, for a call that the test answers itself, or never. */
+export const SILENCE = Symbol();
+
 /** A runner that the test speaks for, frame by frame. */
 export class Machine {
   report = {
@@ -35,11 +38,17 @@ export class Machine {
   answers = { report: () => this.report, workdir: ({ path }) => ({ path: path ?? "/work" }) };
   /** How its operator makes requests. */
   as = {};
+  /** Without any, it is a released runner. */
+  capabilities;
 
-  static async start({ as = {}, ...report } = {}) {
+  static async start({ as = {}, capabilities, ...report } = {}) {
     const machine = new Machine();
     Object.assign(machine.report, report);
-    Object.assign(machine, { as }, await ok("POST", "/runners", { name: machine.report.name }, as));
+    Object.assign(
+      machine,
+      { as, capabilities },
+      await ok("POST", "/runners", { name: machine.report.name }, as),
+    );
     await machine.connect();
     return machine;
   }
@@ -54,11 +63,17 @@ export class Machine {
         error_type: "Forbidden",
         message: `This machine does not answer ${question}.`,
       };
+      if (this.answers[question] === SILENCE) return;
       if (this.answers[question])
         peer.send({ type: "answer", id, value: this.answers[question](input) });
       else peer.send({ type: "refusal", id, error });
     };
-    peer.send({ type: "hello", report: this.report, heartbeat_ms: 600_000 });
+    peer.send({
+      type: "hello",
+      report: this.report,
+      heartbeat_ms: 600_000,
+      capabilities: this.capabilities,
+    });
     await peer.gets("welcome");
     this.peer = peer;
   }
