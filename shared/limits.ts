@@ -259,7 +259,7 @@ export const MAX_LISTING_BYTES: number = 900 * KIB;
 /** Agents started outside any session, at once. Each takes up to half a gigabyte. */
 export const MAX_ONE_SHOT_AGENTS = 3;
 
-/** Readiness checks at once. One less than the above, so that they never hold up other errands. */
+/** Readiness checks at once. One less than the above, so that they never hold up other one-shot agents. */
 export const MAX_READINESS_CHECKS = 2;
 
 /** A runner's config file. Finding the line of a mistake takes time in the square of its size. */

@@ -80,7 +80,7 @@ export const SESSION_ROUTES = {
   },
   "POST /sessions/{id}/title": {
     id: "regenerateTitle",
-    summary: "Ask the harness, in a throwaway session, for a new title",
+    summary: "Ask the harness, in a session of its own, for a new title",
     access: "drive",
     answer: Summary,
   },

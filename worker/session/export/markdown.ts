@@ -5,6 +5,7 @@ import {
   EMPTY_CONVERSATION,
   foldConversation,
   type Item,
+  isPending,
 } from "../../../shared/session/conversation.ts";
 import { isFinished } from "../../../shared/session/state-fold.ts";
 import { callOf } from "../../../shared/session/tool-outcome.ts";
@@ -48,7 +49,7 @@ export function* markdownExport(transcript: Transcript): Generator<string> {
 
 function isGoingOn(item: Item): boolean {
   if (item.kind === "tool") return !isFinished(item.call.status);
-  return item.kind === "permission" && item.decision === null;
+  return isPending(item);
 }
 
 function* pages(
