@@ -1,17 +1,26 @@
+import { SECRET_NAME } from "../config/environment.ts";
 import { formsOf, isOrdinaryWord } from "./secret-forms.ts";
 
 const MASK = "[masked]";
 
-const LABELS = ["password", "passwd", "pass", "pwd", "secret", "token", "key", "bearer", "-p"];
+/** Labels for a password, besides the names of secret variables. */
+const OTHER_LABEL = /(pass|pwd|bearer|-p)$/i;
+/** The words that make a label, and the flag for `user:password`. */
+const KEYWORDS = `${SECRET_NAME.source} ${OTHER_LABEL.source} -u --user`
+  .toLowerCase()
+  .split(/[^a-z-]+/)
+  .filter(Boolean);
 const QUOTE = String.raw`\\*["']?`;
-/** What comes just before a password: in a variable, a config file, JSON, a flag, a header or SQL. */
-const INTRODUCTION = new RegExp(
-  `((${LABELS.join("|")})${QUOTE} *[:=] *|(password|bearer) |(?<!\\w)-p)${QUOTE}$`,
-  "i",
-);
-/** An ending that is, or may grow into, such an introduction or the colon in a URL. */
-const BEGUN_INTRODUCTION = new RegExp(String.raw`((${LABELS.join("|")})[\\"' :=]*|:)$`, "i");
-const INTRODUCTION_LENGTH = 32;
+const NAME = String.raw`(?<![\w-])([\w-]+)`;
+const USER_FLAG = String.raw`(?<![\w-])(-u|--user)[ =]?\S*`;
+/** A name that is being given a value: in a variable, a config file, JSON, a flag or a header. */
+const ASSIGNMENT = new RegExp(`${NAME}${QUOTE} *[:=] *${QUOTE}$`);
+/** What else comes just before a password: in SQL, a header, `mysql -p` or `curl -u`. */
+const INTRODUCTION = new RegExp(`((password|bearer) |(?<!\\w)-p|${USER_FLAG}:)${QUOTE}$`, "i");
+/** Endings that are, or may grow into, one of those or the colon in a URL. */
+const BEGUN_ASSIGNMENT = new RegExp(String.raw`${NAME}[\\"' :=]*$`);
+const BEGUN_INTRODUCTION = new RegExp(`(${USER_FLAG}|:)$`, "i");
+const INTRODUCTION_LENGTH = 80;
 
 /** Hides credentials in whatever leaves the machine or goes to a log. */
 export class Masker {
@@ -37,8 +46,12 @@ export class Masker {
   }
 
   text(text: string): string {
+    return this.#mask(text, true);
+  }
+
+  #mask(text: string, isWhole: boolean): string {
     const masked = this.#forms.reduce((rest, form) => rest.replaceAll(form, MASK), text);
-    return this.#words.reduce(maskAsPassword, masked);
+    return this.#words.reduce((rest, word) => maskAsPassword(rest, word, isWhole), masked);
   }
 
   /** False if no string or key in this JSON holds a secret. */
@@ -53,15 +66,18 @@ export class Masker {
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((inner) => this.value(inner)) as Value;
     const fields = Object.entries(value).map(([key, inner]) => {
-      const isPassword = this.#words.includes(inner) && INTRODUCTION.test(`${key}=`);
+      const isPassword = this.#words.includes(inner) && introducesPassword(`${key}=`);
       return [this.text(key), isPassword ? MASK : this.value(inner)];
     });
     return Object.fromEntries(fields);
   }
 
-  /** Masks text that may go on. An ending that could be the start of a secret is held back. */
+  /**
+   * Masks text that may go on. An ending that could be the start of a secret is held back. It must
+   * itself be masked if nothing follows it.
+   */
   partial(text: string): { ready: string; held: string } {
-    const masked = this.text(text);
+    const masked = this.#mask(text, false);
     let held = 0;
     for (const form of this.#forms) held = Math.max(held, overlap(masked, form));
     for (const word of this.#words) held = Math.max(held, overlapAsPassword(masked, word));
@@ -72,11 +88,21 @@ export class Masker {
   }
 }
 
-function maskAsPassword(text: string, word: string): string {
+function isLabel(name: string): boolean {
+  return SECRET_NAME.test(name.replaceAll("-", "_")) || OTHER_LABEL.test(name);
+}
+
+function introducesPassword(text: string): boolean {
+  return isLabel(ASSIGNMENT.exec(text)?.[1] ?? "") || INTRODUCTION.test(text);
+}
+
+function maskAsPassword(text: string, word: string, isWhole: boolean): string {
   return text.replaceAll(word, (_, at: number) => {
     const before = text.slice(Math.max(0, at - INTRODUCTION_LENGTH), at);
-    const inUrl = before.endsWith(":") && text[at + word.length] === "@";
-    return inUrl || INTRODUCTION.test(before) ? MASK : word;
+    const next = text[at + word.length];
+    const ends = next === undefined ? isWhole : /\W/.test(next);
+    const inUrl = before.endsWith(":") && next === "@";
+    return inUrl || (ends && introducesPassword(before)) ? MASK : word;
   });
 }
 
@@ -93,8 +119,11 @@ function overlapAsPassword(text: string, word: string): number {
   const ending = text.slice(-INTRODUCTION_LENGTH - word.length);
   const begun = overlap(ending, `${word}@`);
   const introduced = [0, begun].map((length) => {
-    const found = BEGUN_INTRODUCTION.exec(ending.slice(0, ending.length - length));
-    return found ? found[0].length + length : 0;
+    const before = ending.slice(0, ending.length - length);
+    const [assignment = "", name = ""] = BEGUN_ASSIGNMENT.exec(before) ?? [];
+    const [other = ""] = BEGUN_INTRODUCTION.exec(before) ?? [];
+    const found = Math.max(isLabel(name) ? assignment.length : 0, other.length);
+    return found > 0 ? found + length : 0;
   });
-  return Math.max(...introduced, ...LABELS.map((it) => overlap(ending.toLowerCase(), it)));
+  return Math.max(...introduced, ...KEYWORDS.map((it) => overlap(ending.toLowerCase(), it)));
 }

@@ -35,7 +35,8 @@ function partsOf(secret: string): string[] {
   return [lines.join("\n"), lines.join("\r\n"), ...alone];
 }
 
-/** Such as `postgres`. Random letters differ by their mixed case, or by five consonants in a row. */
+/** Such as `postgres`. Random letters differ by mixed case, five consonants in a row or rare letters. */
 export function isOrdinaryWord(secret: string): boolean {
-  return /^([A-Za-z][a-z]{0,12}|[A-Z]{1,13})$/.test(secret) && !/[^aeiouy]{5}/i.test(secret);
+  const looksRandom = /[^aeiouy]{5}|([jqvwxz].*){3}/i;
+  return /^([A-Za-z][a-z]{0,12}|[A-Z]{1,13})$/.test(secret) && !looksRandom.test(secret);
 }

@@ -18,7 +18,8 @@ const BASE = [
   "SSH_AUTH_SOCK",
 ];
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|HEADERS|(^|_)(AUTH|PASS|PAT)$/i;
+export const SECRET_NAME =
+  /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|HEADERS|(^|_)(AUTH|PASS|PAT)$/i;
 const URL_PASSWORD = /:\/\/[^/:@\s]*:([^/@\s]+)@/g;
 /** Anything shorter is no credential, and masking it would spoil ordinary text. */
 const SHORTEST_SECRET = 8;

@@ -109,8 +109,10 @@ export class Reporter {
     const held = this.#held;
     this.#pause.clear();
     if (!held) return;
-    this.#emitText(held.type, held.text.slice(held.shown));
-    held.shown = held.text.length;
+    const text = this.masker.text(held.text);
+    const shown = text.startsWith(held.text.slice(0, held.shown)) ? held.shown : 0;
+    this.#emitText(held.type, text.slice(shown));
+    this.#held = { type: held.type, text, shown: text.length };
   }
 
   #emitText(type: Stream, whole: string): void {

@@ -125,7 +125,7 @@ export class ToolCalls {
   #ready(call: Call, text: string, finished: boolean): string {
     const { ready, held } = this.#reporter.masker.partial(text);
     call.held = finished ? "" : held;
-    return finished ? ready + held : ready;
+    return finished ? ready + this.#reporter.masker.text(held) : ready;
   }
 
   /** Output sent whole: returns its new part if it only grew, else puts all of it in `changed`. */

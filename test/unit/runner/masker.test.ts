@@ -99,6 +99,23 @@ test.each([
   ['{"user": "postgres", "password": "postgres"}', '{"user": "postgres", "password": "[masked]"}'],
   ["ALTER USER postgres PASSWORD 'postgres';", "ALTER USER postgres PASSWORD '[masked]';"],
   ["mysql -ppostgres", "mysql -p[masked]"],
+  ["REDIS_AUTH=postgres AUTHOR=postgres", "REDIS_AUTH=[masked] AUTHOR=postgres"],
+  ["DB_PASSWORD_PROD=postgres", "DB_PASSWORD_PROD=[masked]"],
+  ["SECRET_KEY_BASE=postgres\n", "SECRET_KEY_BASE=[masked]\n"],
+  ["DB_CREDENTIALS='postgres'", "DB_CREDENTIALS='[masked]'"],
+  [
+    "secret-of-the-staging-database-in-europe: postgres",
+    "secret-of-the-staging-database-in-europe: [masked]",
+  ],
+  ["MYSQL_PWD=postgres dbpass=postgres", "MYSQL_PWD=[masked] dbpass=[masked]"],
+  ["Authorization: Bearer postgres", "Authorization: Bearer [masked]"],
+  ["curl -u admin:postgres db:postgres", "curl -u admin:[masked] db:postgres"],
+  ["curl --user 'me@a.test:postgres'", "curl --user 'me@a.test:[masked]'"],
+  [
+    "curl -u deploy-key:postgres -u token-x:postgres",
+    "curl -u deploy-key:[masked] -u token-x:[masked]",
+  ],
+  ["key=postgres_backup key=postgresql", "key=postgres_backup key=postgresql"],
 ])("a password that is an ordinary word is masked only as a password: %s", (printed, shown) =>
   expectMasked(["postgres"], printed, shown),
 );
@@ -112,6 +129,22 @@ test("such a password is masked as a field's value, and random letters are no or
     db_password: "[masked]",
     out: "[masked] [masked]",
   });
+});
+
+test("such a password is masked at the very end of a tool's streamed output", () => {
+  const entries = [];
+  const reporter = new Reporter(new Masker(["postgres"]), (entry) => entries.push(entry));
+  const { ready, held } = reporter.masker.partial("$ env\nREDIS_AUTH=postgres");
+  for (const output_append of [ready, held])
+    reporter.event({ type: "tool_call", turn_id: "t", call_id: "c", output_append });
+  expect(entries.map((it) => it.output_append).join("")).toBe("$ env\nREDIS_AUTH=[masked]");
+});
+
+test("rare letters mark a secret as random, and the names of programs stay ordinary", () => {
+  const words = ["xkeqozuvbawt", "postgresql", "rabbitmq", "keycloak", "workflow"];
+  expect(new Masker(words).text(words.join(" "))).toBe(
+    "[masked] postgresql rabbitmq keycloak workflow",
+  );
 });
 
 test("the password in a URL is masked as it is written there, and decoded", () => {
