@@ -14,8 +14,10 @@ const GENERATED_NAMES = new Set([
   ...[".DS_Store", "Thumbs.db", ".eslintcache", "next-env.d.ts"],
 ]);
 const GENERATED_ENDING = /\.(pyc|o|a|so|dylib|class|log|tsbuildinfo|egg-info)$/;
-/** A folder with one of these is a cache, a Python environment, or Composer's or Go's `vendor`. */
-const GENERATED_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg", "composer/installed.json", "modules.txt"];
+/** A folder with one of these is a cache or a Python environment. */
+const GENERATED_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+/** A `vendor` with one of these was filled by Composer or Go. */
+const VENDOR_MARKERS = ["composer/installed.json", "modules.txt"];
 
 /**
  * The ignored files of a worktree that could not be made again. A repository among them is one
@@ -43,10 +45,12 @@ export async function ignoredWork(git: Git, mainCheckout: string): Promise<strin
     const stats = lstatSync(full, { throwIfNoEntry: false });
     // Removing a link or a socket loses no content.
     if (!stats?.isFile() && !stats?.isDirectory()) return [];
-    if (stats.isDirectory() && existsSync(join(full, ".git"))) return [`${path}/`];
-    if (GENERATED_NAMES.has(name) || GENERATED_ENDING.test(name)) return [];
-    if (stats.isFile()) return isCopy(full, join(mainCheckout, path), stats.size) ? [] : [path];
-    if (GENERATED_MARKERS.some((marker) => existsSync(join(full, marker)))) return [];
+    const hasGeneratedName = GENERATED_NAMES.has(name) || GENERATED_ENDING.test(name);
+    if (stats.isFile())
+      return hasGeneratedName || isCopy(full, join(mainCheckout, path), stats.size) ? [] : [path];
+    if (existsSync(join(full, ".git"))) return [`${path}/`];
+    if (hasGeneratedName || hasMarker(full))
+      return repositoriesIn(full).map((inner) => `${path}/${inner}/`);
     const names = readdirSync(full).sort();
     searched += names.length;
     if (searched > MAX_SEARCHED_ENTRIES) return [`${path}/`];
@@ -55,6 +59,19 @@ export async function ignoredWork(git: Git, mainCheckout: string): Promise<strin
 
   const paths = recordsOf(await git.run(listing)).map((path) => path.replace(/\/$/, ""));
   return [...new Set(paths.flatMap(workIn))];
+}
+
+function hasMarker(folder: string): boolean {
+  const markers = [...GENERATED_MARKERS, ...(basename(folder) === "vendor" ? VENDOR_MARKERS : [])];
+  return markers.some((marker) => existsSync(join(folder, marker)));
+}
+
+/** A clone among dependencies may hold commits that are nowhere else. */
+function repositoriesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && existsSync(join(folder, entry.name, ".git")))
+    .map(({ name }) => name)
+    .sort();
 }
 
 /** Such as an `.env` that was copied from the main checkout, and not changed. */

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { isAlive } from "../../../runner/system/processes.ts";
@@ -146,6 +146,24 @@ test.each([
       repo.write({ ".git/info/exclude": ".env\nnotes/\nvendor/\nnode_modules\n", ".env": "A=1" });
       tree.write({ ".env": "A=2", "notes/plan.md": "Plan", "node_modules/a/index.js": "" });
       Repository.create(tree.at("vendor"), { only: "here" }, "lib");
+    },
+  ],
+  [
+    "a repository in a folder of dependencies",
+    "1 uncommitted file (git ignores deps/lib/)",
+    ({ tree, repo }) => {
+      repo.write({ ".git/info/exclude": "deps/\n" });
+      tree.write({ "deps/fetched/a": "" });
+      symlinkSync(repo.path, tree.at("deps/linked"));
+      Repository.create(tree.at("deps"), { only: "here" }, "lib");
+    },
+  ],
+  [
+    "a folder that has a file named like one of vendor's",
+    "2 uncommitted files (git ignores notes/modules.txt, notes/plan.md)",
+    ({ tree, repo }) => {
+      repo.write({ ".git/info/exclude": "notes/\nvendor/\n" });
+      tree.write({ "notes/modules.txt": "", "notes/plan.md": "", "vendor/modules.txt": "" });
     },
   ],
   ["a commit", "1 unmerged commit", ({ tree }) => tree.commit({ b: "" })],
