@@ -55,7 +55,7 @@ export function writeStored(path: string, version: number, value: object): void 
 
 /**
  * Replaces a file whole or not at all, even on a full disk. It follows a link, and keeps the file's
- * owner and, unless one is given, its mode.
+ * owner and group where that is allowed and, unless one is given, its mode.
  */
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
   const file = unlessAbsent(() => realpathSync(path), path);
@@ -63,7 +63,11 @@ export function writeWhole(path: string, content: string | Uint8Array, mode?: nu
   const draft = join(dirname(file), `.longline-${crypto.randomUUID()}`);
   try {
     writeFileSync(draft, content, { flag: "wx", mode: PRIVATE_FILE, flush: true });
-    if (before) chownSync(draft, before.uid, before.gid);
+    if (before) {
+      // Apart, since a member of the group may set it without being allowed to set the owner.
+      chownIfAllowed(draft, -1, before.gid);
+      chownIfAllowed(draft, before.uid, -1);
+    }
     chmodSync(draft, mode ?? before?.mode ?? PRIVATE_FILE);
     renameSync(draft, file);
   } catch (error) {
@@ -72,6 +76,15 @@ export function writeWhole(path: string, content: string | Uint8Array, mode?: nu
     throw error;
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+function chownIfAllowed(path: string, uid: number, gid: number): void {
+  try {
+    chownSync(path, uid, gid);
+  } catch (error) {
+    // EINVAL is for an id that is not mapped into this user namespace.
+    if (!hasCode(error, "EPERM", "EINVAL")) throw error;
   }
 }
 
