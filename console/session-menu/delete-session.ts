@@ -39,7 +39,8 @@ async function askAboutDeleting(session: Summary): Promise<DeleteSession | null>
     );
   const lost = describeWork(work);
   if (lost === null) {
-    const files = `Its worktree and the branch ${branch} have no uncommitted or unmerged work. They will be removed, with any dependencies and build output there.`;
+    // An older runner does not count ignored files as work, and erases them all.
+    const files = `Its worktree and the branch ${branch} have no uncommitted or unmerged work. They will be removed, with any files there that git ignores.`;
     return confirm(files, {});
   }
   const choice = await askToChoose({

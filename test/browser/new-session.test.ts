@@ -70,8 +70,14 @@ test("a session takes a worktree, whose work outlasts it until it is discarded",
   await page.keyboard.press("Enter");
   expect((await sent).postDataJSON().mentions).toEqual(["tide.ts"]);
   await tab.shows("Fix @tide.ts");
-  const tree = new Repository((await stack.client.current()).workdir).write({ new: "kept" });
 
+  await tab.choose("Session actions", "Delete");
+  expect(await page.getByText("They will be removed").textContent()).toContain(
+    "with any files there that git ignores.",
+  );
+  await tab.button("Cancel").click();
+
+  const tree = new Repository((await stack.client.current()).workdir).write({ new: "kept" });
   await tab.choose("Session actions", "Delete");
   await page.getByText("on the branch spring-tide, has 1 uncommitted file").waitFor();
   const deleted = page.waitForResponse((it) => it.request().method() === "DELETE");
