@@ -24,7 +24,12 @@ export function SessionOptions({ crowded }: { crowded: boolean }): ReactNode {
   return (
     <div className="session-options" data-crowded={crowded}>
       {config_options.filter(isMain).map((option) => (
-        <Picker key={option.id} icon={isMode(option) ? Route : Cpu} {...propsFor(option)} />
+        <Picker
+          key={option.id}
+          icon={isMode(option) ? Route : Cpu}
+          shrinksLast={isMode(option)}
+          {...propsFor(option)}
+        />
       ))}
       <Picker
         label="Permissions"

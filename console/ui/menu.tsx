@@ -45,8 +45,9 @@ export function ActionMenu({ label, icon = Ellipsis, actions }: ActionMenuProps)
 /** A compact choice of one among several, for a toolbar. */
 export function Picker<Value>({
   icon,
+  shrinksLast = false,
   ...choice
-}: ChoiceProps<Value> & { icon: LucideIcon }): ReactNode {
+}: ChoiceProps<Value> & { icon: LucideIcon; shrinksLast?: boolean }): ReactNode {
   const { label, choices, value } = choice;
   const name = choices.find((each) => each.value === value)?.name ?? String(value);
   return (
@@ -57,6 +58,7 @@ export function Picker<Value>({
         <Button
           variant="quiet"
           className="picker"
+          data-shrinks-last={shrinksLast}
           icon={icon}
           aria-label={`${label}: ${name}`}
           title={label}

@@ -6,7 +6,20 @@ import { Stack } from "../support/stack.ts";
 import { Rig } from "./rig.ts";
 
 const scripted = { options: "modern", commands: ["review", "compact"] };
-const rig = new Rig(() => Stack.start({ agents: { scripted } }));
+const wordy = {
+  options: "modern",
+  choiceNames: { auto: "Accept edits", small: "Sonnet 4.5" },
+  otherOptions: [
+    {
+      id: "effort",
+      name: "Effort",
+      type: "select",
+      currentValue: "low",
+      options: [{ value: "low", name: "Low" }],
+    },
+  ],
+};
+const rig = new Rig(() => Stack.start({ agents: { scripted, wordy } }));
 
 const sent = (session) => session.all("request").map(({ text }) => text);
 
@@ -77,6 +90,16 @@ test("the pickers set the model, the mode and the policy, and a refusal is expla
     .getByText(/That model is overloaded/)
     .waitFor();
   expect(await tab.button("model: large").count()).toBe(1);
+});
+
+test("on a phone the mode is shown whole, and no picker is pushed out of sight", async () => {
+  const { session, tab, page } = await rig.session("phone", { harness: "wordy" });
+  await session.turn("hello");
+  const mode = tab.button("mode: Accept edits").locator(".truncate");
+  await mode.waitFor();
+  const hiddenWidth = (element) => element.scrollWidth - element.clientWidth;
+  expect(await mode.evaluate(hiddenWidth)).toBe(0);
+  expect(await page.locator(".session-options").evaluate(hiddenWidth)).toBe(0);
 });
 
 test("Enter sends nothing while an input method is composing", async () => {

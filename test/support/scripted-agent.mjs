@@ -23,6 +23,10 @@ const traits = {
   refuseLoadFile: null,
   /** "modern" (configOptions), "legacy" (modes and models) or "none". */
   options: "none",
+  /** What a mode or a model is called, where that is not its value. */
+  choiceNames: {},
+  /** Config options to offer after those two. */
+  otherOptions: [],
   commands: [],
   mcp: true,
   lists: false,
@@ -223,7 +227,8 @@ async function play(script) {
 }
 
 function offer() {
-  const named = (id, key) => CHOICES[id].map((value) => ({ [key]: value, name: value }));
+  const named = (id, key) =>
+    CHOICES[id].map((value) => ({ [key]: value, name: traits.choiceNames[value] ?? value }));
   if (traits.options === "legacy") {
     return {
       modes: { currentModeId: values.mode, availableModes: named("mode", "id") },
@@ -238,7 +243,8 @@ function offer() {
     currentValue: values[id],
     options: named(id, "value"),
   });
-  return traits.options === "modern" ? { configOptions: ["mode", "model"].map(option) } : {};
+  const configOptions = [...["mode", "model"].map(option), ...traits.otherOptions];
+  return traits.options === "modern" ? { configOptions } : {};
 }
 
 function set(id, value) {
