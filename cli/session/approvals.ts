@@ -1,11 +1,8 @@
 import type { Client, EventOf, PermissionOption, SessionEvent } from "../../runner/node-client.ts";
 import { LonglineError } from "../../shared/errors.ts";
 import { READING_MS, wholeRequest } from "../../shared/presentation/approval.ts";
-import {
-  EMPTY_CONVERSATION,
-  findToolCall,
-  foldConversation,
-} from "../../shared/session/conversation.ts";
+import { applyEvent, EMPTY_CONVERSATION } from "../../shared/session/conversation.ts";
+import { ItemList, toolKey } from "../../shared/session/item-list.ts";
 import { escapeControls, type Output, oneLine } from "../output/terminal.ts";
 import type { Printer } from "./printer.ts";
 import { requestLines } from "./tool-text.ts";
@@ -20,7 +17,7 @@ export class Approvals {
   readonly #output: Output;
   #pending: PermissionRequest[] = [];
   /** The tool calls of the open turn, which may say more than their requests do. */
-  #calls = EMPTY_CONVERSATION;
+  readonly #calls = { ...EMPTY_CONVERSATION, items: new ItemList() };
   #shown: PermissionRequest | null = null;
   #shownAt = 0;
 
@@ -42,8 +39,8 @@ export class Approvals {
   }
 
   note(event: SessionEvent): void {
-    if (event.type === "turn_dispatched") this.#calls = EMPTY_CONVERSATION;
-    if (event.type === "tool_call") this.#calls = foldConversation(this.#calls, [event]);
+    if (event.type === "turn_dispatched") this.#calls.items = new ItemList();
+    if (event.type === "tool_call") applyEvent(this.#calls, event);
     if (event.type === "permission_asked") this.#pending.push(event);
     if (event.type === "permission_decided") this.#forget(event.permission_id);
   }
@@ -52,7 +49,7 @@ export class Approvals {
   async showNext(): Promise<void> {
     const [next] = this.#pending;
     if (!next || this.#shown) return;
-    const call = findToolCall(this.#calls.items, { ...next, ...next.tool_call })?.call;
+    const call = this.#calls.items.get(toolKey(next.turn_id, next.tool_call.call_id))?.call;
     const tool_call = await wholeRequest(this.#client, this.#sessionId, next, call);
     const { style } = this.#output;
     const [title, ...rest] = escapeControls(

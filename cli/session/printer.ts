@@ -1,13 +1,12 @@
 import {
-  type Conversation,
   EMPTY_CONVERSATION,
   type EventOf,
-  foldConversation,
   type ItemOf,
   type SessionEvent,
   type ToolCall,
 } from "../../runner/node-client.ts";
-import { findLast, findToolCall } from "../../shared/session/conversation.ts";
+import { applyEvent, type ConversationDraft } from "../../shared/session/conversation.ts";
+import { ItemList, toolKey } from "../../shared/session/item-list.ts";
 import { typedText } from "../../shared/session/slash-command.ts";
 import { isFinished } from "../../shared/session/state-fold.ts";
 import { outcomeOf } from "../../shared/session/tool-outcome.ts";
@@ -40,7 +39,10 @@ export interface PrinterOptions {
 /** Prints a transcript as it arrives. */
 export class Printer {
   readonly #options: PrinterOptions;
-  #view = EMPTY_CONVERSATION;
+  readonly #view: ConversationDraft = { ...EMPTY_CONVERSATION, items: new ItemList() };
+  /** The id of the latest permission request for each tool call, by the call's key. */
+  readonly #permissionIds = new Map<string, string>();
+  #plan: EventOf<"plan">["entries"] = [];
   #heldEscape = "";
   #streaming: "delta" | "thought" | null = null;
 
@@ -59,33 +61,43 @@ export class Printer {
       this.#stream(event);
       return;
     }
-    const before = this.#view;
-    // Earlier turns are on the screen already, and need not stay in memory.
-    const kept = event.type === "turn_dispatched" ? { ...before, items: [] } : before;
-    this.#view = foldConversation(kept, [event]);
-    for (const line of this.#linesFor(event, before)) this.say(line);
+    if (event.type === "turn_dispatched") this.#forgetEarlierTurns();
+    for (const line of this.#apply(event)) this.say(line);
     if (event.type === "turn_completed") this.#switchTo(null);
   }
 
-  #linesFor(event: SessionEvent, before: Conversation): string[] {
+  /** They are on the screen already, and need not stay in memory. */
+  #forgetEarlierTurns(): void {
+    this.#view.items = new ItemList();
+    this.#permissionIds.clear();
+    this.#plan = [];
+  }
+
+  /** Folds an event into the view, and returns the lines to print for it. */
+  #apply(event: SessionEvent): string[] {
     const { style } = this.#options.aside;
-    const { items } = this.#view;
+    const { items, queued } = this.#view;
+    const was =
+      event.type === "tool_call" ? items.get(toolKey(event.turn_id, event.call_id)) : undefined;
+    applyEvent(this.#view, event);
     switch (event.type) {
       case "turn_dispatched":
       case "turn_failed":
       case "turn_completed":
-        return [...this.#promptLines(before, event.turn_id), ...this.#endLines(event)];
-      case "tool_call": {
-        const call = findToolCall(items, event)?.call;
-        const asked = findLast(
-          items,
-          "permission",
-          (it) => it.asked.tool_call.call_id === event.call_id && it.turn_id === event.turn_id,
-        );
-        return call ? this.#toolLines(call, findToolCall(before.items, event)?.call, asked) : [];
+        return [...this.#promptLines(queued, event.turn_id), ...this.#endLines(event)];
+      case "tool_call":
+        return this.#toolLines(event, was?.call);
+      case "plan": {
+        const earlier = this.#plan;
+        this.#plan = event.entries;
+        return this.#planLines(event, earlier);
       }
-      case "plan":
-        return this.#planLines(event, findLast(before.items, "plan", () => true)?.entries);
+      case "permission_asked":
+        this.#permissionIds.set(
+          toolKey(event.turn_id, event.tool_call.call_id),
+          event.permission_id,
+        );
+        return [];
       case "permission_decided":
         return this.#decisionLines(event);
       case "notice":
@@ -110,8 +122,8 @@ export class Printer {
   }
 
   /** A prompt is printed when it leaves the queue, so that it stands above its own answer. */
-  #promptLines(before: Conversation, turnId: string): string[] {
-    const request = before.queued.find((item) => item.turn_id === turnId)?.request;
+  #promptLines(queued: ItemOf<"prompt">[], turnId: string): string[] {
+    const request = queued.find((item) => item.turn_id === turnId)?.request;
     if (!request || !this.#options.prompts) return [];
     const { bold, cyan } = this.#options.aside.style;
     const text = plain(typedText(request));
@@ -119,8 +131,7 @@ export class Printer {
   }
 
   #decisionLines({ permission_id, by }: EventOf<"permission_decided">): string[] {
-    const { items } = this.#view;
-    const item = findLast(items, "permission", (it) => it.asked.permission_id === permission_id);
+    const item = this.#view.items.get(`permission ${permission_id}`);
     if (!item) return [];
     const option = item.decision?.option;
     const answer = option?.kind.startsWith("allow") ? "Allowed" : "Denied";
@@ -137,19 +148,18 @@ export class Printer {
   }
 
   /** A call is printed when it finishes. A command, which may take long, also when it starts. */
-  #toolLines(
-    call: ToolCall,
-    was: ToolCall | undefined,
-    asked: ItemOf<"permission"> | undefined,
-  ): string[] {
+  #toolLines({ turn_id, call_id }: EventOf<"tool_call">, was: ToolCall | undefined): string[] {
+    const key = toolKey(turn_id, call_id);
+    const call = this.#view.items.get(key)?.call;
+    if (!call || call.status === was?.status) return [];
     const { style } = this.#options.aside;
     const name = brief(call.name ?? "Tool");
-    if (call.status === was?.status) return [];
     if (!isFinished(call.status)) {
       return call.status === "in_progress" && call.kind === "execute"
         ? [style.dim(`… ${name}`)]
         : [];
     }
+    const asked = this.#view.items.get(`permission ${this.#permissionIds.get(key)}`);
     const diff = asked ? [] : diffLines(call, brief, style);
     const outcome = outcomeOf(call, asked?.decision ?? null);
     const quiet = call.kind === "read" && outcome === "done";
@@ -173,7 +183,7 @@ export class Printer {
   }
 
   /** The whole plan when its steps change; after that, only the step that is begun. */
-  #planLines({ entries }: EventOf<"plan">, earlier: EventOf<"plan">["entries"] = []): string[] {
+  #planLines({ entries }: EventOf<"plan">, earlier: EventOf<"plan">["entries"]): string[] {
     const { dim } = this.#options.aside.style;
     if (entries.length === 0) return [];
     const sameSteps =
