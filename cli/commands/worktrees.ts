@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Client, RunnerInfo, WorktreeStatus } from "../../runner/node-client.ts";
 import { SetupError } from "../../runner/system/files.ts";
 import { LonglineError } from "../../shared/errors.ts";
-import { standingOf } from "../../shared/presentation/unsaved-work.ts";
+import { worktreeStatusText } from "../../shared/presentation/unsaved-work.ts";
 import { connect } from "../options/connect.ts";
 import { shortId, shortPath } from "../output/listing.ts";
 import { invocation, oneLine, stderr, stdout } from "../output/terminal.ts";
@@ -38,7 +38,7 @@ async function list(): Promise<void> {
   const found = await findAll(connect());
   const { bold, dim } = stdout.style;
   for (const { id, branch, work, sessions, runner, path } of found) {
-    const workText = oneLine(standingOf({ work }));
+    const workText = oneLine(worktreeStatusText({ work }));
     const use =
       sessions.length > 0 ? `in use by ${sessions.map(shortId).join(", ")}` : "no session";
     stdout.line(`${shortId(id)}  ${bold(oneLine(branch))}  ${workText}; ${use}`);

@@ -3,8 +3,8 @@ import { counted } from "../../shared/counted.ts";
 import {
   mcpDetails,
   mcpLine,
+  mcpStatusText,
   needsSignIn,
-  standingOf,
 } from "../../shared/presentation/mcp-words.ts";
 import { shorten } from "../../shared/text.ts";
 import { escapeControls, invocation, oneLine, plain, stderr, stdout } from "../output/terminal.ts";
@@ -21,7 +21,7 @@ export function printEntry(entry: McpEntry): void {
 export function printServer(server: McpServerInfo): void {
   const { bold, dim } = stdout.style;
   const source = server.plugin ? `plugin ${oneLine(server.plugin)}` : server.source;
-  const facts = [source, server.entry.transport, standingOf(server)?.toLowerCase()];
+  const facts = [source, server.entry.transport, mcpStatusText(server)?.toLowerCase()];
   stdout.line(`${bold(oneLine(server.name))}  ${dim(facts.filter(Boolean).join(", "))}`);
   printEntry(server.entry);
 }

@@ -1,7 +1,7 @@
 import { Globe, LogIn, LogOut, Pencil, PlugZap, SquareTerminal, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { McpServerInfo, McpTestResult } from "../../shared/client/index.ts";
-import { mcpLine, needsSignIn, standingOf } from "../../shared/presentation/mcp-words.ts";
+import { mcpLine, mcpStatusText, needsSignIn } from "../../shared/presentation/mcp-words.ts";
 import { client } from "../server/client.ts";
 import type { Action } from "../ui/action.ts";
 import { Button } from "../ui/button.tsx";
@@ -79,7 +79,7 @@ export function ServerRow({ server, target, testAtOnce, onEdit }: ServerRowProps
       name={
         <>
           {name}
-          <small data-online={inUse && auth.status === "authorized"}>{standingOf(server)}</small>
+          <small data-online={inUse && auth.status === "authorized"}>{mcpStatusText(server)}</small>
         </>
       }
       details={[mcpLine(entry), ...(plugin ? [`From the plugin ${plugin}`] : [])]}

@@ -2,7 +2,7 @@ import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { RunnerInfo, WorktreeStatus } from "../../shared/client/index.ts";
-import { describeWork, standingOf } from "../../shared/presentation/unsaved-work.ts";
+import { describeWork, worktreeStatusText } from "../../shared/presentation/unsaved-work.ts";
 import { sessionPath } from "../browser/paths.ts";
 import { client } from "../server/client.ts";
 import { showWritten, useLoaded } from "../server/use-loaded.ts";
@@ -31,7 +31,7 @@ export default function WorktreesDialog({ runner, onClose }: WorktreesDialogProp
     const discard = work === null || describeWork(work) !== null;
     const confirmed = await askToConfirm({
       title: "Remove this worktree?",
-      warning: `Its files and the branch ${branch} will be erased (${standingOf(worktree)}).`,
+      warning: `Its files and the branch ${branch} will be erased (${worktreeStatusText(worktree)}).`,
       verb: discard ? "Discard" : "Remove",
     });
     if (!confirmed) return;
@@ -56,7 +56,7 @@ export default function WorktreesDialog({ runner, onClose }: WorktreesDialogProp
             <div className="grow" title={worktree.path}>
               <p className="truncate">{worktree.branch}</p>
               <p className="muted small">
-                {baseName(worktree.repository)} · {standingOf(worktree)}
+                {baseName(worktree.repository)} · {worktreeStatusText(worktree)}
               </p>
             </div>
             {worktree.sessions[0] ? (

@@ -37,7 +37,7 @@ const AUTH_WORDS: Record<McpAuth["status"], string | null> = {
 };
 
 /** Where a server stands, in a word or two; null if there is nothing to say. */
-export function standingOf({ enabled, trusted, variables, auth }: McpServerInfo): string | null {
+export function mcpStatusText({ enabled, trusted, variables, auth }: McpServerInfo): string | null {
   if (!enabled) return "Off";
   if (!trusted) return "Not trusted";
   if (variables.some(({ from }) => from === "refused")) return "Unavailable";

@@ -16,6 +16,6 @@ function ignoredAmong({ ignored }: UnsavedWork): string {
 }
 
 /** What a list says of a worktree. `work` is null if its machine could not look. */
-export function standingOf({ work }: Pick<WorktreeStatus, "work">): string {
+export function worktreeStatusText({ work }: Pick<WorktreeStatus, "work">): string {
   return work === null ? "could not be checked" : (describeWork(work) ?? "nothing unsaved");
 }
