@@ -51,7 +51,7 @@ export interface SessionState {
   /** Set until an imported session's agent has replayed its history. */
   importing: boolean;
   /** The last event that no open turn will add to. Search and usage follow up to here. */
-  settled: number;
+  search_due: number;
   harness: string;
   account: string | null;
   runner: string;

@@ -17,7 +17,7 @@ function initialState(event: EventOf<"session_created" | "history_copied">): Ses
     begins_at: event.index,
     handover: null,
     importing: false,
-    settled: event.index,
+    search_due: event.index,
     harness: event.harness,
     account: event.account,
     runner: event.runner,
@@ -108,7 +108,7 @@ function changesOf(state: SessionState, event: SessionEvent): Changes {
     case "epoch_ended":
       return {
         epoch: null,
-        settled: event.index,
+        search_due: event.index,
         last_exit: { epoch: event.epoch, cause: event.cause, message: event.message },
       };
     case "request":
@@ -241,7 +241,7 @@ function turnEnded(state: SessionState, event: EventOf<"turn_completed" | "turn_
     turns_ended: state.turns_ended + 1,
     last_end: cancelled || state.importing ? state.last_end : { index: event.index, kind },
     turn,
-    settled: turn ? state.settled : event.index,
+    search_due: turn ? state.search_due : event.index,
     queue: state.queue.filter((turn) => turn.turn_id !== event.turn_id),
   };
 }

@@ -78,7 +78,7 @@ export class Person {
         network.dial(
           "subscriber",
           server.session,
-          { role: "subscriber", pass: null, root: null, standing: "operator", ...query },
+          { role: "subscriber", pass: null, root: null, level: "operator", ...query },
           events,
         ),
       call: () => Promise.reject(new RuntimeFailure("There is no HTTP here.")),

@@ -176,6 +176,19 @@ test("an export that was unpacked, saved by an editor and packed again in a fold
   expect(text.startsWith((await exported("jsonl")).text)).toBe(true);
 });
 
+test("an event of a newer version is restored as it is, and the session can still be read", async () => {
+  const { machine, exported } = await rich();
+  const files = await unzipFiles((await exported("zip")).bytes);
+  const lines = toText(files["events.jsonl"]).trimEnd().split("\n");
+  const newer = { index: 1, at: JSON.parse(lines[1]).at, type: "forecast", wind: 7 };
+  const events = toBytes(lines.with(1, JSON.stringify(newer)).join("\n"));
+  const { body } = await restore(await zipFiles({ ...files, "events.jsonl": events }));
+  const restored = new Session(machine, body.session_id);
+  expect(await restored.events("forecast")).toEqual([newer]);
+  expect((await get(`${restored.path}/export?format=md`)).text).toContain("## You");
+  expect((await restored.call("POST", "/fork", {})).status).toBe(201);
+});
+
 test("a damaged export is refused with the cause, and leaves no session", async () => {
   const { session, exported } = await rich();
   const zip = (await exported("zip")).bytes;

@@ -1,6 +1,15 @@
 import { evictDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
-import { call, expectRefusal, ok, operatorObject } from "./support/api.ts";
+import { Client } from "../../shared/client/index.ts";
+import {
+  call,
+  expectRefusal,
+  ORIGIN,
+  OWNER,
+  ok,
+  operatorObject,
+  send as toWorker,
+} from "./support/api.ts";
 import { attach, get, post } from "./support/files.ts";
 import { Machine } from "./support/machine.ts";
 import { newToken } from "./support/people.ts";
@@ -98,4 +107,19 @@ test("a refusal does not spend the key, and a deleted session is not made again"
   await ok("DELETE", `/sessions/${body.session_id}`);
   expectRefusal(await ask(), 404, "NotFound", "deleted");
   expect(await sessions()).toBe(0);
+});
+
+test("the SDK repeats a creation whose answer is lost or unknown, and one session is made", async () => {
+  await Machine.start();
+  const unknown = Response.json({ error_type: "Unavailable", message: "Reset." }, { status: 503 });
+  const mishaps = [() => Promise.reject(new Error("reset")), () => unknown];
+  const network = {
+    async fetch(url, init) {
+      const response = await toWorker(url, init);
+      return mishaps.shift()?.() ?? response;
+    },
+  };
+  const { session_id } = await new Client({ url: ORIGIN, token: OWNER, network }).create();
+  expect(mishaps).toEqual([]);
+  expect((await ok("GET", "/sessions")).items).toMatchObject([{ session_id }]);
 });

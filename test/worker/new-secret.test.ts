@@ -87,7 +87,7 @@ test("a socket whose attachment does not say what let it in is made to connect a
   for (const object of objects) {
     await runInDurableObject(object, (_, state) => {
       for (const socket of state.getWebSockets()) {
-        const { root, standing, ...rest } = socket.deserializeAttachment();
+        const { root, level, ...rest } = socket.deserializeAttachment();
         socket.serializeAttachment(rest);
       }
     });

@@ -7,14 +7,14 @@ function digested(events) {
   const lines = events.map(({ type, text }, index) =>
     JSON.stringify({ index, type, text: text.slice(0, 4000) }),
   );
-  const settled = lines.length - 1;
+  const search_due = lines.length - 1;
   const transcript = {
-    state: { settled, begins_at: 0 },
+    state: { search_due, begins_at: 0 },
     log: { between: (after, through) => lines.slice(after + 1, through + 1) },
     uncut: ({ index }) => events[index],
   };
   const sent = [];
-  for (let after = -1; after < settled; ) {
+  for (let after = -1; after < search_due; ) {
     const { through, passages } = searchBatchAfter(after, transcript);
     sent.push(passages.map(({ text }) => text).join(""));
     after = through;

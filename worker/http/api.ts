@@ -7,9 +7,9 @@ import { LonglineError } from "../../shared/errors.ts";
 import type { Grant } from "../../shared/grants.ts";
 import type { Operator } from "../operator/operator.ts";
 import type { Repeatable } from "../operator/store/receipts.ts";
-import { standingOf } from "../platform/entrant.ts";
 import type { Env } from "../platform/env.ts";
 import type { Remote } from "../platform/rpc.ts";
+import { accessLevelOf } from "../platform/socket-caller.ts";
 import { needsGrant, noSuchSession } from "../session/decide/refusals.ts";
 import type { SessionCalls } from "../session/session-calls.ts";
 import { authenticate, type Caller, requireCommissioned } from "./auth.ts";
@@ -97,7 +97,10 @@ export class Api {
       throw new LonglineError("Forbidden", "A share link can only read its own session.");
     }
     // Viewers, and each session's guests, have their own bucket, so they cannot lock the operator out.
-    this.#rateLimit.take(`${caller.subject}/${caller.session ?? standingOf(caller)}`, Date.now());
+    this.#rateLimit.take(
+      `${caller.subject}/${caller.session ?? accessLevelOf(caller)}`,
+      Date.now(),
+    );
     if (access !== "signed_in") requireGrant(caller, access as Grant, "make this request");
     c.set("admitted", true);
     return caller;

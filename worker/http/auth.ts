@@ -9,9 +9,9 @@ import {
   type TokenKind,
 } from "../../shared/tokens.ts";
 import type { Minter } from "../operator/store/credentials.ts";
-import { type Entrant, standingOf } from "../platform/entrant.ts";
 import type { Env } from "../platform/env.ts";
 import { log } from "../platform/log.ts";
+import { accessLevelOf, type SocketCaller } from "../platform/socket-caller.ts";
 import { offeredProtocols } from "../platform/upgrade.ts";
 import { readCookie, requireOwnOrigin } from "./cookie.ts";
 import { operatorExists } from "./known-objects.ts";
@@ -27,9 +27,9 @@ export interface Caller extends Minter {
   expires_at: number | null;
 }
 
-export function entrantOf(caller: Caller): Entrant {
+export function socketCallerOf(caller: Caller): SocketCaller {
   const { id, expires_at, root } = caller;
-  return { pass: id === null ? null : { id, expires_at }, root, standing: standingOf(caller) };
+  return { pass: id === null ? null : { id, expires_at }, root, level: accessLevelOf(caller) };
 }
 
 export function requireCommissioned(env: Env): string {

@@ -2,10 +2,10 @@ import type { UpdateFrame } from "../../shared/schema/descriptor.ts";
 import { OWNER_SUBJECT } from "../../shared/tokens.ts";
 import type { Storage } from "../platform/database.ts";
 import { Database } from "../platform/database.ts";
-import type { Entrant } from "../platform/entrant.ts";
 import { KeyValueStore } from "../platform/key-value-store.ts";
 import { ListenerSet } from "../platform/listener-set.ts";
 import type { Remote } from "../platform/rpc.ts";
+import type { SocketCaller } from "../platform/socket-caller.ts";
 import type { SocketHost } from "../platform/sockets.ts";
 import { send } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
@@ -76,8 +76,8 @@ export interface Operator {
 
 export type OperatorTicket = { subject: string } & (
   | RunnerTicket
-  | ({ role: "terminal"; session_id: string } & Entrant)
-  | ({ role: "watcher" } & Entrant)
+  | ({ role: "terminal"; session_id: string } & SocketCaller)
+  | ({ role: "watcher" } & SocketCaller)
 );
 
 /** Opens the store, and gives each service those that it uses. `named` is the subject of a new store. */

@@ -1,13 +1,13 @@
 import { LonglineError } from "../../shared/errors.ts";
 import { MAX_BLIND_BYTES, MAX_LAG_BYTES, MAX_SUBSCRIBERS } from "../../shared/limits.ts";
-import { type Entrant, isRevoked, type Standing } from "./entrant.ts";
+import { type AccessLevel, isRevoked, type SocketCaller } from "./socket-caller.ts";
 import { close, openSockets, refuse, type Socket, type SocketHost, sendText } from "./sockets.ts";
 import type { Accept } from "./upgrade.ts";
 
 /** A page in the background may ping only once a minute. */
 const SILENCE_MS = 5 * 60_000;
 
-interface Attachment extends Entrant {
+interface Attachment extends SocketCaller {
   /** What it has been sent, counted only where the runtime cannot say what is unread. */
   sent: number;
 }
@@ -33,7 +33,7 @@ export class ListenerSet {
     this.#tag = tag;
     // An older server did not note which secret let a socket in. Connecting again shows it.
     for (const socket of this.sockets) {
-      if (attachmentOf(socket).standing === undefined) close(socket, "connect again");
+      if (attachmentOf(socket).level === undefined) close(socket, "connect again");
     }
   }
 
@@ -42,14 +42,14 @@ export class ListenerSet {
   }
 
   /** `more` is kept in the socket's attachment. */
-  admit(accept: Accept, { pass, root, standing }: Entrant, more: object = {}): Socket {
-    if (this.#isFullFor(standing)) this.#dropSilent();
-    if (this.#isFullFor(standing)) {
+  admit(accept: Accept, { pass, root, level }: SocketCaller, more: object = {}): Socket {
+    if (this.#isFullFor(level)) this.#dropSilent();
+    if (this.#isFullFor(level)) {
       const message = `There is a limit of ${MAX_SUBSCRIBERS} subscribers here. Close one first.`;
       throw new LonglineError("RateLimited", message);
     }
     const socket = accept(this.#tag);
-    socket.serializeAttachment({ ...more, pass, root, standing, sent: 0 } satisfies Attachment);
+    socket.serializeAttachment({ ...more, pass, root, level, sent: 0 } satisfies Attachment);
     return socket;
   }
 
@@ -73,10 +73,10 @@ export class ListenerSet {
     for (const socket of this.sockets) refuse(socket, refusal);
   }
 
-  #isFullFor(standing: Standing): boolean {
+  #isFullFor(level: AccessLevel): boolean {
     const { sockets } = this;
     if (sockets.length < MAX_SUBSCRIBERS) return false;
-    const alike = sockets.filter((socket) => attachmentOf(socket).standing === standing);
+    const alike = sockets.filter((socket) => attachmentOf(socket).level === level);
     return alike.length >= MAX_SUBSCRIBERS;
   }
 

@@ -18,7 +18,7 @@ export interface IndexEntry {
   /** The agent's own name for the conversation, so that it is not imported a second time. */
   agent_ref: string | null;
   /** The index through which search batches are due. */
-  settled: number;
+  search_due: number;
   /** The latest event worth a notification, and whether a person is looking, so that none is needed. */
   news: { index: number; kind: PushNotice["kind"] } | null;
   looked_at?: boolean;
@@ -33,7 +33,7 @@ export function indexEntry(state: SessionState, linked: boolean): IndexEntry {
     epoch: state.epoch?.number ?? null,
     linked,
     agent_ref: state.agent?.ref ?? null,
-    settled: state.settled,
+    search_due: state.search_due,
     news: newsOf(state),
   };
 }
@@ -92,7 +92,7 @@ function differs(a: IndexEntry, b: IndexEntry): boolean {
     a.epoch !== b.epoch ||
     a.linked !== b.linked ||
     a.agent_ref !== b.agent_ref ||
-    a.settled !== b.settled ||
+    a.search_due !== b.search_due ||
     a.news?.index !== b.news?.index ||
     a.used_at !== b.used_at ||
     fields.some((field) => field !== "updated_at" && a.summary[field] !== b.summary[field])

@@ -47,14 +47,14 @@ export class KeeperDispute {
       return fenced();
     }
     this.#salvage = { since, last: now };
-    this.#keeper.prod();
+    this.#keeper.probe();
     return new LonglineError("Conflict", "This epoch's keeper is still linked.");
   }
 
   /** The runner has no record of the keeper. It says so only once, so that is stored. */
   noteDisowned(epoch: number): void {
     this.#save({ epoch, at: this.#now() });
-    this.#keeper.prod();
+    this.#keeper.probe();
   }
 
   /** Whether the present epoch's keeper, having been disowned, has turned out to be gone. */

@@ -8,7 +8,7 @@ import {
 } from "../../shared/link/keeper-link.ts";
 import { digestOf, mintToken } from "../../shared/tokens.ts";
 import { isOpen, readFrame, type Socket, send } from "../platform/sockets.ts";
-import { allowStop, settleAfterRestore, settleForgotten } from "./decide/epochs.ts";
+import { allowStop, recordKeeperLost, recordRestoredBackup } from "./decide/epochs.ts";
 import { ingest } from "./decide/ingest.ts";
 import { attachmentOf, fenced, type KeeperAttachment, sendOrders } from "./keeper-socket.ts";
 import { ordersAfter } from "./orders.ts";
@@ -52,7 +52,7 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
 
   // Only a second keeper for the same epoch could ask this, and it would be given the open prompt again.
   if (hello.needs_setup && session.state.epoch?.ready) {
-    session.commit(settleForgotten);
+    session.commit(recordKeeperLost);
     return;
   }
 
@@ -61,10 +61,10 @@ async function welcome(session: Session, socket: Socket, hello: FrameOf<"hello">
   const stored = transcript.mark.epoch === attachment.epoch ? transcript.mark.seq : 0;
   // Only a store that has been put back to an earlier time can be behind what it told its keeper.
   if (hello.after > transcript.state.head || (hello.acknowledged ?? 0) > stored) {
-    session.commit((draft) => settleAfterRestore(draft, transcript.headAtWake));
+    session.commit((draft) => recordRestoredBackup(draft, transcript.headAtWake));
     return;
   }
-  if (digest) session.store.set("mcp", { epoch: attachment.epoch, digest });
+  if (digest) session.values.set("mcp", { epoch: attachment.epoch, digest });
   const setup = token === null ? null : setupFor(session, token);
   const orders = hello.salvage ? [] : ordersAfter(hello.after, transcript);
   send<SessionFrame>(socket, { type: "welcome", setup, pace_ms, stored });

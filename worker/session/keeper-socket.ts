@@ -95,7 +95,7 @@ export class KeeperSocket {
   }
 
   /** Sends a frame that changes nothing. A machine that has restarted answers by resetting the connection. */
-  prod(): void {
+  probe(): void {
     const socket = this.#current();
     if (socket)
       send<SessionFrame>(socket, { type: "pace", pace_ms: attachmentOf(socket).pace_ms ?? 0 });

@@ -35,11 +35,11 @@ export interface SearchBatch {
 
 /** The next batch after an index, up to the last event that no open turn will add to. */
 export function searchBatchAfter(after: number, transcript: Transcript): SearchBatch {
-  const { settled, begins_at } = transcript.state;
+  const { search_due, begins_at } = transcript.state;
   const batch: SearchBatch = { after, through: after, passages: [], spending: [] };
   let answer: Passage | null = null;
   let [read, gathered] = [0, 0];
-  for (const line of transcript.log.between(after, settled)) {
+  for (const line of transcript.log.between(after, search_due)) {
     const event: SessionEvent = JSON.parse(line);
     if (event.type === "delta") {
       if (!answer) {

@@ -20,7 +20,7 @@ import {
   reviseContext,
   shareContext,
 } from "./decide/context.ts";
-import { settle, settleForgotten } from "./decide/epochs.ts";
+import { recordExit, recordKeeperLost } from "./decide/epochs.ts";
 import { abandon, end } from "./decide/lifecycle.ts";
 import { changePolicy } from "./decide/options.ts";
 import { answerRequest } from "./decide/requests.ts";
@@ -65,7 +65,7 @@ export class SessionCalls {
       if (title) draft.add({ type: "title", title, by: "operator" });
       if (permissions) changePolicy(draft, permissions);
     });
-    return session.settledSummary();
+    return session.indexedSummary();
   }
 
   /** The session is now listed, and can send its history for search. */
@@ -127,7 +127,7 @@ export class SessionCalls {
       if (now?.by !== "operator" || (now.text === before?.text && before.by === "operator"))
         draft.add({ type: "title", title, by: "operator" });
     });
-    return session.settledSummary();
+    return session.indexedSummary();
   }
 
   cancel(turnId: string | null): CancelAccepted {
@@ -158,14 +158,14 @@ export class SessionCalls {
 
   async configure(request: ConfigRequest, mayApprove: boolean): Promise<Summary> {
     await configureAgent(this.#slot.require(), request, mayApprove);
-    return this.#slot.require().settledSummary();
+    return this.#slot.require().indexedSummary();
   }
 
   async control(action: "resume" | "reload" | "close" | "end"): Promise<Summary> {
     const session = this.#slot.require();
     if (action === "end") session.commit(end);
     else await { resume: resumeAgent, reload: reloadAgent, close: closeAgent }[action](session);
-    return this.#slot.require().settledSummary();
+    return this.#slot.require().indexedSummary();
   }
 
   /** A page of events as JSON text, made from the stored texts without parsing them. */
@@ -188,10 +188,10 @@ export class SessionCalls {
   claim(epoch: number, digest: string): boolean {
     const session = this.#slot.find();
     if (session?.state.epoch?.number !== epoch) return false;
-    const earlier = session.store.get("keeper");
-    if (earlier?.epoch !== epoch) session.store.set("keeper", { epoch, digest });
+    const earlier = session.values.get("keeper");
+    if (earlier?.epoch !== epoch) session.values.set("keeper", { epoch, digest });
     else if (earlier.digest !== digest) {
-      session.keeperDisowned(settleForgotten);
+      session.runnerHasNoKeeper(recordKeeperLost);
       return false;
     }
     return !session.keeper.linked;
@@ -201,7 +201,7 @@ export class SessionCalls {
   decline(epoch: number, message: string): void {
     const session = this.#slot.find();
     if (session?.state.epoch?.number !== epoch) return;
-    session.keeperDisowned((draft) => settle(draft, "harness_failed", message));
+    session.runnerHasNoKeeper((draft) => recordExit(draft, "harness_failed", message));
   }
 
   /** The operator says that the runner came or went. Answers whether anybody still wants to know. */
@@ -221,7 +221,7 @@ export class SessionCalls {
   /** Whether this is the digest of the MCP token of the agent that is running now. */
   admitsTools(digest: string): boolean {
     const session = this.#slot.find();
-    const minted = session?.store.get("mcp");
+    const minted = session?.values.get("mcp");
     return minted?.digest === digest && minted.epoch === session?.state.epoch?.number;
   }
 

@@ -1,5 +1,5 @@
 import type { ShellCall } from "../../shared/schema/events.ts";
-import type { Entrant } from "../platform/entrant.ts";
+import type { SocketCaller } from "../platform/socket-caller.ts";
 import type { IndexEntry } from "./index-sync.ts";
 import type { SearchBatch } from "./search-batch.ts";
 
@@ -14,7 +14,7 @@ export interface SessionOwner {
   update(entry: IndexEntry): Promise<IndexAnswer>;
   addSearchBatch(sessionId: string, batch: SearchBatch): Promise<void>;
   /** Refuses a subscriber whose credential has been withdrawn. Answers whether the runner is online. */
-  follow(sessionId: string, entrant: Entrant): Promise<boolean>;
+  follow(sessionId: string, opener: SocketCaller): Promise<boolean>;
   isRunnerOnline(runner: string): Promise<boolean>;
   callShell(sessionId: string, call: ShellCall): Promise<unknown>;
 }

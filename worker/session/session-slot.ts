@@ -1,7 +1,7 @@
 import type { BodyOf } from "../../shared/schema/events.ts";
-import { isRevoked } from "../platform/entrant.ts";
 import { withdrawn } from "../platform/listener-set.ts";
 import { unavailable } from "../platform/rpc.ts";
+import { isRevoked } from "../platform/socket-caller.ts";
 import { isOpen, refuseFrame, type Socket } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import { type Boundary, Copy } from "./copy/copy.ts";
@@ -116,7 +116,7 @@ export class SessionSlot {
   /** The session, if this is the digest of the secret of its present keeper. */
   requireKeeper(digest: string): { session: Session; epoch: number } {
     const session = this.find();
-    const claimed = session?.store.get("keeper");
+    const claimed = session?.values.get("keeper");
     if (claimed?.digest !== digest || claimed.epoch !== session?.state.epoch?.number)
       throw fenced();
     return { session, epoch: claimed.epoch };

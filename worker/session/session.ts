@@ -9,7 +9,7 @@ import { KeyValueStore } from "../platform/key-value-store.ts";
 import { log } from "../platform/log.ts";
 import type { SocketHost } from "../platform/sockets.ts";
 import { Draft } from "./decide/draft.ts";
-import { advance, settleForgotten } from "./decide/epochs.ts";
+import { advance, recordKeeperLost } from "./decide/epochs.ts";
 import { abandon } from "./decide/lifecycle.ts";
 import { type IndexEntry, IndexSync, indexEntry } from "./index-sync.ts";
 import { KeeperDispute } from "./keeper-dispute.ts";
@@ -48,7 +48,7 @@ export class Session {
   readonly transcript: Transcript;
   readonly attachments: Attachments;
   readonly sentAttachments: SentAttachments;
-  readonly store: SessionValues;
+  readonly values: SessionValues;
   readonly subscribers: Subscribers;
   readonly keeper: KeeperSocket;
   readonly dispute: KeeperDispute;
@@ -89,8 +89,8 @@ export class Session {
     this.transcript = new Transcript(db);
     this.attachments = new Attachments(db);
     this.sentAttachments = new SentAttachments(db, this.transcript);
-    this.store = new KeyValueStore(db);
-    this.subject = this.store.get("subject") ?? "";
+    this.values = new KeyValueStore(db);
+    this.subject = this.values.get("subject") ?? "";
     this.subscribers = new Subscribers(host);
     this.keeper = new KeeperSocket(host, () => this.changed());
     this.dispute = new KeeperDispute(this.keeper, db, host.now);
@@ -158,12 +158,12 @@ export class Session {
   }
 
   /** A runner says that it has no keeper for this epoch. It is believed at once only if none is linked. */
-  keeperDisowned(settle: (draft: Draft) => void): void {
+  runnerHasNoKeeper(record: (draft: Draft) => void): void {
     const { epoch } = this.state;
     if (epoch && this.keeper.linked) {
       this.dispute.noteDisowned(epoch.number);
       this.changed();
-    } else this.commit(settle);
+    } else this.commit(record);
   }
 
   setRunnerOnline(online: boolean): void {
@@ -178,7 +178,7 @@ export class Session {
   }
 
   /** The summary as it is now. The list agrees with it by the time it is returned. */
-  async settledSummary(): Promise<Summary> {
+  async indexedSummary(): Promise<Summary> {
     await this.index.catchUp();
     return this.summary();
   }
@@ -191,7 +191,7 @@ export class Session {
   /** It must not throw: the platform gives up on an alarm that fails, and this one has to come again. */
   async alarm(): Promise<void> {
     this.#alarmAt = null;
-    this.#settleDispute();
+    this.#resolveDispute();
     await this.index.catchUp();
     await this.#checkOnRunner();
     this.changed();
@@ -213,10 +213,10 @@ export class Session {
     if (runner === "revoked" && this.state.epoch) this.commit(abandon);
     this.setRunnerOnline(runner === "online");
     // One batch an update, so that an approval does not wait behind a long history.
-    if (searched === null || searched >= entry.settled) return entry;
+    if (searched === null || searched >= entry.search_due) return entry;
     const batch = searchBatchAfter(searched, this.transcript);
     await this.operator.addSearchBatch(entry.summary.session_id, batch);
-    return { ...entry, settled: batch.through };
+    return { ...entry, search_due: batch.through };
   }
 
   /** With no keeper to go by, a session that is waiting for one asks after its runner. */
@@ -234,9 +234,9 @@ export class Session {
     }
   }
 
-  #settleDispute(): void {
+  #resolveDispute(): void {
     try {
-      if (this.dispute.provesGone(this.state.epoch?.number)) this.commit(settleForgotten);
+      if (this.dispute.provesGone(this.state.epoch?.number)) this.commit(recordKeeperLost);
     } catch (error) {
       // The store has refused, and that is logged. The next alarm tries again.
       if (!(error instanceof LonglineError)) throw error;

@@ -3,8 +3,8 @@ import { BATCH_TARGET_BYTES, MAX_LAG_BYTES } from "../../shared/limits.ts";
 import { DEFAULT_HEARTBEAT_MS, MISSED_HEARTBEATS } from "../../shared/reconnecting-socket.ts";
 import type { SubscriberFrame } from "../../shared/schema/events.ts";
 import type { PushNotice } from "../../shared/schema/push.ts";
-import type { Entrant } from "../platform/entrant.ts";
 import { ListenerSet, lagged } from "../platform/listener-set.ts";
+import type { SocketCaller } from "../platform/socket-caller.ts";
 import { refuse, type Socket, type SocketHost, send, sendText } from "../platform/sockets.ts";
 import type { Accept } from "../platform/upgrade.ts";
 import type { Transcript } from "./storage/transcript.ts";
@@ -12,13 +12,13 @@ import { take } from "./storage/transcript-log.ts";
 
 const SUBSCRIBER_TAG = "subscriber";
 
-export interface Subscriber extends Entrant {
+export interface Subscriber extends SocketCaller {
   after?: number | undefined;
   /** Whether it could answer a permission request that it sees. */
   approves: boolean;
 }
 
-interface Looking extends Pick<Subscriber, "standing" | "approves"> {
+interface Looking extends Pick<Subscriber, "level" | "approves"> {
   looking_since?: number | null;
 }
 
@@ -47,7 +47,7 @@ export class Subscribers extends ListenerSet {
   receive(socket: Socket, message: string | ArrayBuffer): void {
     const frame = typeof message === "string" && message.length < 100 ? parseJson(message) : null;
     const attachment = socket.deserializeAttachment() as Looking;
-    if (!isRecord(frame) || frame.type !== "looking" || attachment.standing !== "operator") return;
+    if (!isRecord(frame) || frame.type !== "looking" || attachment.level !== "operator") return;
     socket.serializeAttachment({
       ...attachment,
       looking_since: frame.looking ? this.#host.now() : null,
@@ -57,12 +57,12 @@ export class Subscribers extends ListenerSet {
   /** Registers a socket and sends its backlog with no `await` between, so no event is missed. */
   subscribe(
     accept: Accept,
-    { after, approves, ...entrant }: Subscriber,
+    { after, approves, ...opener }: Subscriber,
     transcript: Transcript,
     online: boolean,
   ): void {
     transcript.requireCursor(after);
-    const socket = this.admit(accept, entrant, { online, approves });
+    const socket = this.admit(accept, opener, { online, approves });
     const { head } = transcript.state;
     let [cursor, sent] = [after ?? -1, 0];
     while (cursor < head && sent < MAX_LAG_BYTES) {

@@ -2,7 +2,7 @@ import { DEFAULT_PAGE_EVENTS, MAX_PAGE_EVENTS } from "../../../shared/limits.ts"
 import { upgrade, wantsSocket } from "../../platform/upgrade.ts";
 import type { SessionTicket } from "../../session/session-slot.ts";
 import type { Api } from "../api.ts";
-import { entrantOf } from "../auth.ts";
+import { socketCallerOf } from "../auth.ts";
 import { sessionStub } from "../objects.ts";
 
 export function addEventRoutes(api: Api): void {
@@ -13,7 +13,7 @@ export function addEventRoutes(api: Api): void {
         role: "subscriber",
         after: query.after,
         approves: caller.grants.includes("approve"),
-        ...entrantOf(caller),
+        ...socketCallerOf(caller),
       });
     }
     const limit = Math.min(query.limit ?? DEFAULT_PAGE_EVENTS, MAX_PAGE_EVENTS);

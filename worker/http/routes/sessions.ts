@@ -3,13 +3,13 @@ import type { Summary } from "../../../shared/schema/session.ts";
 import { callRunner } from "../../operator/machines/forwarder.ts";
 import type { OperatorTicket } from "../../operator/operator.ts";
 import type { SessionOrigin } from "../../operator/sessions/origins.ts";
-import { standingOf } from "../../platform/entrant.ts";
+import { accessLevelOf } from "../../platform/socket-caller.ts";
 import { upgrade } from "../../platform/upgrade.ts";
 import { actorOf } from "../actor.ts";
 import type { Api, SignedIn } from "../api.ts";
 import { requireGrant } from "../api.ts";
 import type { Caller } from "../auth.ts";
-import { entrantOf } from "../auth.ts";
+import { socketCallerOf } from "../auth.ts";
 import { operatorStub, sessionOf } from "../objects.ts";
 
 /** How the activity log notes each, if at all. */
@@ -43,7 +43,7 @@ export function addSessionListRoutes(api: Api): void {
   );
 
   api.on("GET /updates", ({ request, env, caller }) => {
-    const ticket = { role: "watcher", subject: caller.subject, ...entrantOf(caller) } as const;
+    const ticket = { role: "watcher", subject: caller.subject, ...socketCallerOf(caller) } as const;
     return upgrade<OperatorTicket>(request, operatorStub(env, caller.subject), ticket);
   });
 }
@@ -70,7 +70,7 @@ export function addSessionRoutes(api: Api): void {
 
   api.on("POST /sessions/{id}/read", async ({ caller, operator, session, params }) => {
     const { turns_ended } = await session.summary();
-    if (standingOf(caller) === "operator") await operator.list.markRead(params.id, turns_ended);
+    if (accessLevelOf(caller) === "operator") await operator.list.markRead(params.id, turns_ended);
   });
 
   api.on("POST /sessions/{id}/config", ({ caller, session, body }) =>

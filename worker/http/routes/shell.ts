@@ -5,7 +5,7 @@ import type { CallTarget } from "../../operator/machines/forwarder.ts";
 import type { OperatorTicket } from "../../operator/operator.ts";
 import { upgrade } from "../../platform/upgrade.ts";
 import type { Api } from "../api.ts";
-import { entrantOf } from "../auth.ts";
+import { socketCallerOf } from "../auth.ts";
 import { idFor } from "../idempotency.ts";
 import { operatorStub } from "../objects.ts";
 import { forward } from "./forwarded.ts";
@@ -44,7 +44,7 @@ export function addShellRoutes(api: Api): void {
       role: "terminal",
       subject: caller.subject,
       session_id: params.id,
-      ...entrantOf(caller),
+      ...socketCallerOf(caller),
     }),
   );
 }

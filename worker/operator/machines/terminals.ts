@@ -2,8 +2,12 @@ import { LonglineError } from "../../../shared/errors.ts";
 import { MAX_INPUT_FRAME_BYTES, MAX_LAG_BYTES } from "../../../shared/limits.ts";
 import type { RunnerFrame } from "../../../shared/link/runner-link.ts";
 import { FromTerminal, ToTerminal } from "../../../shared/schema/shell.ts";
-import { type Entrant, isRevoked, type SocketCredential } from "../../platform/entrant.ts";
 import { ListenerSet, lagged, withdrawn } from "../../platform/listener-set.ts";
+import {
+  isRevoked,
+  type SocketCaller,
+  type SocketCredential,
+} from "../../platform/socket-caller.ts";
 import {
   close,
   openSockets,
@@ -18,7 +22,7 @@ import type { RunnerSockets } from "./runner-sockets.ts";
 
 export const TERMINAL_TAG = "terminal";
 
-interface Attachment extends Entrant {
+interface Attachment extends SocketCaller {
   terminal: string;
   runner: string;
   session_id: string;
@@ -41,10 +45,10 @@ export class Terminals {
     this.#listeners = new ListenerSet(host, TERMINAL_TAG);
   }
 
-  admit(accept: Accept, entrant: Entrant, runner: string, session_id: string): void {
+  admit(accept: Accept, opener: SocketCaller, runner: string, session_id: string): void {
     const terminal = crypto.randomUUID();
     const tagged: Accept = (tag) => accept(tag, `${TERMINAL_TAG}/${terminal}`);
-    this.#open(this.#listeners.admit(tagged, entrant, { terminal, runner, session_id }));
+    this.#open(this.#listeners.admit(tagged, opener, { terminal, runner, session_id }));
   }
 
   /** A terminal waits, without a word, while its runner is away. It is opened anew on its return. */
@@ -85,7 +89,7 @@ export class Terminals {
   }
 
   revoke(revoked: readonly string[]): void {
-    for (const socket of this.#where((entrant) => isRevoked(entrant, revoked)))
+    for (const socket of this.#where((opener) => isRevoked(opener, revoked)))
       this.#refuse(socket, withdrawn());
   }
 

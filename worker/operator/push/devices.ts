@@ -1,7 +1,7 @@
 import { MAX_PUSH_TARGETS } from "../../../shared/limits.ts";
 import type { PushTarget } from "../../../shared/schema/push.ts";
 import type { Database } from "../../platform/database.ts";
-import { standingOf } from "../../platform/entrant.ts";
+import { accessLevelOf } from "../../platform/socket-caller.ts";
 import type { Credentials, Minter } from "../store/credentials.ts";
 import type { OwnerSecret } from "../store/owner-secret.ts";
 
@@ -82,7 +82,7 @@ export class Devices {
 
   /** A viewer can sign in any number of browsers, and they all count as it. */
   #viewerOf(by: Minter): string | null {
-    if (by.id === null || standingOf(by) === "operator") return null;
+    if (by.id === null || accessLevelOf(by) === "operator") return null;
     const credential = this.#uses.credentials.get(by.id);
     return (credential?.kind === "browser" && credential.parent) || by.id;
   }

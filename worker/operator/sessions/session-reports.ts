@@ -1,7 +1,7 @@
 import type { Method } from "../../../shared/api/index.ts";
 import type { ShellCall } from "../../../shared/schema/events.ts";
 import type { Database } from "../../platform/database.ts";
-import type { Entrant } from "../../platform/entrant.ts";
+import type { SocketCaller } from "../../platform/socket-caller.ts";
 import type { IndexEntry } from "../../session/index-sync.ts";
 import type { SearchBatch } from "../../session/search-batch.ts";
 import type { IndexAnswer, SessionOwner } from "../../session/session-owner.ts";
@@ -86,9 +86,9 @@ export class SessionReports implements SessionOwner {
     });
   }
 
-  async follow(sessionId: string, entrant: Entrant): Promise<boolean> {
+  async follow(sessionId: string, opener: SocketCaller): Promise<boolean> {
     const { index, link, sockets, credentials, secret } = this.#uses;
-    requireStillGood(credentials, secret, entrant);
+    requireStillGood(credentials, secret, opener);
     const { summary } = index.require(sessionId);
     link.noteFollowed(sessionId);
     return sockets.isOnline(summary.runner);

@@ -1,7 +1,7 @@
 import type { Database } from "../../platform/database.ts";
-import type { Entrant } from "../../platform/entrant.ts";
 import { KeyValueStore } from "../../platform/key-value-store.ts";
 import { withdrawn } from "../../platform/listener-set.ts";
+import type { SocketCaller } from "../../platform/socket-caller.ts";
 import type { Credentials } from "./credentials.ts";
 
 /** A new secret reaches every front Worker within seconds. Until it has, some still name the old one. */
@@ -89,7 +89,7 @@ export class OwnerSecret {
 export function requireStillGood(
   credentials: Credentials,
   secret: OwnerSecret,
-  { pass, root }: Entrant,
+  { pass, root }: SocketCaller,
 ): void {
   secret.adopt(root);
   if ((pass && !credentials.get(pass.id)) || secret.isReplaced(root)) throw withdrawn();

@@ -1,6 +1,7 @@
 import { type FileEntry, Reader, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
+import { z } from "zod";
 import { LonglineError, messageOf, tooLarge } from "../../../shared/errors.ts";
-import { isRecord, isTooDeep, parseJson } from "../../../shared/json.ts";
+import { isRecord, isTooDeep, parseJson, valueAt } from "../../../shared/json.ts";
 import {
   BLOB_PIECE_LENGTH,
   FILE_PIECE_BYTES,
@@ -11,9 +12,10 @@ import {
   MAX_RESTORE_FILES,
   MIB,
 } from "../../../shared/limits.ts";
-import { SessionEvent } from "../../../shared/schema/events.ts";
+import { BlobRef, SessionEvent } from "../../../shared/schema/events.ts";
 import { EXPORT_VERSION, Manifest } from "../../../shared/schema/library.ts";
-import { describeProblem } from "../../../shared/schema/primitives.ts";
+import { Count, describeProblem, Time } from "../../../shared/schema/primitives.ts";
+import { isKnownEvent } from "../../../shared/session/event-traits.ts";
 import { head } from "../../../shared/text.ts";
 import { zipContent } from "../../../shared/zip-content.ts";
 import { atMost, linesOf, textsOf } from "../../platform/streams.ts";
@@ -178,11 +180,15 @@ function tooManyFiles(): LonglineError {
   return new LonglineError("TooLarge", `An export is limited to ${MAX_RESTORE_FILES} files.`);
 }
 
-/** The event as it was written, with any fields that this server does not know. */
+const NewerEvent = z.object({ index: Count, at: Time, blobs: z.array(BlobRef).optional() });
+
+/** The event as it was written, with any type or fields that this server does not know. */
 function readEvent(line: string, index: number): SessionEvent {
   const json = parseJson(line.trim());
   if (isTooDeep(json)) throw damaged(`event ${index} is nested too deeply`);
-  const { error } = SessionEvent.safeParse(json);
+  const type = valueAt(json, ["type"]);
+  const isNewer = typeof type === "string" && !isKnownEvent(type);
+  const { error } = (isNewer ? NewerEvent : SessionEvent).safeParse(json);
   if (error) throw damaged(`event ${index} is not valid (${describeProblem(error)})`);
   return json as SessionEvent;
 }

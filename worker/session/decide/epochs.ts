@@ -64,7 +64,7 @@ export function endEpoch(draft: Draft, cause: ExitCause, message: string): void 
 }
 
 /** The keeper, or its runner, has said that the agent is gone. */
-export function settle(
+export function recordExit(
   draft: Draft,
   cause: ExitCause,
   message: string,
@@ -87,21 +87,21 @@ export function settle(
 }
 
 /** The machine has shown that it no longer knows of the keeper it started for this epoch. */
-export function settleForgotten(draft: Draft): void {
-  settle(draft, "keeper_lost", "The machine no longer has any record of this agent.");
+export function recordKeeperLost(draft: Draft): void {
+  recordExit(draft, "keeper_lost", "The machine no longer has any record of this agent.");
 }
 
 /**
  * The store is an older backup, and the keeper has lived through events that it lacks. A turn that
  * was queued in the backup may have run among them, so it is not run now.
  */
-export function settleAfterRestore(draft: Draft, restoredHead: number): void {
+export function recordRestoredBackup(draft: Draft, restoredHead: number): void {
   const restored = "The server was restored from an older backup.";
   draft.warn(
     "restored_backup",
     `${restored} What happened after it is missing here, though the agent may remember it and its changes to files remain.`,
   );
-  settle(draft, "keeper_lost", `${restored} The agent was stopped.`);
+  recordExit(draft, "keeper_lost", `${restored} The agent was stopped.`);
   const message = `${restored} This prompt may already have run. Send it again if it has not.`;
   for (const { turn_id } of draft.state.queue.filter((turn) => turn.request_index <= restoredHead))
     endTurn(draft, { type: "turn_failed", turn_id, code: "interrupted", message });

@@ -14,7 +14,7 @@ import {
 } from "../../../shared/session/requests.ts";
 import { exceeds, head } from "../../../shared/text.ts";
 import type { Draft } from "./draft.ts";
-import { settle } from "./epochs.ts";
+import { recordExit } from "./epochs.ts";
 import { warnOfWhatDenyMisses } from "./options.ts";
 import { openRequest, withdrawRequests } from "./requests.ts";
 import { endTurn } from "./turn-ends.ts";
@@ -35,7 +35,7 @@ export function ingest(draft: Draft, entries: readonly unknown[]): BlobPiece[] {
       releaseAsker(draft, raw);
     } else if (entry.type === "blob_piece") pieces.push(entry);
     else if (entry.type === "exit") {
-      settle(draft, entry.cause, entry.message, entry.reason_code);
+      recordExit(draft, entry.cause, entry.message, entry.reason_code);
       break;
     } else record(draft, entry);
   }
