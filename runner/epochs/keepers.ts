@@ -105,8 +105,8 @@ export class Keepers {
         .finally(() => this.#salvages.delete(dir.name));
     });
     // A server restored from a backup counts epochs again, so it may have meant a new keeper.
-    for (const [name, order] of this.#repeated) {
-      if (existsSync(join(this.#epochs, name))) continue;
+    for (const [name, order] of [...this.#repeated]) {
+      if (existsSync(join(this.#epochs, name)) || this.#children.has(name)) continue;
       this.#repeated.delete(name);
       void this.start(order);
     }

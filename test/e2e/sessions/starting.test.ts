@@ -1,7 +1,9 @@
 import { chmodSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
-import { isAlive } from "../../../runner/system/processes.ts";
+import { EpochDir } from "../../../runner/epochs/epoch-dir.ts";
+import { runnerPaths } from "../../../runner/system/data-dir.ts";
+import { isAlive, signal } from "../../../runner/system/processes.ts";
 import { eventually } from "../../support/eventually.ts";
 import { script } from "../../support/follower.ts";
 import { Stack } from "../../support/stack.ts";
@@ -150,4 +152,28 @@ test("past the limit of live agents a start is refused, naming it, until one sto
   await stack.client.close(first.id);
   await eventually(() => !stack.keeperOf(first));
   expect(await second.turn("two")).toMatchObject({ stop_reason: "end_turn" });
+});
+
+test("a runner stays responsive while a keeper that has removed its directory is still exiting", async () => {
+  stack = await Stack.start();
+  const session = await stack.session();
+  await session.turn("hello");
+  const { runner } = await session.summary();
+  // At each connection the server repeats its start, and the runner looks over its epochs.
+  async function reconnect() {
+    await stack.killServer();
+    await stack.startServer();
+    await eventually(() => stack.client.browse(runner).catch(() => null));
+  }
+  await reconnect();
+  const [dir] = EpochDir.all(runnerPaths(stack.data).epochs);
+  const keeper = dir.keeper();
+  signal(keeper, "SIGSTOP");
+  try {
+    dir.remove();
+    await reconnect();
+    expect((await stack.client.describe()).runners).toMatchObject([{ online: true }]);
+  } finally {
+    signal(keeper, "SIGCONT");
+  }
 });
