@@ -114,6 +114,8 @@ export const STREAM_PIECE_LENGTH: number = 48 * KIB;
 export const STREAM_WINDOW = 16;
 /** Characters in a machine's answer: room for a document in which JSON escapes every byte to six. */
 export const MAX_ANSWER_LENGTH: number = 16 * MIB;
+/** A body that sends nothing for this long is given up, since it holds a place that its retry needs. */
+export const UPLOAD_PAUSE_MS = 60_000;
 /** How long a request's `Idempotency-Key` is remembered. */
 export const RECEIPT_MS: number = 48 * 60 * 60_000;
 /** Characters in a transcript row. At three bytes each it stays under SQLite's 2 MB. */

@@ -31,12 +31,15 @@ export class SessionObject extends DurableObject<Env> {
     void ctx.blockConcurrencyWhile(() => refreshSnapshot(ctx.storage));
   }
 
-  invoke(path: string, args: unknown[]): Promise<Outcome> {
-    return serve(() => this.#calls, path, args).catch((error) => {
-      // The tables went from under a call that was waiting.
-      if (this.#slot.erased) return { refusal: noSuchSession().body };
-      throw error;
-    });
+  async invoke(path: string, args: unknown[]): Promise<Outcome> {
+    const [ended] = await Promise.allSettled([serve(() => this.#calls, path, args)]);
+    const failed =
+      ended.status === "rejected" ||
+      ("refusal" in ended.value && ended.value.refusal.error_type === "Store");
+    // The tables went from under a call that was waiting.
+    if (failed && this.#slot.erased) return { refusal: noSuchSession().body };
+    if (ended.status === "rejected") throw ended.reason;
+    return ended.value;
   }
 
   override fetch(request: Request): Promise<Response> {

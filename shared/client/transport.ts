@@ -145,7 +145,8 @@ export class Transport {
     // A stream can be read only once.
     const repeatable =
       (call.repeatable || once) && !(call.upload?.content instanceof ReadableStream);
-    for (const delays = repeatable ? [...RETRY_DELAYS_MS] : []; ; ) {
+    const delays = repeatable ? [...RETRY_DELAYS_MS] : [];
+    for (;;) {
       try {
         const response = await this.#respond(key, { ...call, once });
         return { status: response.status, text: await this.#textOf(response) };
@@ -153,10 +154,20 @@ export class Transport {
         const unknownOutcome =
           error instanceof UnreachableError ||
           (error instanceof LonglineError && error.type === "Unavailable");
-        if (!unknownOutcome || delays.length === 0) throw error;
-        await new Promise((resolve) => setTimeout(resolve, delays.shift()));
+        if (!unknownOutcome || !(await this.#awaitRetry(delays, once !== undefined))) throw error;
       }
     }
+  }
+
+  /** Spends delays until it is safe to try again. A server that ignores keys would create twice. */
+  async #awaitRetry(delays: number[], byKey: boolean): Promise<boolean> {
+    while (delays.length > 0) {
+      await new Promise((resolve) => setTimeout(resolve, delays.shift()));
+      if (!byKey) return true;
+      const descriptor = await this.call("GET /", {}).catch(() => null);
+      if (descriptor) return descriptor.idempotency_keys === true;
+    }
+    return false;
   }
 
   socket(path: string, query: Query, events: WireEvents): Wire {

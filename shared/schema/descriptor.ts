@@ -33,6 +33,7 @@ export type RunnerInfo = z.infer<typeof RunnerInfo>;
 export const Descriptor = z
   .object({
     version: z.string(),
+    idempotency_keys: z.boolean().optional().describe("Whether it honours `Idempotency-Key`."),
     sessions_enabled: z.boolean(),
     sessions_disabled_reason: z.string().nullable(),
     default_harness: Name.nullable(),

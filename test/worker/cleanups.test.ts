@@ -5,6 +5,8 @@ import {
   runInDurableObject,
 } from "cloudflare:test";
 import { expect, test } from "vitest";
+import { FILE_PIECE_BYTES } from "../../shared/limits.ts";
+import { eventually } from "../support/eventually.ts";
 import {
   call,
   expectRefusal,
@@ -14,6 +16,7 @@ import {
   sessionObject,
   sql,
 } from "./support/api.ts";
+import { noise, post } from "./support/files.ts";
 import { Machine, SILENCE } from "./support/machine.ts";
 
 const isStored = async (stub) =>
@@ -27,10 +30,11 @@ async function storedSessions() {
 
 test("a session or a fork that cannot be listed leaves no object", async () => {
   const { session } = await (await Machine.start()).idle();
+  const before = await storedSessions();
   await refuseWrites(operatorObject(), "sessions");
   expectRefusal(await call("POST", "/sessions", {}), 500, "Store");
   expectRefusal(await session.call("POST", "/fork", {}), 500, "Store");
-  expect(await storedSessions()).toBe(1);
+  expect(await storedSessions()).toBe(before);
   expect(await sql(operatorObject(), "SELECT * FROM cleanups")).toEqual([]);
 });
 
@@ -64,4 +68,44 @@ test("creating a session asks nothing of a machine that it is not for", async ()
   await machine.session({ runner: machine.id });
   await silent.peer.settle();
   expect(silent.peer.all("ask")).toEqual([]);
+});
+
+test("a new worktree does not wait for one that another machine is removing", async () => {
+  const machines = [await Machine.start({ name: "asleep" }), await Machine.start()];
+  const [gone] = await Promise.all(
+    machines.map((machine) => {
+      machine.answers.add_worktree = ({ id }) => {
+        const worktree = {
+          id,
+          branch: "b",
+          path: `/w/${id}`,
+          repository: "/work",
+          created_at: new Date().toISOString(),
+        };
+        return { worktree, workdir: worktree.path };
+      };
+      return machine.session({ runner: machine.id, worktree: {} });
+    }),
+  );
+  const [asleep, awake] = machines;
+  asleep.answers.remove_worktree = SILENCE;
+  const deleting = gone.call("DELETE", "?worktree=discard");
+  const { id } = await asleep.peer.gets("ask", ({ question }) => question === "remove_worktree");
+  await awake.session({ runner: awake.id, worktree: { branch: "tides" } });
+  asleep.peer.send({ type: "answer", id });
+  expect((await deleting).status).toBe(204);
+});
+
+test("an upload to a session that is deleted meanwhile is told so", async () => {
+  const session = await (await Machine.start()).session();
+  const { readable, writable } = new TransformStream();
+  const uploading = post(`${session.path}/attachments`, readable);
+  const writer = writable.getWriter();
+  await writer.write(noise(3 * FILE_PIECE_BYTES));
+  await eventually(
+    async () => (await sql(sessionObject(session.id), "SELECT 1 FROM file_pieces")).length > 0,
+  );
+  await session.ok("DELETE");
+  await writer.close();
+  expectRefusal(await uploading, 404, "NotFound");
 });

@@ -116,10 +116,23 @@ test("the SDK repeats a creation whose answer is lost or unknown, and one sessio
   const network = {
     async fetch(url, init) {
       const response = await toWorker(url, init);
-      return mishaps.shift()?.() ?? response;
+      return (init.method === "POST" && mishaps.shift()?.()) || response;
     },
   };
   const { session_id } = await new Client({ url: ORIGIN, token: OWNER, network }).create();
   expect(mishaps).toEqual([]);
   expect((await ok("GET", "/sessions")).items).toMatchObject([{ session_id }]);
+});
+
+test("the SDK does not repeat a creation on a server that ignores keys", async () => {
+  const methods = [];
+  const network = {
+    async fetch(_, { method }) {
+      methods.push(method);
+      if (method === "POST") throw new Error("reset");
+      return Response.json({ version: "0.1.0" });
+    },
+  };
+  await expect(new Client({ url: ORIGIN, network }).create()).rejects.toThrow("Cannot reach");
+  expect(methods).toEqual(["POST", "GET"]);
 });

@@ -129,7 +129,10 @@ export function openOperator(host: OperatorHost, ownerDigest: string, named: str
 
   const list = new SessionList(shared);
   const link = new RunnerLink({ ...shared, list, onConnected: () => void eraser.sweep() });
-  const worktrees = new Worktrees(shared);
+  const worktrees = new Worktrees({
+    ...shared,
+    finishRemovalsOn: (runner) => eraser.sweep(runner),
+  });
   const origins = new Origins({ ...shared, placer: new Placer({ ...shared, worktrees }) });
   const eraser: SessionEraser = new SessionEraser({ ...shared, list, link, worktrees });
   const creator = new SessionCreator({ ...shared, list, origins, eraser });

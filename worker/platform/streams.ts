@@ -1,5 +1,6 @@
-import { tooLarge } from "../../shared/errors.ts";
-import { KIB } from "../../shared/limits.ts";
+import { Timer } from "../../shared/clock.ts";
+import { LonglineError, tooLarge } from "../../shared/errors.ts";
+import { KIB, UPLOAD_PAUSE_MS } from "../../shared/limits.ts";
 import { hex } from "../../shared/tokens.ts";
 
 /** Text is sent in chunks of about this length: each chunk costs far more than a character does. */
@@ -74,17 +75,41 @@ export async function* piecesOf(
   if (filled > 0) yield piece.slice(0, filled);
 }
 
-/** The same bytes, refused as soon as there are too many. */
+/** The same bytes, refused as soon as there are too many or they stop coming. */
 export async function* atMost(
   bytes: Source<Uint8Array>,
   maxBytes: number,
   what: string,
 ): AsyncGenerator<Uint8Array> {
   let count = 0;
-  for await (const chunk of bytes) {
+  for await (const chunk of withoutPause(bytes, what)) {
     count += chunk.length;
     if (count > maxBytes) throw tooLarge(what, maxBytes);
     yield chunk;
+  }
+}
+
+async function* withoutPause(bytes: Source<Uint8Array>, what: string): AsyncGenerator<Uint8Array> {
+  const chunks = (async function* (): AsyncGenerator<Uint8Array> {
+    yield* bytes;
+  })();
+  const timer = new Timer();
+  try {
+    for (;;) {
+      const next = await new Promise<IteratorResult<Uint8Array>>((resolve, reject) => {
+        timer.set(UPLOAD_PAUSE_MS, () =>
+          reject(new LonglineError("InvalidRequest", `${what} stopped arriving. Send it again.`)),
+        );
+        chunks.next().then(resolve, reject);
+      });
+      timer.clear();
+      if (next.done) return;
+      yield next.value;
+    }
+  } finally {
+    timer.clear();
+    // Not awaited: it waits for a read that may never end.
+    chunks.return(undefined).catch(() => undefined);
   }
 }
 

@@ -97,6 +97,13 @@ test("an upload of many pieces arrives whole, and one over the limit is refused"
   ).rejects.toMatchObject({ type: "TooLarge", message: expect.stringContaining("32 MiB") });
 });
 
+test("an upload that is repeated with its key is installed once, and another file is refused", async () => {
+  const upload = (zip) => plugins.upload(runner, zip, {}, { idempotencyKey: "once" });
+  const zip = await zipOf(bare("repeated"));
+  expect(await upload(zip)).toEqual(await upload(zip));
+  await expect(upload(await zipOf(bare("another")))).rejects.toThrow("Idempotency-Key");
+});
+
 test("a credential in a plugin's server is never returned", async () => {
   const mcpServers = {
     api: {

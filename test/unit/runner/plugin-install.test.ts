@@ -188,7 +188,7 @@ test("an upload that breaks off installs nothing, and only so many may be under 
   const machine = new PluginMachine();
   const data = Buffer.from(await zipOf(tides())).toString("base64");
   const uploads = Array.from({ length: MAX_PLUGIN_INSTALLS }, () => {
-    const stream = new PassThrough({ objectMode: true });
+    const stream = new PassThrough({ objectMode: true }).on("error", () => undefined);
     stream.write(data);
     return { stream, done: machine.ask("plugin_upload", {}, stream) };
   });

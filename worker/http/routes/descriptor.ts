@@ -31,6 +31,7 @@ export function addDescriptorRoutes(api: Api): void {
     const tools = toolsOnOffer({ shell }).map(({ name }) => name);
     return {
       version: VERSION,
+      idempotency_keys: true,
       ...inventory,
       tools: { assistant: { ...ASSISTANT_TOOLS, tools } },
       grants: ALL_GRANTS.map((name) => ({

@@ -4,7 +4,8 @@ import { valueAt } from "../../../shared/json.ts";
 import type { Summary } from "../../../shared/schema/session.ts";
 import type { Remote } from "../../platform/rpc.ts";
 import type { Upload } from "../../platform/streams.ts";
-import { atMost } from "../../platform/streams.ts";
+import { atMost, digesting, digestOfBytes } from "../../platform/streams.ts";
+import { keyReused } from "../../session/decide/refusals.ts";
 import type { Receipts, Repeatable } from "../store/receipts.ts";
 import type { SessionIndex } from "../store/session-index.ts";
 import type { CallClient, CallOptions } from "./call-client.ts";
@@ -64,16 +65,22 @@ export class Forwarder {
     const whole = { ...input, ...(session && { session_id: targetId, workdir: session.workdir }) };
     const call = (name: Method, given: object, options?: CallOptions): Promise<unknown> =>
       calls.call(runner, name, given as InputOf<Method>, options);
-    const bounded = upload && atMost(upload.bytes, upload.maxBytes, upload.what);
-    if (!repeat) return call(method, whole, { id, upload: bounded });
+    const sent = upload && digesting(atMost(upload.bytes, upload.maxBytes, upload.what));
+    const run = (): Promise<unknown> => call(method, whole, { id, upload: sent?.bytes });
+    if (!repeat) return run();
+    // An upload is part of what was asked, so its digest is in the receipt too.
     return receipts.once(
       repeat.request,
       async (keep) => {
-        const made = await call(method, whole, { id, upload: bounded });
-        keep(String(valueAt(made, ["name"])));
+        const made = await run();
+        keep(JSON.stringify({ name: valueAt(made, ["name"]), digest: await sent?.digest() }));
         return made;
       },
-      (name) => call(repeat.readBack, { name, directory: null }),
+      async (made) => {
+        const { name, digest } = JSON.parse(made);
+        if (sent && digest !== (await digestOfBytes(sent.bytes))) throw keyReused();
+        return call(repeat.readBack, { name, directory: null });
+      },
     );
   }
 

@@ -1,5 +1,4 @@
 import { LonglineError } from "../../../shared/errors.ts";
-import { valueAt } from "../../../shared/json.ts";
 import { MAX_RESTORE_BYTES } from "../../../shared/limits.ts";
 import type { Summary } from "../../../shared/schema/session.ts";
 import type { Database } from "../../platform/database.ts";
@@ -58,8 +57,6 @@ export class SessionCreator {
     return receipts.once(
       by.request,
       async (keep) => {
-        // An earlier try may have left the branch, or the conversation, that this one wants.
-        if (origin.by === "import" || valueAt(origin.request, ["worktree"])) await eraser.sweep();
         const id = crypto.randomUUID();
         return eraser.unlessCreated(id, () => this.#create(id, origin, by, keep));
       },
@@ -99,12 +96,16 @@ export class SessionCreator {
 
   /** The session must be listed for its agent to start, and is whole once that has replayed its history. */
   async #import(entry: IndexEntry): Promise<Summary> {
-    const { index, list, eraser, session } = this.#uses;
+    const { index, cleanups, list, eraser, session } = this.#uses;
     const { session_id, runner, harness } = entry.summary;
     const holding = (): string | null => index.holding(runner, harness, entry.agent_ref ?? "");
     const earlier = holding();
-    // An older server left an import that was cut short in the list.
-    if (earlier && !eraser.isCreating(earlier) && (await session(earlier).isImporting()))
+    // An import that was cut short has a cleanup, unless an older server began it.
+    if (
+      earlier &&
+      !eraser.isCreating(earlier) &&
+      (cleanups.find(earlier) || (await session(earlier).isImporting()))
+    )
       await eraser.delete(earlier, "keep");
     // Nothing is awaited from here to the listing, so that of two at once only one passes.
     const holder = holding();

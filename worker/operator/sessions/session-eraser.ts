@@ -63,10 +63,18 @@ export class SessionEraser {
     return this.#creating.has(sessionId);
   }
 
-  /** Carries out every cleanup but those of creations that are under way. The alarm waits for it, so the runtime runs the alarm again if this object dies first. It never rejects. */
-  async sweep(): Promise<void> {
+  /**
+   * Carries out the cleanups, or those of one machine's worktrees, but none of a creation that is
+   * under way. The alarm waits for it, and so runs again if this object dies first. It never rejects.
+   */
+  async sweep(runner?: string): Promise<void> {
     const { cleanups } = this.#uses;
-    const left = cleanups.all().filter(({ session_id }) => !this.#creating.has(session_id));
+    const left = cleanups
+      .all()
+      .filter(
+        ({ session_id, worktree }) =>
+          !this.#creating.has(session_id) && (!runner || worktree?.runner === runner),
+      );
     if (this.#creating.size > 0) cleanups.checkLater();
     await Promise.all(left.map(({ session_id }) => this.#tryToCleanUp(session_id)));
   }

@@ -23,6 +23,7 @@ interface Dependencies {
   runners: RunnerRegistry;
   sockets: RunnerSockets;
   calls: CallClient;
+  finishRemovalsOn(runner: string): Promise<void>;
 }
 
 /** Which sessions work in which worktrees, and so when one may be removed. */
@@ -103,13 +104,15 @@ export class Worktrees {
   }
 
   /** Makes a worktree for a session that is being created. Its cleanup removes it again. */
-  add(
+  async add(
     session_id: string,
     runner: string,
     workdir: string,
     wanted: WorktreeRequest,
   ): Promise<AnswerOf<"add_worktree">> {
     const { cleanups, calls, sockets } = this.#uses;
+    // An earlier try may have left the branch that this one wants.
+    if (wanted.branch) await this.#uses.finishRemovalsOn(runner);
     if (!sockets.isOnline(runner)) throw runnerOffline();
     cleanups.put({ session_id, worktree: { runner, id: session_id, discard: true } });
     return calls.call(runner, "add_worktree", { ...wanted, id: session_id, workdir });
