@@ -7,13 +7,11 @@ import {
   MAX_SIGN_INS,
 } from "../../../shared/limits.ts";
 import { digestOf, mintToken, randomSecret } from "../../../shared/tokens.ts";
-import type { Database } from "../../platform/database.ts";
 import { KeyValueStore } from "../../platform/key-value-store.ts";
-import type { Credential, CredentialKind, Credentials, Minter } from "../store/credentials.ts";
+import type { Credential, CredentialKind, Minter } from "../store/credentials.ts";
 import { requireHeld } from "../store/credentials.ts";
-import type { OwnerSecret } from "../store/owner-secret.ts";
-import type { KeepReceipt, Receipts, Repeatable } from "../store/receipts.ts";
-import type { SessionIndex } from "../store/session-index.ts";
+import type { KeepReceipt, Repeatable } from "../store/receipts.ts";
+import type { Stores } from "../store/stores.ts";
 import type { Revoker } from "./revoker.ts";
 
 export interface Wanted {
@@ -31,13 +29,7 @@ export function browser(name: string): Wanted {
   return { kind: "browser", name, lifetimeMs: BROWSER_SIGN_IN_MS };
 }
 
-interface Dependencies {
-  subject: string;
-  db: Database;
-  credentials: Credentials;
-  secret: OwnerSecret;
-  receipts: Receipts;
-  index: SessionIndex;
+interface Dependencies extends Stores {
   revoker: Revoker;
 }
 

@@ -1,23 +1,10 @@
 import { messageOf } from "../../../shared/errors.ts";
-import type { ListenerSet } from "../../platform/listener-set.ts";
 import { log } from "../../platform/log.ts";
+import type { Links } from "../machines/links.ts";
 import type { Machines } from "../machines/machines.ts";
-import type { RunnerRegistry } from "../machines/runner-registry.ts";
-import type { Terminals } from "../machines/terminals.ts";
-import type { Credentials } from "../store/credentials.ts";
-import type { OwnerSecret } from "../store/owner-secret.ts";
-import type { SessionIndex } from "../store/session-index.ts";
-import type { SessionStubs } from "../store/session-stubs.ts";
 
-interface Dependencies {
-  credentials: Credentials;
-  secret: OwnerSecret;
-  index: SessionIndex;
-  runners: RunnerRegistry;
+interface Dependencies extends Links {
   machines: Machines;
-  watchers: ListenerSet;
-  terminals: Terminals;
-  session: SessionStubs;
   revokeInvitedBy(credentialIds: string[]): Promise<void>;
 }
 

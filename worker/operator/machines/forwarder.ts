@@ -6,10 +6,9 @@ import type { Remote } from "../../platform/rpc.ts";
 import type { Upload } from "../../platform/streams.ts";
 import { atMost, digesting, digestOfBytes } from "../../platform/streams.ts";
 import { keyReused } from "../../session/decide/refusals.ts";
-import type { Receipts, Repeatable } from "../store/receipts.ts";
-import type { SessionIndex } from "../store/session-index.ts";
-import type { CallClient, CallOptions } from "./call-client.ts";
-import type { RunnerRegistry } from "./runner-registry.ts";
+import type { Repeatable } from "../store/receipts.ts";
+import type { CallOptions } from "./call-client.ts";
+import type { Links } from "./links.ts";
 import { machineRevoked, shellEnded } from "./terminals.ts";
 
 /** A runner, or the session whose runner is meant. */
@@ -34,18 +33,11 @@ export function callRunner<Name extends Method>(
   return forwarder.call({ of: "runner", id: runner }, { method, input }) as Promise<AnswerOf<Name>>;
 }
 
-interface Dependencies {
-  runners: RunnerRegistry;
-  calls: CallClient;
-  index: SessionIndex;
-  receipts: Receipts;
-}
-
 /** Passes calls from the Worker and from sessions to the right machine. It wakes no session. */
 export class Forwarder {
-  readonly #uses: Dependencies;
+  readonly #uses: Links;
 
-  constructor(uses: Dependencies) {
+  constructor(uses: Links) {
     this.#uses = uses;
   }
 

@@ -3,19 +3,12 @@ import { MAX_RUNNERS } from "../../../shared/limits.ts";
 import type { EnrolRunner, RunnerCredential } from "../../../shared/schema/descriptor.ts";
 import type { ConnectionIds } from "../../../shared/schema/runner-report.ts";
 import { digestOf, mintToken } from "../../../shared/tokens.ts";
-import type { Database } from "../../platform/database.ts";
 import type { Accept } from "../../platform/upgrade.ts";
-import type { Credentials, Minter } from "../store/credentials.ts";
-import type { KeepReceipt, Receipts, Repeatable } from "../store/receipts.ts";
-import type { SessionIndex } from "../store/session-index.ts";
-import type { SessionStubs } from "../store/session-stubs.ts";
-import type { CallClient } from "./call-client.ts";
-import type { InventoryFeed } from "./inventory.ts";
-import type { RunnerRegistry } from "./runner-registry.ts";
+import type { Minter } from "../store/credentials.ts";
+import type { KeepReceipt, Repeatable } from "../store/receipts.ts";
+import type { Links } from "./links.ts";
 import { noSuchRunner } from "./runner-registry.ts";
-import type { RunnerSockets } from "./runner-sockets.ts";
 import { asRevocation, attachmentOf, runnerIsCopy } from "./runner-sockets.ts";
-import type { Terminals } from "./terminals.ts";
 import { machineRevoked } from "./terminals.ts";
 
 /** Whoever takes over a runner's id gets its sessions' prompts, and runs them as it likes. */
@@ -23,25 +16,11 @@ const TAKING_OVER = ["read", "drive", "approve"] as const;
 
 export type RunnerTicket = { role: "runner"; runner: string; digest: string } & ConnectionIds;
 
-interface Dependencies {
-  subject: string;
-  db: Database;
-  runners: RunnerRegistry;
-  sockets: RunnerSockets;
-  calls: CallClient;
-  terminals: Terminals;
-  inventory: InventoryFeed;
-  credentials: Credentials;
-  receipts: Receipts;
-  index: SessionIndex;
-  session: SessionStubs;
-}
-
 /** Enrols an operator's machines, lets them connect, and revokes them. */
 export class Machines {
-  readonly #uses: Dependencies;
+  readonly #uses: Links;
 
-  constructor(uses: Dependencies) {
+  constructor(uses: Links) {
     this.#uses = uses;
   }
 

@@ -1,9 +1,8 @@
 import { MAX_PUSH_TARGETS } from "../../../shared/limits.ts";
 import type { PushTarget } from "../../../shared/schema/push.ts";
-import type { Database } from "../../platform/database.ts";
 import { accessLevelOf } from "../../platform/socket-caller.ts";
-import type { Credentials, Minter } from "../store/credentials.ts";
-import type { OwnerSecret } from "../store/owner-secret.ts";
+import type { Minter } from "../store/credentials.ts";
+import type { Stores } from "../store/stores.ts";
 
 interface Row {
   endpoint: string;
@@ -17,17 +16,11 @@ interface Device extends PushTarget {
   viewer: string | null;
 }
 
-interface Dependencies {
-  db: Database;
-  credentials: Credentials;
-  secret: OwnerSecret;
-}
-
 /** The browsers that have subscribed to an operator's notifications. */
 export class Devices {
-  readonly #uses: Dependencies;
+  readonly #uses: Stores;
 
-  constructor(uses: Dependencies) {
+  constructor(uses: Stores) {
     this.#uses = uses;
   }
 

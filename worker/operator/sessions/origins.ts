@@ -12,10 +12,7 @@ import type { Remote } from "../../platform/rpc.ts";
 import type { ForkPoint } from "../../session/copy/fork.ts";
 import type { IndexEntry } from "../../session/index-sync.ts";
 import type { SessionCalls } from "../../session/session-calls.ts";
-import type { CallClient } from "../machines/call-client.ts";
-import type { RunnerRegistry } from "../machines/runner-registry.ts";
-import type { Cleanups } from "../store/cleanups.ts";
-import type { SessionStubs } from "../store/session-stubs.ts";
+import type { Links } from "../machines/links.ts";
 import type { Placement, Placer } from "./placement.ts";
 import { isMeant } from "./placement.ts";
 
@@ -31,13 +28,8 @@ interface Filled {
   uploadDigest?: string;
 }
 
-interface Dependencies {
-  subject: string;
+interface Dependencies extends Links {
   placer: Placer;
-  runners: RunnerRegistry;
-  calls: CallClient;
-  cleanups: Cleanups;
-  session: SessionStubs;
 }
 
 /** Places a new session and fills its object, in the way that its origin needs. */

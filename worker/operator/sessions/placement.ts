@@ -7,12 +7,10 @@ import type { CreateSession } from "../../../shared/schema/session.ts";
 import { worktreeIdIn } from "../../../shared/schema/worktree.ts";
 import { isMode, requireOffered } from "../../../shared/session/choices.ts";
 import { requireModeAllowed, requirePolicyPossible } from "../../session/decide/options.ts";
-import type { CallClient } from "../machines/call-client.ts";
 import { nullIfOffline } from "../machines/call-client.ts";
-import type { InventoryFeed } from "../machines/inventory.ts";
 import { harnessNames, launchLine, reportOn, START_A_RUNNER } from "../machines/inventory.ts";
-import type { Runner, RunnerRegistry } from "../machines/runner-registry.ts";
-import type { RunnerSockets } from "../machines/runner-sockets.ts";
+import type { Links } from "../machines/links.ts";
+import type { Runner } from "../machines/runner-registry.ts";
 import { runnerOffline } from "../machines/runner-sockets.ts";
 import type { Worktrees } from "./worktrees.ts";
 
@@ -20,11 +18,7 @@ export type Placement = Omit<BodyOf<"session_created">, "type" | "session_id">;
 
 type Choice = Pick<Placement, "harness" | "account"> & { runner: Runner };
 
-interface Dependencies {
-  runners: RunnerRegistry;
-  sockets: RunnerSockets;
-  calls: CallClient;
-  inventory: InventoryFeed;
+interface Dependencies extends Links {
   worktrees: Worktrees;
 }
 

@@ -7,26 +7,15 @@ import { withdrawn } from "../../platform/listener-set.ts";
 import { log } from "../../platform/log.ts";
 import { readFrame, type Socket } from "../../platform/sockets.ts";
 import { noSuchSession } from "../../session/decide/refusals.ts";
-import type { CallClient } from "../machines/call-client.ts";
-import type { InventoryFeed } from "../machines/inventory.ts";
-import type { RunnerRegistry } from "../machines/runner-registry.ts";
-import type { RunnerAttachment, RunnerSockets } from "../machines/runner-sockets.ts";
+import type { Links } from "../machines/links.ts";
+import type { RunnerAttachment } from "../machines/runner-sockets.ts";
 import { asRevocation, attachmentOf, tell } from "../machines/runner-sockets.ts";
-import type { Terminals } from "../machines/terminals.ts";
 import { shellEnded } from "../machines/terminals.ts";
-import type { Indexed, SessionIndex } from "../store/session-index.ts";
-import type { SessionStubs } from "../store/session-stubs.ts";
+import type { Indexed } from "../store/session-index.ts";
 import type { SessionList } from "./session-list.ts";
 
-interface Dependencies {
-  index: SessionIndex;
+interface Dependencies extends Links {
   list: SessionList;
-  runners: RunnerRegistry;
-  sockets: RunnerSockets;
-  calls: CallClient;
-  terminals: Terminals;
-  inventory: InventoryFeed;
-  session: SessionStubs;
   /** A runner has connected, so work that waited for it can go on. */
   onConnected(): void;
 }

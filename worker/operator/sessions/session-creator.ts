@@ -1,17 +1,13 @@
 import { LonglineError } from "../../../shared/errors.ts";
 import { MAX_RESTORE_BYTES } from "../../../shared/limits.ts";
 import type { Summary } from "../../../shared/schema/session.ts";
-import type { Database } from "../../platform/database.ts";
 import { atMost, digestOfBytes } from "../../platform/streams.ts";
 import { keyReused } from "../../session/decide/refusals.ts";
 import type { IndexEntry } from "../../session/index-sync.ts";
-import type { InventoryFeed } from "../machines/inventory.ts";
+import type { Links } from "../machines/links.ts";
 import type { ActivityLog, Actor } from "../search/activity-log.ts";
 import type { SearchIndex } from "../search/search-index.ts";
-import type { Cleanups } from "../store/cleanups.ts";
-import type { KeepReceipt, Receipts, Repeatable } from "../store/receipts.ts";
-import type { SessionIndex } from "../store/session-index.ts";
-import type { SessionStubs } from "../store/session-stubs.ts";
+import type { KeepReceipt, Repeatable } from "../store/receipts.ts";
 import type { Origins, SessionOrigin } from "./origins.ts";
 import type { SessionEraser } from "./session-eraser.ts";
 import type { SessionList } from "./session-list.ts";
@@ -30,18 +26,12 @@ const ACTIONS = {
   restore: "restored",
 } as const;
 
-interface Dependencies {
-  db: Database;
-  index: SessionIndex;
+interface Dependencies extends Links {
   search: SearchIndex;
   activity: ActivityLog;
-  receipts: Receipts;
-  cleanups: Cleanups;
-  inventory: InventoryFeed;
   list: SessionList;
   origins: Origins;
   eraser: SessionEraser;
-  session: SessionStubs;
 }
 
 /** The one way to create a session. It ends whole and listed, or leaves nothing. */

@@ -1,29 +1,22 @@
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
 import type { DeleteSession } from "../../../shared/schema/worktree.ts";
-import type { Database } from "../../platform/database.ts";
 import { KeyedQueue } from "../../platform/keyed-queue.ts";
 import { log } from "../../platform/log.ts";
 import type { ActivityLog } from "../search/activity-log.ts";
 import type { SearchIndex } from "../search/search-index.ts";
-import type { Cleanups, WorktreeRemoval } from "../store/cleanups.ts";
-import type { Credentials } from "../store/credentials.ts";
-import type { Indexed, SessionIndex } from "../store/session-index.ts";
-import type { SessionStubs } from "../store/session-stubs.ts";
+import type { WorktreeRemoval } from "../store/cleanups.ts";
+import type { Indexed } from "../store/session-index.ts";
+import type { Stores } from "../store/stores.ts";
 import type { RunnerLink } from "./runner-link.ts";
 import type { SessionList } from "./session-list.ts";
 import type { Worktrees } from "./worktrees.ts";
 
-interface Dependencies {
-  db: Database;
-  index: SessionIndex;
+interface Dependencies extends Stores {
   search: SearchIndex;
   activity: ActivityLog;
-  credentials: Credentials;
-  cleanups: Cleanups;
   list: SessionList;
   link: RunnerLink;
   worktrees: Worktrees;
-  session: SessionStubs;
 }
 
 /** Deletes sessions, and carries out the cleanups that a failure or a crash has left. */

@@ -2,21 +2,14 @@ import { LonglineError } from "../../../shared/errors.ts";
 import type { UpdateFrame } from "../../../shared/schema/descriptor.ts";
 import type { ListedSession, SessionFilter, SessionPage } from "../../../shared/schema/session.ts";
 import { asSeen } from "../../../shared/session/summary.ts";
-import type { ListenerSet } from "../../platform/listener-set.ts";
-import type { RunnerSockets } from "../machines/runner-sockets.ts";
-import type { Indexed, SessionIndex } from "../store/session-index.ts";
-
-interface Dependencies {
-  index: SessionIndex;
-  sockets: RunnerSockets;
-  watchers: ListenerSet;
-}
+import type { Links } from "../machines/links.ts";
+import type { Indexed } from "../store/session-index.ts";
 
 /** The list of an operator's sessions, as people read it and watch it. */
 export class SessionList {
-  readonly #uses: Dependencies;
+  readonly #uses: Links;
 
-  constructor(uses: Dependencies) {
+  constructor(uses: Links) {
     this.#uses = uses;
   }
 

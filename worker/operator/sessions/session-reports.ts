@@ -1,37 +1,24 @@
 import type { Method } from "../../../shared/api/index.ts";
 import type { ShellCall } from "../../../shared/schema/events.ts";
-import type { Database } from "../../platform/database.ts";
 import type { SocketCaller } from "../../platform/socket-caller.ts";
 import type { IndexEntry } from "../../session/index-sync.ts";
 import type { SearchBatch } from "../../session/search-batch.ts";
 import type { IndexAnswer, SessionOwner } from "../../session/session-owner.ts";
 import type { Forwarder } from "../machines/forwarder.ts";
-import type { InventoryFeed } from "../machines/inventory.ts";
-import type { RunnerRegistry } from "../machines/runner-registry.ts";
-import type { RunnerSockets } from "../machines/runner-sockets.ts";
+import type { Links } from "../machines/links.ts";
 import type { Push } from "../push/push.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { UsageLedger } from "../search/usage-ledger.ts";
-import type { Credentials } from "../store/credentials.ts";
-import type { OwnerSecret } from "../store/owner-secret.ts";
 import { requireStillGood } from "../store/owner-secret.ts";
-import type { SessionIndex } from "../store/session-index.ts";
 import type { RunnerLink } from "./runner-link.ts";
 import type { SessionList } from "./session-list.ts";
 
-interface Dependencies {
-  db: Database;
-  index: SessionIndex;
+interface Dependencies extends Links {
   search: SearchIndex;
   usage: UsageLedger;
   list: SessionList;
   link: RunnerLink;
-  runners: RunnerRegistry;
-  sockets: RunnerSockets;
   forwarder: Forwarder;
-  inventory: InventoryFeed;
-  credentials: Credentials;
-  secret: OwnerSecret;
   push: Push;
 }
 

@@ -9,20 +9,12 @@ import type {
   WorktreeStatus,
 } from "../../../shared/schema/worktree.ts";
 import { Worktree, worktreeIdIn } from "../../../shared/schema/worktree.ts";
-import type { CallClient } from "../machines/call-client.ts";
 import { nullIfOffline } from "../machines/call-client.ts";
-import type { RunnerRegistry } from "../machines/runner-registry.ts";
-import type { RunnerSockets } from "../machines/runner-sockets.ts";
+import type { Links } from "../machines/links.ts";
 import { runnerOffline } from "../machines/runner-sockets.ts";
-import type { Cleanups, WorktreeRemoval } from "../store/cleanups.ts";
-import type { SessionIndex } from "../store/session-index.ts";
+import type { WorktreeRemoval } from "../store/cleanups.ts";
 
-interface Dependencies {
-  index: SessionIndex;
-  cleanups: Cleanups;
-  runners: RunnerRegistry;
-  sockets: RunnerSockets;
-  calls: CallClient;
+interface Dependencies extends Links {
   finishRemovalsOn(runner: string): Promise<void>;
 }
 

@@ -1,0 +1,50 @@
+import { OWNER_SUBJECT } from "../../../shared/tokens.ts";
+import type { Storage } from "../../platform/database.ts";
+import { Database } from "../../platform/database.ts";
+import { KeyValueStore } from "../../platform/key-value-store.ts";
+import type { Remote } from "../../platform/rpc.ts";
+import type { SessionCalls } from "../../session/session-calls.ts";
+import { Cleanups } from "./cleanups.ts";
+import { Credentials } from "./credentials.ts";
+import { OwnerSecret } from "./owner-secret.ts";
+import { Receipts } from "./receipts.ts";
+import { OPERATOR_MIGRATIONS } from "./schema.ts";
+import { SessionIndex } from "./session-index.ts";
+
+export interface StoreHost {
+  storage: Storage;
+  now(): number;
+  setAlarm(at: number): void;
+  session(subject: string, sessionId: string): Remote<SessionCalls>;
+}
+
+/** What an operator has stored. */
+export interface Stores {
+  subject: string;
+  db: Database;
+  index: SessionIndex;
+  credentials: Credentials;
+  secret: OwnerSecret;
+  receipts: Receipts;
+  cleanups: Cleanups;
+  session(sessionId: string): Remote<SessionCalls>;
+}
+
+/** `named` is the subject of a store that is new. */
+export function openStores(host: StoreHost, ownerDigest: string, named: string): Stores {
+  const { now } = host;
+  const db = new Database(host.storage, OPERATOR_MIGRATIONS);
+  const values = new KeyValueStore<{ subject: string }>(db);
+  if (!db.open()) db.create(() => values.set("subject", named));
+  const subject = values.get("subject") ?? named;
+  return {
+    subject,
+    db,
+    index: new SessionIndex(db),
+    credentials: new Credentials(db, now),
+    secret: new OwnerSecret(db, now, subject === OWNER_SUBJECT ? ownerDigest : null),
+    receipts: new Receipts(db, now),
+    cleanups: new Cleanups(db, (ms) => host.setAlarm(now() + ms)),
+    session: (id) => host.session(subject, id),
+  };
+}
