@@ -1,7 +1,7 @@
 import { LonglineError } from "../../shared/errors.ts";
+import { KeyedQueue } from "../../shared/keyed-queue.ts";
 import { MAX_ATTACHMENT_BYTES } from "../../shared/limits.ts";
 import type { Attachment } from "../../shared/schema/attachment.ts";
-import { KeyedQueue } from "../platform/keyed-queue.ts";
 import { atMost, byteStream, digestOfBytes } from "../platform/streams.ts";
 import { keyReused, requireNotEnded } from "./decide/refusals.ts";
 import type { SessionSlot } from "./session-slot.ts";

@@ -1,6 +1,6 @@
 import { LonglineError, messageOf } from "../../../shared/errors.ts";
+import { KeyedQueue } from "../../../shared/keyed-queue.ts";
 import type { DeleteSession } from "../../../shared/schema/worktree.ts";
-import { KeyedQueue } from "../../platform/keyed-queue.ts";
 import { log } from "../../platform/log.ts";
 import type { ActivityLog } from "../search/activity-log.ts";
 import type { SearchIndex } from "../search/search-index.ts";

@@ -1,6 +1,6 @@
+import { KeyedQueue } from "../../../shared/keyed-queue.ts";
 import { RECEIPT_MS } from "../../../shared/limits.ts";
 import type { Database } from "../../platform/database.ts";
-import { KeyedQueue } from "../../platform/keyed-queue.ts";
 import { keyReused } from "../../session/decide/refusals.ts";
 
 /** A request that may be repeated: digests of its caller's `Idempotency-Key`, and of what it asks. */
