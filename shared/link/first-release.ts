@@ -18,6 +18,8 @@ import { OperatorFrame } from "./runner-link.ts";
 type Call = (method: string, input: object) => Promise<unknown>;
 type Fields = Record<string, unknown>;
 
+/** These were given a working directory, and no `session_id`. */
+const BY_WORKDIR = ["changes", "file_diff", "read_file", "save_file"];
 const WAIT_SLICE_MS = 15_000;
 /** Even escaped sixfold, they fit a runner's frame. */
 const FILE_PIECE_LENGTH = 160 * KIB;
@@ -56,7 +58,10 @@ export async function callOldRunner(
   input: Fields,
   upload: AsyncIterable<string> | undefined,
 ): Promise<unknown> {
-  if (method === "read_file") return readInSlices(call, input);
+  if (BY_WORKDIR.includes(method)) {
+    const { session_id: _, ...rest } = input;
+    return method === "read_file" ? readInSlices(call, rest) : call(method, rest);
+  }
   if (method === "shell_run" || method === "shell_read") return waitInSlices(call, method, input);
   if (upload) return uploadInSlices(call, input, upload);
   if (method.startsWith("plugin_enable")) return call("plugin_enable", { server: null, ...input });
@@ -153,9 +158,9 @@ export class OldServer {
   }
 
   #ask(id: string, question: string, input: Fields): void {
-    // It leaves `session_id` out of calls about a working directory, which do not use it.
+    const unused = BY_WORKDIR.includes(question) && { session_id: id };
     const ask = (method: string): void =>
-      this.#receive({ type: "ask", id, question: method, input: { session_id: id, ...input } });
+      this.#receive({ type: "ask", id, question: method, input: { ...unused, ...input } });
     const upload = String(input.upload_id);
     if (question === "read_file")
       this.#reshape.set(id, (file) => sliceOf(WorkspaceFile.parse(file), Number(input.offset)));
