@@ -1,6 +1,7 @@
 import {
   chmodSync,
   chownSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -15,6 +16,9 @@ import { dirname, join } from "node:path";
 export class SetupError extends Error {
   override readonly name = "SetupError";
 }
+
+/** How the name of a file begins until it has been written whole. */
+const PARTIAL_PREFIX = ".longline-";
 
 export const PRIVATE_DIR = { recursive: true, mode: 0o700 } as const;
 export const PRIVATE_FILE = 0o600;
@@ -60,7 +64,7 @@ export function writeStored(path: string, version: number, value: object): void 
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
   const file = unlessAbsent(() => realpathSync(path), path);
   const before = statSync(file, { throwIfNoEntry: false });
-  const draft = join(dirname(file), `.longline-${crypto.randomUUID()}`);
+  const draft = join(dirname(file), `${PARTIAL_PREFIX}${crypto.randomUUID()}`);
   try {
     writeFileSync(draft, content, { flag: "wx", mode: PRIVATE_FILE, flush: true });
     if (before) {
@@ -90,4 +94,10 @@ function chownIfAllowed(path: string, uid: number, gid: number): void {
 
 export function expandHome(path: string): string {
   return path.replace(/^~(?=$|\/)/, () => homedir());
+}
+
+/** Removes what writes that were killed left in a folder that no other process writes to. */
+export function removePartialFiles(folder: string): void {
+  for (const name of unlessAbsent(() => readdirSync(folder), []))
+    if (name.startsWith(PARTIAL_PREFIX)) rmSync(join(folder, name), { force: true });
 }

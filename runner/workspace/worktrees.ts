@@ -13,7 +13,7 @@ import { isWithin } from "../config/roots.ts";
 import { isHalfMade, WorktreeRecords } from "../config/worktree-records.ts";
 import { EpochDir } from "../epochs/epoch-dir.ts";
 import { ShellDir } from "../shell/shell-dir.ts";
-import { PRIVATE_DIR } from "../system/files.ts";
+import { PRIVATE_DIR, removePartialFiles } from "../system/files.ts";
 import { isAlive } from "../system/processes.ts";
 import { notARepository } from "./changes.ts";
 import { Git } from "./git.ts";
@@ -41,6 +41,7 @@ export class Worktrees {
   constructor(machine: Machine) {
     this.#machine = machine;
     this.#records = new WorktreeRecords(machine.paths.worktrees);
+    removePartialFiles(machine.paths.worktrees);
     // What fails here is tried again by the next call for that id, which reports the failure.
     this.#recovered = Promise.allSettled(
       this.#records.idsWithIntent().map((id) => byId.run(id, () => this.#recover(id))),

@@ -63,6 +63,14 @@ describe("after a reboot", () => {
 
   beforeEach(boot);
 
+  test("a record that was cut short as it was written is removed", async () => {
+    await stack.powerOff();
+    mkdirSync(stack.paths.worktrees, { recursive: true });
+    writeFileSync(join(stack.paths.worktrees, `.longline-${crypto.randomUUID()}`), '{"ver');
+    await boot();
+    expectNothingLeft();
+  });
+
   test.each([
     ["before its branch is made", () => git.hold("before", "branch --no-track")],
     ["once its branch is made", () => git.hold("after", "branch --no-track")],
