@@ -98,8 +98,9 @@ export function pathOf<Key extends RouteKey>(key: Key, params: ParamsOf<Key>): s
 /** An id as a person may have pasted it. A blank one would name another route. */
 export function requireId(id: string, what = "session id"): string {
   const trimmed = id.trim();
-  if (trimmed === "") throw new LonglineError("InvalidRequest", `The ${what} cannot be blank.`);
-  return trimmed;
+  if (trimmed !== "") return trimmed;
+  const article = /^[aeiou]/.test(what) ? "An" : "A";
+  throw new LonglineError("InvalidRequest", `${article} ${what} cannot be blank.`);
 }
 
 /** A stream's is not known beforehand. */
