@@ -101,11 +101,12 @@ test("limits and failed uploads are named, and no message goes without its file"
   await tab.button("Remove big.log").click();
 
   tab.expectsError(/ERR_FAILED/);
-  await page.route("**/attachments?*", (route) => route.abort(), { times: 1 });
+  await page.route("**/attachments?*", (route) => route.abort());
   await tab.attach(textFile("notes.txt", "x"));
   await drafted(page).getByText("Cannot reach").waitFor();
   await tab.send("See the notes");
   await page.getByText("notes.txt is not attached").waitFor();
+  await page.unroute("**/attachments?*");
   await tab.button("Try notes.txt again").click();
   await chip(page, "notes.txt").waitFor();
   await tab.button("Send").click();
